@@ -1,0 +1,155 @@
+package record
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+)
+
+// Case is one call: a case of a dataset, in one trial.
+type Case struct {
+	Outcome
+	Detail
+}
+
+// Outcome is the small part of a [Case], which stays in memory.
+type Outcome struct {
+	Name   string  `json:"name"`
+	Index  int     `json:"index"` // in the whole dataset, from 0
+	Trial  int     `json:"trial,omitzero"`
+	Status Status  `json:"status"`
+	Score  float64 `json:"score"` // 0 where the call errored or the run scores nothing
+	// Answered is set if the agent returned an output; only then is there a latency.
+	Answered    bool    `json:"answered,omitzero"`
+	LatencyMS   float64 `json:"latency_ms,omitzero"`
+	Fingerprint Digest  `json:"fingerprint"` // of the input and the right answers
+	Extra
+
+	at, size int64 // where a Spool keeps the Detail
+}
+
+// Extra is the part of an [Outcome] that a plain case lacks.
+type Extra struct {
+	Tags         map[string]string  `json:"tags,omitempty"`
+	Parts        map[string]float64 `json:"scores,omitempty"` // for score.<name>
+	Usage        *Usage             `json:"usage,omitempty"`
+	JudgeUsage   *Usage             `json:"judge_usage,omitempty"`
+	FirstTokenMS *float64           `json:"first_token_ms,omitempty"`
+	Label        *Label             `json:"label,omitempty"`
+	Readable     *bool              `json:"readable,omitempty"`
+	Baseline     *float64           `json:"baseline,omitempty"` // the case's score there, if it is paired
+	Changed      bool               `json:"changed,omitzero"`   // the baseline has another case by this name
+	Metadata     Digest             `json:"metadata_digest,omitzero"`
+	Replayed     bool               `json:"replayed,omitzero"`
+	Reused       bool               `json:"reused,omitzero"`
+	Updated      bool               `json:"updated,omitzero"`
+	Subtest      string             `json:"subtest,omitempty"` // its name for -run, where that is not Name
+}
+
+// Detail is the text of a [Case]. Values that are not strings are held as JSON.
+type Detail struct {
+	Input    string `json:"input"`
+	Expected string `json:"expected"`
+	Actual   string `json:"actual"`
+	Reason   string `json:"reason"`
+	Error    string `json:"error"`
+	Source   string `json:"source,omitempty"` // file:line in the dataset
+	Trace
+}
+
+// Trace is the part of a [Detail] that a plain case lacks.
+type Trace struct {
+	Accepted  []string   `json:"accepted,omitempty"`
+	ToolCalls []ToolCall `json:"tool_calls,omitempty"`
+	Documents []Document `json:"documents,omitempty"`
+	Turns     []Turn     `json:"turns,omitempty"`
+	WrongTurn int        `json:"wrong_turn,omitzero"` // from 1
+}
+
+// ToolCall is one use of a tool.
+type ToolCall struct {
+	Name      string `json:"name"`
+	Arguments string `json:"arguments,omitempty"`
+	Result    string `json:"result,omitempty"`
+	Error     string `json:"error,omitempty"`
+}
+
+// Document is one retrieved document.
+type Document struct {
+	ID   string `json:"id"`
+	Text string `json:"text,omitempty"`
+}
+
+// Turn is one exchange of a conversation.
+type Turn struct {
+	User  string `json:"user"`
+	Agent string `json:"agent"`
+	Error string `json:"error,omitempty"`
+}
+
+// Usage is what a call spent. A count means nothing unless its flag is set.
+type Usage struct {
+	TokensIn   int     `json:"tokens_in,omitzero"`
+	TokensOut  int     `json:"tokens_out,omitzero"`
+	CostUSD    float64 `json:"cost_usd,omitzero"`
+	HasTokens  bool    `json:"has_tokens,omitzero"`
+	HasCost    bool    `json:"has_cost,omitzero"`
+	Incomplete bool    `json:"incomplete,omitzero"`
+}
+
+// Label is the outcome of a classification.
+type Label struct {
+	Expected string `json:"expected"`
+	Actual   string `json:"actual"`
+}
+
+// Status is how a call ended. The zero Status is Unreached, never a success.
+type Status uint8
+
+// The ways a call can end.
+const (
+	Unreached Status = iota // the run stopped first
+	Errored                 // an error or a time-out, in the agent or the scorer
+	Panicked
+	Wrong
+	Passed // or, where nothing is scored, succeeded
+)
+
+var statusNames = []string{"unreached", "error", "panic", "wrong", "pass"}
+
+// Completed reports whether the call was measured. Any other counts as an error.
+func (s Status) Completed() bool { return s == Wrong || s == Passed }
+
+func (s Status) String() string { return statusNames[s] }
+
+// MarshalText implements encoding.TextMarshaler.
+func (s Status) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (s *Status) UnmarshalText(text []byte) error {
+	i := slices.Index(statusNames, string(text))
+	if i < 0 {
+		return fmt.Errorf("unknown status %q", text)
+	}
+	*s = Status(i)
+	return nil
+}
+
+// Digest is a hash, stored as hexadecimal text.
+type Digest uint64
+
+func (d Digest) String() string {
+	const zeros = "0000000000000000"
+	hex := strconv.FormatUint(uint64(d), 16)
+	return zeros[len(hex):] + hex
+}
+
+// MarshalText implements encoding.TextMarshaler.
+func (d Digest) MarshalText() ([]byte, error) { return []byte(d.String()), nil }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (d *Digest) UnmarshalText(text []byte) error {
+	n, err := strconv.ParseUint(string(text), 16, 64)
+	*d = Digest(n)
+	return err
+}

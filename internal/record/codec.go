@@ -1,0 +1,159 @@
+package record
+
+import (
+	"encoding/binary"
+	"errors"
+	"math"
+	"reflect"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// JSON holds the options with which records and reports are written and read.
+// Agents produce invalid UTF-8, which must not cost a report.
+var JSON = json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+
+// A case is binary on the wire, because the go command copies, escapes and
+// keeps every byte twice, and because JSON cannot hold arbitrary bytes. Only
+// the parts that a plain case lacks are JSON.
+
+var errCorrupt = errors.New("a record is corrupt")
+
+const (
+	statusMask  = 0b111
+	answeredBit = 1 << 3
+	fullBit     = 1 << 4 // the score is 1
+	gradedBit   = 1 << 5 // the score follows
+	readBit     = 1 << 6 // Readable is true, which is too common to spell out
+)
+
+func appendOutcome(b []byte, o *Outcome) []byte {
+	flags, extra := byte(o.Status), o.Extra
+	if o.Answered {
+		flags |= answeredBit
+	}
+	if o.Score == 1 {
+		flags |= fullBit
+	} else if o.Score != 0 {
+		flags |= gradedBit
+	}
+	if extra.Readable != nil && *extra.Readable {
+		flags, extra.Readable = flags|readBit, nil
+	}
+	b = append(b, flags)
+	if flags&gradedBit != 0 {
+		b = binary.LittleEndian.AppendUint64(b, math.Float64bits(o.Score))
+	}
+	b = binary.LittleEndian.AppendUint64(b, uint64(o.Fingerprint))
+	b = binary.AppendUvarint(b, uint64(o.Index))
+	b = binary.AppendUvarint(b, uint64(o.Trial))
+	b = binary.AppendUvarint(b, uint64(math.Round(o.LatencyMS*1e6)))
+	return appendJSON(appendText(b, o.Name), &extra)
+}
+
+func appendDetail(b []byte, d *Detail) []byte {
+	for _, s := range [...]string{d.Input, d.Expected, d.Actual, d.Reason, d.Error, d.Source} {
+		b = appendText(b, s)
+	}
+	return appendJSON(b, &d.Trace)
+}
+
+func appendText[T string | []byte](b []byte, text T) []byte {
+	return append(binary.AppendUvarint(b, uint64(len(text))), text...)
+}
+
+// appendJSON appends v as a text, which is empty for the zero value.
+func appendJSON[T any](b []byte, v *T) []byte {
+	if reflect.ValueOf(v).Elem().IsZero() {
+		return append(b, 0)
+	}
+	text, err := json.Marshal(*v, JSON)
+	if err != nil {
+		// The reader will report a corrupt record, so the run cannot pass.
+		return appendText(b, "?")
+	}
+	return appendText(b, text)
+}
+
+// A cursor reads fields from a record. After the first fault it gives zeros.
+type cursor struct {
+	rest []byte
+	bad  bool
+}
+
+func (c *cursor) take(n uint64) []byte {
+	if n > uint64(len(c.rest)) {
+		c.rest, c.bad = nil, true
+		return nil
+	}
+	field := c.rest[:n]
+	c.rest = c.rest[n:]
+	return field
+}
+
+func (c *cursor) byte() byte {
+	if b := c.take(1); !c.bad {
+		return b[0]
+	}
+	return 0
+}
+
+func (c *cursor) fixed() uint64 {
+	if b := c.take(8); !c.bad {
+		return binary.LittleEndian.Uint64(b)
+	}
+	return 0
+}
+
+func (c *cursor) number() uint64 {
+	x, n := binary.Uvarint(c.rest)
+	if n <= 0 || x > math.MaxInt64 {
+		c.rest, c.bad = nil, true
+		return 0
+	}
+	c.rest = c.rest[n:]
+	return x
+}
+
+func (c *cursor) text() []byte { return c.take(c.number()) }
+
+func readJSON[T any](c *cursor) (zero T) {
+	text := c.text()
+	if len(text) == 0 {
+		return zero
+	}
+	v := new(T)
+	c.bad = json.Unmarshal(text, v, JSON) != nil || c.bad
+	return *v
+}
+
+var readable = new(true)
+
+func (c *cursor) outcome() (o Outcome) {
+	flags := c.byte()
+	o.Status, o.Answered = Status(flags&statusMask), flags&answeredBit != 0
+	if flags&fullBit != 0 {
+		o.Score = 1
+	} else if flags&gradedBit != 0 {
+		o.Score = math.Float64frombits(c.fixed())
+	}
+	o.Fingerprint = Digest(c.fixed())
+	o.Index, o.Trial = int(c.number()), int(c.number())
+	o.LatencyMS = float64(c.number()) / 1e6
+	o.Name = string(c.text())
+	o.Extra = readJSON[Extra](c)
+	if flags&readBit != 0 {
+		o.Readable = readable
+	}
+	c.bad = c.bad || o.Status > Passed || !(o.Score >= 0 && o.Score <= 1)
+	return o
+}
+
+func (c *cursor) detail() (d Detail) {
+	for _, s := range [...]*string{&d.Input, &d.Expected, &d.Actual, &d.Reason, &d.Error, &d.Source} {
+		*s = string(c.text())
+	}
+	d.Trace = readJSON[Trace](c)
+	return d
+}

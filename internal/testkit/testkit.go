@@ -1,0 +1,136 @@
+// Package testkit helps the project's own tests find reference data and drive
+// real go test processes.
+package testkit
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// Path is the path of this module.
+const Path = "github.com/golabtest/go-labtest"
+
+var startDir, _ = os.Getwd()
+
+// Root returns the folder of this module.
+func Root(tb testing.TB) string {
+	tb.Helper()
+	for dir := startDir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "internal", "testkit")); err == nil {
+			return dir
+		}
+	}
+	tb.Fatalf("%s is not inside the labtest module", startDir)
+	return ""
+}
+
+// Shared returns a path in the reference data, which sits in ../shared and is
+// not part of the repository. Without it the test is skipped, or fails if
+// REQUIRE_SHARED is set.
+func Shared(tb testing.TB, elem ...string) string {
+	tb.Helper()
+	dir := filepath.Join(Root(tb), "..", "shared")
+	if _, err := os.Stat(filepath.Join(dir, "data")); err != nil {
+		if os.Getenv("REQUIRE_SHARED") != "" {
+			tb.Fatalf("the reference data is required: %v", err)
+		}
+		tb.Skip("no reference data in ../shared")
+	}
+	return filepath.Join(append([]string{dir}, elem...)...)
+}
+
+// Module is a user's module, example.com/user, outside the checkout.
+type Module struct {
+	Dir string
+	tb  testing.TB
+}
+
+// NewModule writes files, by slash-separated path, into a new module that
+// requires this one.
+func NewModule(tb testing.TB, files map[string]string) *Module {
+	tb.Helper()
+	root := Root(tb)
+	read := func(name string) string {
+		data, err := os.ReadFile(filepath.Join(root, name))
+		if err != nil {
+			tb.Fatal(err)
+		}
+		return string(data)
+	}
+	m := &Module{Dir: tb.TempDir(), tb: tb}
+	m.Write("go.sum", read("go.sum"))
+	m.Write("go.mod", strings.Replace(read("go.mod"), Path, "example.com/user", 1)+
+		"\nrequire "+Path+" v0.0.0\nreplace "+Path+" => \""+filepath.ToSlash(root)+"\"\n")
+	for name, content := range files {
+		m.Write(name, content)
+	}
+	return m
+}
+
+// Write puts a file into the module.
+func (m *Module) Write(name, content string) {
+	m.tb.Helper()
+	path := filepath.Join(m.Dir, filepath.FromSlash(name))
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644)); err != nil {
+		m.tb.Fatal(err)
+	}
+}
+
+// Command prepares a command in the module, free of the caller's LABTEST_*
+// variables. As in a shell, leading words of the form NAME=value set variables.
+func (m *Module) Command(words ...string) *exec.Cmd {
+	env := []string{"GOWORK=off", "PWD=" + m.Dir}
+	for strings.Contains(words[0], "=") {
+		env, words = append(env, words[0]), words[1:]
+	}
+	cmd := exec.Command(words[0], words[1:]...)
+	cmd.Dir = m.Dir
+	for _, v := range os.Environ() {
+		if !strings.HasPrefix(v, "LABTEST_") {
+			cmd.Env = append(cmd.Env, v)
+		}
+	}
+	cmd.Env = append(cmd.Env, env...)
+	return cmd
+}
+
+// Result is how a command ended.
+type Result struct {
+	Stdout, Stderr string
+	Exit           int
+}
+
+// Run runs a [Module.Command] to its end.
+func (m *Module) Run(words ...string) Result {
+	m.tb.Helper()
+	return m.Pipe("", words...)
+}
+
+// Pipe is Run with text on standard input.
+func (m *Module) Pipe(stdin string, words ...string) Result {
+	m.tb.Helper()
+	cmd := m.Command(words...)
+	var stdout, stderr bytes.Buffer
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), &stdout, &stderr
+	if err := cmd.Run(); cmd.ProcessState == nil {
+		m.tb.Fatalf("%v: %v", words, err)
+	}
+	return Result{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
+}
+
+// Labreport builds the labreport command and returns its path.
+func Labreport(tb testing.TB) string {
+	tb.Helper()
+	path := filepath.Join(tb.TempDir(), "labreport.exe")
+	cmd := exec.Command("go", "build", "-o", path, "./cmd/labreport")
+	cmd.Dir = Root(tb)
+	if out, err := cmd.CombinedOutput(); err != nil {
+		tb.Fatalf("building labreport: %v\n%s", err, out)
+	}
+	return path
+}

@@ -1,0 +1,54 @@
+package trace
+
+import (
+	"context"
+	"slices"
+	"sync"
+)
+
+// A Recorder is a context that collects what is reported through it. An eval
+// makes one for each call; make your own to test an agent's reporting.
+type Recorder struct {
+	context.Context
+	mu    sync.Mutex
+	trace *Trace // nil until something is reported
+}
+
+type recorderKey struct{}
+
+// Record returns a Recorder derived from ctx. Reports made through it do not
+// reach any Recorder further up.
+func Record(ctx context.Context) *Recorder { return &Recorder{Context: ctx} }
+
+// Value implements [context.Context].
+func (r *Recorder) Value(key any) any {
+	if key == (recorderKey{}) {
+		return r
+	}
+	return r.Context.Value(key)
+}
+
+// Trace returns what has been reported so far.
+func (r *Recorder) Trace() Trace {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.trace == nil {
+		return Trace{}
+	}
+	t := *r.trace
+	t.ToolCalls, t.Documents, t.Turns = slices.Clone(t.ToolCalls), slices.Clone(t.Documents), slices.Clone(t.Turns)
+	return t
+}
+
+func update(ctx context.Context, change func(*Trace)) {
+	r, ok := ctx.Value(recorderKey{}).(*Recorder)
+	if !ok {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.trace == nil {
+		r.trace = new(Trace)
+	}
+	change(r.trace)
+}

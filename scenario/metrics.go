@@ -1,0 +1,74 @@
+package scenario
+
+import (
+	"maps"
+	"math"
+	"reflect"
+	"slices"
+	"sync"
+)
+
+// Metrics holds a run's measurements by name. Values are scalars: numbers,
+// booleans or strings. What was not measured is absent.
+type Metrics map[string]any
+
+// Float returns a metric as a number; true is 1 and false is 0. It returns NaN
+// for a metric that is absent or is not a number.
+func (m Metrics) Float(name string) float64 {
+	x := math.NaN()
+	switch v := reflect.ValueOf(m[name]); {
+	case v.CanFloat():
+		x = v.Float()
+	case v.CanInt():
+		x = float64(v.Int())
+	case v.CanUint():
+		x = float64(v.Uint())
+	case v.Kind() == reflect.Bool && v.Bool():
+		x = 1
+	case v.Kind() == reflect.Bool:
+		x = 0
+	}
+	if math.IsNaN(x) {
+		m.missed(name)
+	}
+	return x
+}
+
+// Try calls ok with a copy of m. Missing lists the metrics that ok asked an
+// accessor for and that have no value; held is false if there is any, so that
+// a test such as !(m.Float("typo") > 3) cannot pass.
+func (m Metrics) Try(ok func(Metrics) bool) (held bool, missing []string) {
+	watched := make(Metrics, len(m))
+	maps.Copy(watched, m)
+	var misses missList
+	id := reflect.ValueOf(watched).UnsafePointer()
+	watches.Store(id, &misses)
+	defer watches.Delete(id)
+
+	held = ok(watched)
+	misses.mu.Lock()
+	defer misses.mu.Unlock()
+	return held && len(misses.names) == 0, misses.names
+}
+
+// watches maps the identity of each map that Try has lent out to its missList.
+// A map type has no room for the list, and a hidden key would show in a range.
+var watches sync.Map
+
+type missList struct {
+	mu    sync.Mutex
+	names []string
+}
+
+func (m Metrics) missed(name string) {
+	found, _ := watches.Load(reflect.ValueOf(m).UnsafePointer())
+	misses, ok := found.(*missList)
+	if !ok {
+		return
+	}
+	misses.mu.Lock()
+	defer misses.mu.Unlock()
+	if !slices.Contains(misses.names, name) {
+		misses.names = append(misses.names, name)
+	}
+}
