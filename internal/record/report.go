@@ -18,7 +18,19 @@ type Report struct {
 	Commit      string           `json:"commit,omitempty"`
 	Tests       Tests            `json:"tests"`
 	Problems    []Problem        `json:"problems,omitempty"`
+	Repeats     []Repeat         `json:"repeats,omitempty"`
 	Runs        []*Run           `json:"-"` // written and read one case at a time, as "runs"
+}
+
+// Repeat is the spread of a run that go test's -count made more than once. Each
+// time is also in the report's runs, with a verdict of its own.
+type Repeat struct {
+	Name    string   `json:"name"`
+	Package string   `json:"package"`
+	Agent   string   `json:"agent"`
+	Runs    int      `json:"runs"`
+	Passed  int      `json:"passed"`
+	Spreads []Spread `json:"spreads"`
 }
 
 // Tests counts the tests of a stream by how they ended.
@@ -35,5 +47,5 @@ type Problem struct {
 	Note    string           `json:"note"`
 	Package string           `json:"package,omitempty"`
 	Test    string           `json:"test,omitempty"`
-	Output  string           `json:"output,omitempty"`
+	Output  string           `json:"output,omitempty"` // what the test or the build printed
 }
