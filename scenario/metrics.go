@@ -5,11 +5,15 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"strconv"
 	"sync"
 )
 
 // Metrics holds a run's measurements by name. Values are scalars: numbers,
 // booleans or strings. What was not measured is absent.
+//
+// In a PassIf function, read them with the accessors Float, Bool and Text: a
+// metric that an accessor does not find keeps the function from passing.
 type Metrics map[string]any
 
 // Float returns a metric as a number; true is 1 and false is 0. It returns NaN
@@ -17,6 +21,9 @@ type Metrics map[string]any
 func (m Metrics) Float(name string) float64 {
 	x := math.NaN()
 	switch v := reflect.ValueOf(m[name]); {
+	case v.Kind() == reflect.Float32:
+		// Widened bit for bit, float32(0.9) would miss a bar of 0.9.
+		x, _ = strconv.ParseFloat(strconv.FormatFloat(v.Float(), 'g', -1, 32), 64)
 	case v.CanFloat():
 		x = v.Float()
 	case v.CanInt():
@@ -32,6 +39,24 @@ func (m Metrics) Float(name string) float64 {
 		m.missed(name)
 	}
 	return x
+}
+
+// Bool returns a metric that is a boolean, and false for any other.
+func (m Metrics) Bool(name string) bool {
+	if v := reflect.ValueOf(m[name]); v.Kind() == reflect.Bool {
+		return v.Bool()
+	}
+	m.missed(name)
+	return false
+}
+
+// Text returns a metric that is a string, and "" for any other.
+func (m Metrics) Text(name string) string {
+	if v := reflect.ValueOf(m[name]); v.Kind() == reflect.String {
+		return v.String()
+	}
+	m.missed(name)
+	return ""
 }
 
 // Try calls ok with a copy of m. Missing lists the metrics that ok asked an

@@ -31,3 +31,7 @@ type RunResult struct {
 	Tags        map[string]string `json:"tags"`         // labels for comparing runs
 	Summary     string            `json:"summary"`
 }
+
+// Result returns r. A type that embeds RunResult, such as labtest.Report, gets
+// the method too, so one function can accept either.
+func (r RunResult) Result() RunResult { return r }

@@ -51,5 +51,5 @@ func (r Rule) Holds(x float64) bool {
 
 // String returns the rule in the form that [ParseRule] reads.
 func (r Rule) String() string {
-	return r.Metric + " " + r.Op + " " + strconv.FormatFloat(r.Value, 'f', -1, 64)
+	return r.Metric + " " + r.Op + " " + number(r.Value)
 }

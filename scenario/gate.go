@@ -1,0 +1,96 @@
+package scenario
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Gate judges the result's metrics by a rule such as "accuracy >= 0.85", and
+// returns a verdict with its reason. It neither reads nor changes r.Verdict.
+// A metric that is absent or is not a number leaves the gate inconclusive, and
+// a rule that cannot be read fails it.
+func (r RunResult) Gate(rule string) (Verdict, string) {
+	parsed, err := ParseRule(rule)
+	if err != nil {
+		return Fail, err.Error()
+	}
+	want := "want " + parsed.Op + " " + number(parsed.Value)
+	x := r.Metrics.Float(parsed.Metric)
+	if math.IsNaN(x) {
+		return Inconclusive, want + ", but " + r.Metrics.lacks(parsed.Metric)
+	}
+	note := parsed.Metric + " " + parsed.show(x) + ", " + want
+	if !parsed.Holds(x) {
+		return Fail, note
+	}
+	return Pass, note
+}
+
+// PassIf judges the result's metrics by a function, and returns a verdict with
+// its reason, which is onFail if ok returns false. It neither reads nor changes
+// r.Verdict. If ok asks an accessor of [Metrics] for a metric that has no value,
+// the verdict is inconclusive whatever ok returns.
+func (r RunResult) PassIf(ok func(Metrics) bool, onFail string) (Verdict, string) {
+	if ok == nil {
+		return Fail, "PassIf got a nil function: pass a func(scenario.Metrics) bool"
+	}
+	held, missing := r.Metrics.Try(ok)
+	switch {
+	case len(missing) > 0:
+		return Inconclusive, "PassIf cannot be decided: " + r.Metrics.lacks(missing...)
+	case held:
+		return Pass, ""
+	case onFail == "":
+		return Fail, "PassIf returned false"
+	}
+	return Fail, onFail
+}
+
+// lacks says why each of names gave no value.
+func (m Metrics) lacks(names ...string) string {
+	var reasons []string
+	absent := false
+	for _, name := range names {
+		if v, ok := m[name]; ok {
+			reasons = append(reasons, fmt.Sprintf("metric %q is %s", name, describe(v)))
+		} else {
+			reasons, absent = append(reasons, fmt.Sprintf("metric %q was not measured", name)), true
+		}
+	}
+	text := strings.Join(reasons, " and ")
+	if absent && len(m) > 0 {
+		text += " (the metrics are " + list(slices.Sorted(maps.Keys(m))) + ")"
+	}
+	return text
+}
+
+func describe(v any) string {
+	if x, ok := v.(float64); ok && math.IsNaN(x) {
+		return "NaN"
+	}
+	return fmt.Sprintf("%.80s, of type %T", encodeMetric(v), v)
+}
+
+// list joins names for a message, and keeps that message short.
+func list(names []string) string {
+	const most = 30
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}
+
+// show rounds x, unless the rounded value would get another answer from r.
+func (r Rule) show(x float64) string {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', 4, 64), 64)
+	if math.Abs(x) < 1000 && r.Holds(rounded) == r.Holds(x) {
+		x = rounded
+	}
+	return number(x)
+}
+
+func number(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
