@@ -1,0 +1,226 @@
+package score
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/golabtest/go-labtest/internal/scope"
+)
+
+// All gives the lowest of the scores, so it passes only if every scorer does.
+func All(s ...Scorer) Scorer {
+	return combine("All", s, func(scores []Score) Score {
+		return Score{slices.MinFunc(scores, byValue).Value, shortfalls(s, scores)}
+	})
+}
+
+// Any gives the highest of the scores. Every scorer runs, and an error in one
+// is an error even if another passes.
+func Any(s ...Scorer) Scorer {
+	return combine("Any", s, func(scores []Score) Score {
+		if top := slices.MaxFunc(scores, byValue).Value; top < 1 {
+			return Score{top, "no alternative passed: " + shortfalls(s, scores)}
+		}
+		return hit
+	})
+}
+
+// Not gives 1 minus the score. An error stays an error.
+func Not(s Scorer) Scorer {
+	return combine("Not", []Scorer{s}, func(scores []Score) Score {
+		got := scores[0]
+		if got.Value == 0 {
+			return hit
+		}
+		reason := labelOf(s) + " passed, and must not"
+		if got.Value < 1 {
+			reason = fmt.Sprintf("%s scored %.3g, and must score 0", labelOf(s), got.Value)
+		}
+		if got.Reason != "" {
+			reason += ": " + got.Reason
+		}
+		return Score{1 - got.Value, reason}
+	})
+}
+
+// Weighted is a scorer and its share of a [Mean]. Make one with [Weight].
+type Weighted struct {
+	weight float64
+	scorer Scorer
+}
+
+// Weight gives a scorer a weight above 0, for [Mean].
+func Weight(weight float64, s Scorer) Weighted { return Weighted{weight, s} }
+
+// Mean gives the weighted mean of the scores. The weights need not add up to 1.
+func Mean(parts ...Weighted) Scorer {
+	parts = slices.Clone(parts)
+	inner, total := make([]Scorer, len(parts)), 0.0
+	for i, p := range parts {
+		inner[i] = p.scorer
+		if total += p.weight; !(p.weight > 0) || math.IsInf(total, 0) {
+			return misused("score.Mean: weight %d is %v: give a finite weight above 0", i+1, p.weight)
+		}
+	}
+	return combine("Mean", inner, func(scores []Score) Score {
+		sum := 0.0
+		for i, p := range parts {
+			sum += p.weight * scores[i].Value
+		}
+		return Score{min(sum/total, 1), shortfalls(inner, scores)}
+	})
+}
+
+var partName = regexp.MustCompile(`^[\pL\pM\pN_.@/:+-]+$`)
+
+// Named scores as s does, and adds its mean to the run as the metric
+// score.<name>, which gates can read. A name is made of letters, digits and
+// _ . @ / : + -, and may be used once in a scorer.
+func Named(name string, s Scorer) Scorer {
+	if !partName.MatchString(name) {
+		return misused(`score.Named: a gate could not read the name %q: use letters, digits and _ . @ / : + -, as in "tool_use"`, name)
+	}
+	return &named{wrap("Named", s, "score."+name), name}
+}
+
+type named struct {
+	wrapper
+	name string
+}
+
+func (n *named) label() string { return n.name }
+
+func (n *named) Check(ctx context.Context, s Sample[any, any]) error {
+	scope.From(ctx).Part(n.name, 0)
+	return Check(ctx, n.inner, s)
+}
+
+func (n *named) Score(ctx context.Context, s Sample[any, any]) (Score, error) {
+	got, err := valid(n.inner.Score(ctx, s))
+	if err != nil {
+		return Score{}, fmt.Errorf("%s: %w", n.name, err)
+	}
+	scope.From(ctx).Part(n.name, got.Value)
+	if got.Reason != "" {
+		got.Reason = n.name + ": " + got.Reason
+	}
+	return got, nil
+}
+
+// A producer is a scorer that adds metrics to the run.
+type producer interface{ metrics() []string }
+
+// metricsOf vets the scorers that a combinator was given, and lists the metrics
+// that they add.
+func metricsOf(combinator string, inner []Scorer, own ...string) ([]string, error) {
+	if len(inner) == 0 {
+		return nil, fmt.Errorf("score.%s has no scorers: give it at least one", combinator)
+	}
+	for _, s := range inner {
+		if s == nil {
+			return nil, fmt.Errorf("score.%s was given a nil scorer: pass one, such as score.Exact()", combinator)
+		}
+		if p, ok := s.(producer); ok {
+			for _, metric := range p.metrics() {
+				if slices.Contains(own, metric) {
+					return nil, fmt.Errorf("score.%s: two scorers give the metric %s: rename or remove one", combinator, metric)
+				}
+				own = append(own, metric)
+			}
+		}
+	}
+	return own, nil
+}
+
+// wrapper is the common part of the scorers that hold one other.
+type wrapper struct {
+	inner Scorer
+	adds  []string
+}
+
+func wrap(combinator string, inner Scorer, own ...string) wrapper {
+	adds, err := metricsOf(combinator, []Scorer{inner}, own...)
+	if err != nil {
+		inner = misuse{err}
+	}
+	return wrapper{inner, adds}
+}
+
+func (w wrapper) label() string { return labelOf(w.inner) }
+
+func (w wrapper) metrics() []string { return w.adds }
+
+type combination struct {
+	name  string
+	inner []Scorer
+	adds  []string
+	merge func([]Score) Score
+}
+
+func combine(name string, inner []Scorer, merge func([]Score) Score) Scorer {
+	adds, err := metricsOf(name, inner)
+	if err != nil {
+		return misuse{err}
+	}
+	return &combination{name, slices.Clone(inner), adds, merge}
+}
+
+func (c *combination) label() string {
+	labels := make([]string, len(c.inner))
+	for i, s := range c.inner {
+		labels[i] = labelOf(s)
+	}
+	return c.name + "(" + strings.Join(labels, ", ") + ")"
+}
+
+func (c *combination) metrics() []string { return c.adds }
+
+func (c *combination) Check(ctx context.Context, s Sample[any, any]) error {
+	for _, inner := range c.inner {
+		if err := Check(ctx, inner, s); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Score never stops early, so that every named part is there for every case.
+func (c *combination) Score(ctx context.Context, s Sample[any, any]) (Score, error) {
+	scores := make([]Score, len(c.inner))
+	var failed error
+	for i, inner := range c.inner {
+		var err error
+		if scores[i], err = valid(inner.Score(ctx, s)); err != nil {
+			failed = errors.Join(failed, err)
+		}
+	}
+	if failed != nil {
+		return Score{}, failed
+	}
+	return c.merge(scores), nil
+}
+
+func byValue(a, b Score) int { return cmp.Compare(a.Value, b.Value) }
+
+func labelOf(s Scorer) string {
+	if l, ok := s.(interface{ label() string }); ok {
+		return l.label()
+	}
+	return "the scorer"
+}
+
+func shortfalls(inner []Scorer, scores []Score) string {
+	var reasons []string
+	for i, got := range scores {
+		if got.Value < 1 {
+			reasons = append(reasons, cmp.Or(got.Reason, fmt.Sprintf("%s scored %.3g", labelOf(inner[i]), got.Value)))
+		}
+	}
+	return strings.Join(reasons, "; ")
+}

@@ -1,0 +1,2 @@
+// Package score grades an agent's outputs.
+package score

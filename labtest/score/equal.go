@@ -1,0 +1,148 @@
+package score
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"regexp"
+	"strings"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+// Equal scores 1 if the output equals the expected value by [cmp.Equal] with the
+// given options. The reason for a miss names the fields that differ.
+func Equal(opts ...cmp.Option) Scorer { return &equal{opts} }
+
+type equal struct{ opts cmp.Options }
+
+func (*equal) label() string { return "Equal" }
+
+func (e *equal) Check(_ context.Context, s Sample[any, any]) error {
+	// Comparing an answer with itself finds what cmp would refuse later.
+	_, err := e.best(&s, func(expected any) any { return expected })
+	return err
+}
+
+func (e *equal) Score(_ context.Context, s Sample[any, any]) (Score, error) {
+	return e.best(&s, func(any) any { return s.Actual })
+}
+
+func (e *equal) best(s *Sample[any, any], against func(expected any) any) (Score, error) {
+	right := answersOf(s)
+	if right.len() == 0 {
+		return Score{}, errNoExpected("Equal")
+	}
+	return right.best(func(expected any) (Score, error) { return e.compare(expected, against(expected)) })
+}
+
+var unexportedField = regexp.MustCompile(`^cannot handle unexported field at (.*):\n\t.*?(\w+(?:\[.*\])?)\n`)
+
+func (e *equal) compare(expected, actual any) (_ Score, err error) {
+	switch expected.(type) {
+	case string, bool, int, int64, float64:
+		if len(e.opts) == 0 && expected == actual {
+			return hit, nil
+		}
+	}
+	defer func() {
+		// cmp refuses by panicking with a string. Anything else is a fault in
+		// the user's own comparer, and stays a panic.
+		p := recover()
+		text, _ := p.(string)
+		switch m := unexportedField.FindStringSubmatch(text); {
+		case m != nil:
+			err = fmt.Errorf("score.Equal cannot compare the unexported field %s: pass cmpopts.IgnoreUnexported(%s{}) or cmp.AllowUnexported(%[2]s{}) to score.Equal, or give the type an Equal method", m[1], m[2])
+		case strings.HasPrefix(text, "cannot "), strings.HasPrefix(text, "ambiguous set"), strings.HasPrefix(text, "recursive set"), strings.HasPrefix(text, "non-deterministic"):
+			err = fmt.Errorf("score.Equal: change its options: %s", text)
+		case p != nil:
+			panic(p)
+		}
+	}()
+	var diff differences
+	if cmp.Equal(expected, actual, e.opts, cmp.Reporter(&diff)) {
+		return hit, nil
+	}
+	return Score{Reason: diff.String()}, nil
+}
+
+// differences words a comparison the same way every time, which cmp.Diff on
+// purpose does not.
+type differences struct {
+	findings
+	path cmp.Path
+}
+
+func (d *differences) PushStep(step cmp.PathStep) { d.path = append(d.path, step) }
+
+func (d *differences) PopStep() { d.path = d.path[:len(d.path)-1] }
+
+func (d *differences) Report(r cmp.Result) {
+	if !r.Equal() {
+		d.add(d.describe)
+	}
+}
+
+func (d *differences) describe() string {
+	var where string
+	for _, step := range d.path {
+		switch step := step.(type) {
+		case cmp.StructField:
+			where += step.String()
+		case cmp.MapIndex:
+			where += "[" + showValue(step.Key()) + "]"
+		case cmp.SliceIndex:
+			i, j := step.SplitKeys()
+			if i < 0 {
+				i = j
+			}
+			where += fmt.Sprintf("[%d]", i)
+		}
+	}
+	if where != "" {
+		where = strings.TrimPrefix(where, ".") + ": "
+	}
+	x, y := d.path.Last().Values()
+	switch {
+	case !x.IsValid():
+		return where + "unexpected " + showValue(y)
+	case !y.IsValid():
+		return where + "missing " + showValue(x)
+	}
+	if x.Kind() == reflect.Interface {
+		x, y = x.Elem(), y.Elem()
+	}
+	expected, actual := showValue(x), showValue(y)
+	switch {
+	case x.IsValid() && y.IsValid() && x.Type() != y.Type():
+		return fmt.Sprintf("%sexpected %s (%v), got %s (%v)", where, expected, x.Type(), actual, y.Type())
+	case x.Kind() == reflect.String && y.Kind() == reflect.String && max(x.Len(), y.Len()) > 80:
+		return where + difference(x.String(), y.String())
+	}
+	return fmt.Sprintf("%sexpected %s, got %s", where, expected, actual)
+}
+
+// showValue avoids package fmt for anything that may hold a pointer, whose
+// address would change from run to run.
+func showValue(v reflect.Value) string {
+	switch v.Kind() {
+	case reflect.Invalid:
+		return "nil"
+	case reflect.String:
+		return quote(v.String())
+	case reflect.Pointer, reflect.Slice, reflect.Map, reflect.Interface, reflect.Func, reflect.Chan:
+		if v.IsNil() {
+			return "nil"
+		}
+	}
+	if v.CanInterface() {
+		if text, ok := asScalar(v.Interface()); ok {
+			return clip(text)
+		}
+		if text, err := json.Marshal(v.Interface()); err == nil {
+			return clip(string(text))
+		}
+	}
+	return "a " + v.Type().String()
+}

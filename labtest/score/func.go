@@ -1,0 +1,124 @@
+package score
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+)
+
+// Func makes a scorer of a function that returns a score from 0 to 1. It is
+// called for the expected output and each accepted one, and the best counts. If
+// the case has no expected output, it is called once, with the zero value.
+func Func[O any](f func(expected, actual O) float64) Scorer {
+	if f == nil {
+		return misused("score.Func: the function is nil: pass one that returns a score from 0 to 1")
+	}
+	return pairFunc("Func", func(_ context.Context, _ string, expected, actual O) (Score, error) {
+		got := Score{Value: f(expected, actual)}
+		if got.Value < 1 {
+			got.Reason = fmt.Sprintf("the scoring function gave %.3g", got.Value)
+		}
+		return got, nil
+	})
+}
+
+func pairFunc[O any](name string, f func(ctx context.Context, caseName string, expected, actual O) (Score, error)) Scorer {
+	return &typed[any, O]{name: name, f: func(ctx context.Context, s Sample[any, O], right answers) (Score, error) {
+		if right.len() == 0 {
+			return f(ctx, s.Name, s.Expected, s.Actual)
+		}
+		return right.best(func(v any) (Score, error) {
+			expected, _ := as[O](v)
+			return valid(f(ctx, s.Name, expected, s.Actual))
+		})
+	}}
+}
+
+// SampleFunc makes a scorer of a function that sees the whole sample, and can
+// give a reason or an error. It is called once for each output, so it is up to
+// the function to honour Accepted and NoExpected.
+func SampleFunc[I, O any](f func(context.Context, Sample[I, O]) (Score, error)) Scorer {
+	if f == nil {
+		return misused("score.SampleFunc: the function is nil: pass one that returns a Score")
+	}
+	return &typed[I, O]{name: "SampleFunc", f: func(ctx context.Context, s Sample[I, O], _ answers) (Score, error) {
+		return f(ctx, s)
+	}}
+}
+
+// typed is a scorer written for one input type and one output type.
+type typed[I, O any] struct {
+	name string
+	f    func(context.Context, Sample[I, O], answers) (Score, error)
+}
+
+func (t *typed[I, O]) label() string { return t.name }
+
+func (t *typed[I, O]) Check(_ context.Context, s Sample[any, any]) error {
+	_, err := t.convert(&s)
+	return err
+}
+
+func (t *typed[I, O]) Score(ctx context.Context, s Sample[any, any]) (Score, error) {
+	sample, err := t.convert(&s)
+	if err != nil {
+		return Score{}, err
+	}
+	if s.Actual == nil && reflect.TypeFor[O]().Kind() != reflect.Interface {
+		return Score{}, errType[O](t.name, "output", nil)
+	}
+	return valid(t.f(ctx, sample, answersOf(&s)))
+}
+
+func (t *typed[I, O]) convert(s *Sample[any, any]) (Sample[I, O], error) {
+	to := Sample[I, O]{NoExpected: s.NoExpected, Name: s.Name, Tags: s.Tags, Metadata: s.Metadata, Trace: s.Trace}
+	var ok bool
+	if to.Input, ok = as[I](s.Input); !ok {
+		return to, errType[I](t.name, "input", s.Input)
+	}
+	if to.Actual, ok = as[O](s.Actual); !ok {
+		return to, errType[O](t.name, "output", s.Actual)
+	}
+	if to.Expected, ok = as[O](s.Expected); !ok {
+		return to, errType[O](t.name, "expected output", s.Expected)
+	}
+	for _, v := range s.Accepted {
+		accepted, ok := as[O](v)
+		if !ok {
+			return to, errType[O](t.name, "accepted output", v)
+		}
+		to.Accepted = append(to.Accepted, accepted)
+	}
+	return to, nil
+}
+
+func errType[T any](scorer, what string, v any) error {
+	return fmt.Errorf("score.%s: the function takes the %s as %v, but it is %s: give the function the types of the agent and its dataset", scorer, what, reflect.TypeFor[T](), typeOf(v))
+}
+
+// as asserts that v is a T. It takes nil as the zero value, and one string type
+// as another.
+func as[T any](v any) (T, bool) {
+	if t, ok := v.(T); ok || v == nil {
+		return t, true
+	}
+	var t T
+	from, to := reflect.ValueOf(v), reflect.ValueOf(&t).Elem()
+	if from.Kind() != reflect.String || to.Kind() != reflect.String {
+		return t, false
+	}
+	to.SetString(from.String())
+	return t, true
+}
+
+// valid turns a value that is no score into an error, before arithmetic or a
+// comparison can hide it.
+func valid(s Score, err error) (Score, error) {
+	if err != nil {
+		return Score{}, err
+	}
+	if !(s.Value >= 0 && s.Value <= 1) {
+		return Score{}, fmt.Errorf("the scorer gave %v: a score must be from 0 to 1", s.Value)
+	}
+	return s, nil
+}

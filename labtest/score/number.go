@@ -1,0 +1,138 @@
+package score
+
+import (
+	"context"
+	"fmt"
+	"math/big"
+	"reflect"
+	"strconv"
+
+	"github.com/golabtest/go-labtest/internal/scope"
+)
+
+// A NumberOption lets [LastNumber] accept a number near the expected one. If
+// both tolerances are given, meeting either is enough.
+type NumberOption func(*tolerances)
+
+type tolerances struct{ absolute, relative float64 }
+
+// Tolerance accepts a number at most delta from the expected one.
+func Tolerance(delta float64) NumberOption { return func(t *tolerances) { t.absolute = delta } }
+
+// RelativeTolerance accepts a number that is off by at most a fraction of the
+// expected one: 0.01 is 1%.
+func RelativeTolerance(fraction float64) NumberOption {
+	return func(t *tolerances) { t.relative = fraction }
+}
+
+// LastNumber scores 1 if the last number in the output equals the last number in
+// the expected text. Numbers are compared exactly, by value: 29 equals $29.00,
+// 70000 equals 70,000, and 0.25 equals .25, 1/4 and 2.5e-1. Currency and percent
+// signs, Markdown and LaTeX are ignored. An output with no number scores 0 and
+// counts towards the metric "unreadable". Outputs may also be Go numbers.
+func LastNumber(opts ...NumberOption) Scorer {
+	var t tolerances
+	for _, opt := range opts {
+		if opt != nil {
+			opt(&t)
+		}
+	}
+	absolute, relative := decimal(t.absolute), decimal(t.relative)
+	if absolute == nil || relative == nil || t.absolute < 0 || t.relative < 0 {
+		return misused("score.LastNumber: a tolerance is negative or not finite: give one of 0 or more")
+	}
+	return &reader[number]{
+		name: "LastNumber", what: "number", example: "42",
+		text: numberText, read: lastNumber,
+		grade: func(expected, actual number) Score {
+			if expected.value.Cmp(actual.value) == 0 {
+				return hit
+			}
+			if t == (tolerances{}) {
+				return miss("the last number is %s, expected %s", clip(actual.text), clip(expected.text))
+			}
+			off := new(big.Rat).Sub(expected.value, actual.value)
+			allowed := new(big.Rat).Mul(expected.value, relative)
+			if allowed.Abs(allowed).Cmp(absolute) < 0 {
+				allowed = absolute
+			}
+			if off.Abs(off).Cmp(allowed) <= 0 {
+				return hit
+			}
+			within, _ := allowed.Float64()
+			return miss("the last number is %s, expected %s within %g", clip(actual.text), clip(expected.text), within)
+		},
+	}
+}
+
+// decimal returns x as it was typed rather than as it is stored, so that 1.3 is
+// within 0.3 of 1. It returns nil if x is not finite.
+func decimal(x float64) *big.Rat {
+	r, _ := new(big.Rat).SetString(strconv.FormatFloat(x, 'g', -1, 64))
+	return r
+}
+
+// numberText bypasses String methods: 90 seconds must not read as 1m30s.
+func numberText(v any) (string, bool) {
+	switch r := reflect.ValueOf(v); {
+	case r.CanInt():
+		return strconv.FormatInt(r.Int(), 10), true
+	case r.CanUint():
+		return strconv.FormatUint(r.Uint(), 10), true
+	case r.CanFloat():
+		return strconv.FormatFloat(r.Float(), 'f', -1, r.Type().Bits()), true
+	}
+	return asText(v)
+}
+
+// reader is a scorer that first has to find an answer of type A in the text.
+type reader[A any] struct {
+	name, what, example string
+
+	text  func(any) (string, bool)
+	read  func(string) (A, bool)
+	grade func(expected, actual A) Score
+}
+
+func (r *reader[A]) label() string { return r.name }
+
+func (r *reader[A]) best(s *Sample[any, any], grade func(expected A) Score) (Score, error) {
+	right := answersOf(s)
+	if right.len() == 0 || right.at(0) == nil {
+		return Score{}, errNoExpected(r.name)
+	}
+	return right.best(func(v any) (Score, error) {
+		text, ok := r.text(v)
+		if !ok {
+			return Score{}, errNotText(r.name, "expected output", v)
+		}
+		expected, ok := r.read(text)
+		if !ok {
+			return Score{}, fmt.Errorf("score.%s finds no %s in the expected output %s: write one, such as %q, or use another scorer", r.name, r.what, quote(text), r.example)
+		}
+		return grade(expected), nil
+	})
+}
+
+func (r *reader[A]) Check(ctx context.Context, s Sample[any, any]) error {
+	scope.From(ctx).Read(true)
+	if _, err := r.best(&s, func(A) Score { return hit }); err != nil {
+		return err
+	}
+	return checkOutput(r.name, s.Actual, r.text)
+}
+
+func (r *reader[A]) Score(ctx context.Context, s Sample[any, any]) (Score, error) {
+	text, ok := r.text(s.Actual)
+	if !ok {
+		return Score{}, errNotText(r.name, "output", s.Actual)
+	}
+	actual, ok := r.read(text)
+	scope.From(ctx).Read(ok)
+	return r.best(&s, func(expected A) Score {
+		if !ok {
+			return miss("no %s could be read from the output", r.what)
+		}
+		return r.grade(expected, actual)
+	})
+}

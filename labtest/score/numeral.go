@@ -1,0 +1,221 @@
+package score
+
+import (
+	"math/big"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// number is a value and how it was written.
+type number struct {
+	value *big.Rat
+	text  string
+}
+
+// longestNumeral bounds the arithmetic, which is quadratic in the digits.
+const longestNumeral = 4096
+
+const (
+	// Commas group digits only in threes, or in the Indian way, so 1,2,3 is a list.
+	wholePart  = `(?:\d{1,3}(?:,\d\d)*(?:,\d{3})+\d*|\d+)`
+	plainPart  = `(?:` + wholePart + `(?:\.\d+)?|\.\d+)`
+	powerPart  = `\^(?:\{ ?([-+]?\d+) ?\}|\(([-+]?\d+)\)|([-+]?\d+))`
+	signedPart = `\{ ?(-?` + plainPart + `) ?\}`
+)
+
+var (
+	numeral = regexp.MustCompile(`(?:(\d+) ?)?\\frac ?` + signedPart + ` ?` + signedPart + // 1 2 3
+		`|\d+(?:/\d+){2,}` + // a date, not a fraction
+		`|(?:(\d+) )?(` + plainPart + `)/(` + plainPart + `)` + // 4 5 6
+		`|(` + plainPart + `)(?:[eE]([-+]?\d+)|( ?[×x*·] ?10)?` + powerPart + `)?`) // 7 8 9 10 11 12
+
+	latex = strings.NewReplacer(`{,}`, ",", `,\!`, ",", `{.}`, ".", `{-}`, "-", `\times`, "×", `\cdot`, "×",
+		`\dfrac`, `\frac`, `\tfrac`, `\frac`, `\$`, "$", `\,`, "\u2009", `\!`, "")
+	spacedGroup = regexp.MustCompile(`\b\d{1,3}(?:[\x{a0}\x{2009}\x{202f}'’]\d{3})+(?:\b|[A-Za-z_])`)
+	superscript = regexp.MustCompile(`⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+`)
+	lowered     = strings.NewReplacer("⁻", "-", "⁰", "0", "¹", "1", "²", "2", "³", "3", "⁴", "4", "⁵", "5", "⁶", "6", "⁷", "7", "⁸", "8", "⁹", "9")
+	vulgar      = strings.NewReplacer("½", `\frac{1}{2}`, "¼", `\frac{1}{4}`, "¾", `\frac{3}{4}`, "⅓", `\frac{1}{3}`, "⅔", `\frac{2}{3}`, "⅛", `\frac{1}{8}`)
+)
+
+// lastNumber works backwards a phrase at a time, so that a long answer costs
+// little more than its ending.
+func lastNumber(text string) (number, bool) {
+	text = plainNumerals(text)
+	for {
+		last := strings.LastIndexFunc(text, isDigit)
+		if last < 0 {
+			return number{}, false
+		}
+		start := phraseStart(text, last)
+		phrase := text[start:min(last+3, len(text))]
+		for _, m := range slices.Backward(numeral.FindAllStringSubmatchIndex(phrase, -1)) {
+			before := text[:start+m[0]]
+			if isScript(before) {
+				continue
+			}
+			return readNumeral(before, phrase, m)
+		}
+		text = text[:start]
+	}
+}
+
+func isDigit(r rune) bool { return r >= '0' && r <= '9' }
+
+// isCased is true of the letters that words are joined from. Scripts without
+// case put a number, and its sign, straight after a word.
+func isCased(r rune) bool { return unicode.IsLower(r) || unicode.IsUpper(r) }
+
+// phraseStart finds a place before i that no numeral can span.
+func phraseStart(text string, i int) int {
+	for ; i > 0; i-- {
+		c := text[i-1]
+		if c == '\n' || c == '=' || c == ':' || c == '>' {
+			break
+		}
+		if text[i] == ' ' && c >= 'a' && c <= 'z' && c != 'x' && c != 'c' { // 2 x 10^3, \frac {1}{2}
+			break
+		}
+	}
+	return i
+}
+
+// plainNumerals rewrites the typographic and LaTeX ways to write a number.
+func plainNumerals(text string) string {
+	if strings.ContainsAny(text, `\{`) {
+		text = latex.Replace(text)
+	}
+	if !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf || r == '\'' }) {
+		return text
+	}
+	text = vulgar.Replace(strings.Map(plainRune, text))
+	if strings.ContainsAny(text, "⁰¹²³⁴⁵⁶⁷⁸⁹") {
+		text = superscript.ReplaceAllStringFunc(text, func(s string) string { return "^{" + lowered.Replace(s) + "}" })
+	}
+	return spacedGroup.ReplaceAllStringFunc(text, func(s string) string {
+		return strings.Join(strings.FieldsFunc(s, func(r rune) bool { return !isDigit(r) }), ",")
+	})
+}
+
+func plainRune(r rune) rune {
+	switch {
+	case r < utf8.RuneSelf:
+		return r
+	case strings.ContainsRune("−–‐‑‒﹣－", r):
+		return '-'
+	case r == '．' || r == '٫':
+		return '.'
+	case r == '٬':
+		return ','
+	case r == '⁄':
+		return '/'
+	case unicode.IsDigit(r):
+		// Unicode keeps each set of decimal digits in order, from zero.
+		zero := r
+		for unicode.IsDigit(zero - 1) {
+			zero--
+		}
+		return '0' + (r-zero)%10
+	}
+	return r
+}
+
+// isScript reports whether a numeral after this text is the power of a unit or
+// an index, as in cm^2, s^{-1} and x_1.
+func isScript(before string) bool {
+	before = strings.TrimSuffix(strings.TrimSuffix(before, "-"), "{")
+	mark, size := utf8.DecodeLastRuneInString(before)
+	base, _ := utf8.DecodeLastRuneInString(before[:len(before)-size])
+	return (mark == '^' || mark == '_') && (unicode.IsLetter(base) || base == '}') || mark == '^' && base == '$'
+}
+
+// isNegative reports whether the text before a numeral ends in a minus sign,
+// rather than a hyphen, a dash, a bullet or a subtraction.
+func isNegative(before string) bool {
+	before = strings.TrimRightFunc(before, func(r rune) bool { return unicode.Is(unicode.Sc, r) || r == '*' || r == '{' })
+	if spaced, ok := strings.CutSuffix(before, "- "); ok {
+		spaced = strings.TrimRight(spaced, " ")
+		return strings.HasSuffix(spaced, "=") || strings.HasSuffix(spaced, "{") || strings.HasSuffix(spaced, `\(`)
+	}
+	before, ok := strings.CutSuffix(before, "-")
+	r, _ := utf8.DecodeLastRuneInString(before)
+	return ok && !isDigit(r) && !isCased(r) && !strings.ContainsRune("-)%", r)
+}
+
+func readNumeral(before, phrase string, m []int) (number, bool) {
+	group := func(i int) string {
+		if m[2*i] < 0 {
+			return ""
+		}
+		return phrase[m[2*i]:m[2*i+1]]
+	}
+	text := group(0)
+	if len(text) > longestNumeral {
+		return number{}, false
+	}
+	// A point that ends a sentence or an ellipsis is no decimal point.
+	r, _ := utf8.DecodeLastRuneInString(before)
+	if text[0] == '.' && (isDigit(r) || isCased(r) || r == '.' || r == ')') {
+		return lastNumber(text[1:])
+	}
+	var value *big.Rat
+	switch {
+	case group(2) != "":
+		value = fraction(group(1), group(2), group(3))
+	case group(5) != "":
+		value = fraction(group(4), group(5), group(6))
+	case group(7) == "":
+		return lastNumber(text[strings.LastIndexByte(text, '/')+1:])
+	default:
+		value = rational(group(7))
+		if exponent := group(10) + group(11) + group(12); group(8) != "" || group(9) != "" {
+			value = timesPower(value, big.NewRat(10, 1), group(8)+exponent)
+		} else if exponent != "" {
+			value = timesPower(big.NewRat(1, 1), value, exponent)
+		}
+	}
+	if value == nil {
+		return number{}, false
+	}
+	if isNegative(before) {
+		value, text = value.Neg(value), "-"+text
+	}
+	return number{value, text}, true
+}
+
+func rational(plain string) *big.Rat {
+	r, _ := new(big.Rat).SetString(strings.ReplaceAll(plain, ",", ""))
+	return r
+}
+
+// fraction returns nil for a division by zero. The whole part, if any, counts
+// only before a proper fraction.
+func fraction(whole, over, under string) *big.Rat {
+	value, divisor := rational(over), rational(under)
+	if divisor.Sign() == 0 {
+		return nil
+	}
+	value.Quo(value, divisor)
+	if whole != "" && value.Sign() > 0 && value.Cmp(big.NewRat(1, 1)) < 0 {
+		value.Add(value, rational(whole))
+	}
+	return value
+}
+
+// timesPower returns nil for a result that is undefined or too long.
+func timesPower(factor, base *big.Rat, exponent string) *big.Rat {
+	n, err := strconv.ParseInt(exponent, 10, 16)
+	over, under := base.Num(), base.Denom()
+	if n < 0 {
+		over, under, n = under, over, -n
+	}
+	if err != nil || under.Sign() == 0 || int(n)*max(over.BitLen(), under.BitLen()) > 4*longestNumeral {
+		return nil
+	}
+	e := big.NewInt(n)
+	power := new(big.Rat).SetFrac(new(big.Int).Exp(over, e, nil), new(big.Int).Exp(under, e, nil))
+	return power.Mul(power, factor)
+}
