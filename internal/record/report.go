@@ -1,7 +1,9 @@
 package record
 
 import (
+	"fmt"
 	"time"
+	"unicode/utf8"
 
 	"github.com/golabtest/go-labtest/scenario"
 )
@@ -48,4 +50,137 @@ type Problem struct {
 	Package string           `json:"package,omitempty"`
 	Test    string           `json:"test,omitempty"`
 	Output  string           `json:"output,omitempty"` // what the test or the build printed
+	// Provisional marks a problem that further input can settle, such as a
+	// missing shard. It is worked out afresh whenever the report is read.
+	Provisional bool `json:"provisional,omitzero"`
+}
+
+// Identity tells a run from the others across shards and reports.
+type Identity struct {
+	Package, Name string
+	Ordinal       int
+	Agent         string
+}
+
+// Identity returns the identity of the run.
+func (p *Plan) Identity() Identity { return Identity{p.Package, p.Name, p.Ordinal, p.Agent} }
+
+// String names the run for people. It leaves out the package.
+func (id Identity) String() string {
+	name := id.Name
+	if id.Ordinal > 0 {
+		name += fmt.Sprintf(" #%d", id.Ordinal+1)
+	}
+	if id.Agent != "" && id.Agent != "unknown" {
+		name += " (" + id.Agent + ")"
+	}
+	return name
+}
+
+// Counts reports whether the run's verdict bears on its report's. An advisory
+// run's does not, unless its records cannot be trusted.
+func (r *Run) Counts() bool { return !r.Advisory || r.Unsound != "" }
+
+// Distrust makes the run inconclusive, unless it failed, and records why.
+func (r *Run) Distrust(why string) {
+	r.Unsound = why
+	if r.Verdict == scenario.Fail {
+		r.VerdictNote += "; " + why
+		return
+	}
+	r.Verdict, r.VerdictNote, r.Excused = scenario.Inconclusive, why, false
+}
+
+// Conclude sets the report's verdict from its runs and problems. A report with
+// no run that counts gains a problem that says so.
+func (r *Report) Conclude() {
+	r.Schema = Schema
+	var reasons Reasons
+	counted := 0
+	for _, run := range r.Runs {
+		if run.Counts() {
+			counted++
+			verdict := run.Verdict
+			if run.Advisory {
+				verdict = scenario.Inconclusive
+			}
+			reasons.Add(verdict, run.Identity().String()+": "+run.VerdictNote)
+		}
+	}
+	if counted == 0 && len(r.Problems) == 0 {
+		note := "no run was found: no test called labtest, or go test skipped those that do"
+		if len(r.Runs) > 0 {
+			note = "every run is advisory, so nothing was held to a bar"
+		}
+		r.Problems = append(r.Problems, Problem{Verdict: scenario.Inconclusive, Note: note, Provisional: true})
+	}
+	for _, p := range r.Problems {
+		reasons.Add(p.Verdict.And(scenario.Inconclusive), p.Note)
+	}
+	r.Verdict, r.VerdictNote = reasons.Worst()
+}
+
+// Reasons gathers verdicts, and keeps the first note for the worst of them.
+type Reasons struct {
+	verdict scenario.Verdict
+	note    string
+	more    int
+}
+
+// Add takes one verdict with its note.
+func (r *Reasons) Add(v scenario.Verdict, note string) {
+	switch v = v.And(scenario.Pass); {
+	case v == scenario.Pass:
+	case v == r.verdict:
+		r.more++
+	case r.verdict != scenario.Fail:
+		*r = Reasons{verdict: v, note: note}
+	}
+}
+
+// Worst returns the worst verdict and its reason. With nothing against it, that
+// is a pass with no note.
+func (r *Reasons) Worst() (scenario.Verdict, string) {
+	switch {
+	case r.verdict == "":
+		return scenario.Pass, ""
+	case r.more > 0:
+		return r.verdict, fmt.Sprintf("%s (and %d more)", r.note, r.more)
+	}
+	return r.verdict, r.note
+}
+
+// SavedCase is a [Case] as the JSON report holds it.
+type SavedCase struct {
+	Case
+	// Exact holds, by field, the bytes of any text that is not valid UTF-8.
+	Exact map[string][]byte `json:"exact_base64,omitempty"`
+}
+
+var textFields = [...]string{"name", "input", "expected", "actual", "reason", "error", "source"}
+
+func (c *Case) texts() [len(textFields)]*string {
+	return [...]*string{&c.Name, &c.Input, &c.Expected, &c.Actual, &c.Reason, &c.Error, &c.Source}
+}
+
+// Set makes s hold c.
+func (s *SavedCase) Set(c Case) {
+	s.Case, s.Exact = c, nil
+	for i, text := range s.texts() {
+		if !utf8.ValidString(*text) {
+			if s.Exact == nil {
+				s.Exact = map[string][]byte{}
+			}
+			s.Exact[textFields[i]] = []byte(*text)
+		}
+	}
+}
+
+// Restore puts the exact bytes back into the case.
+func (s *SavedCase) Restore() {
+	for i, text := range s.texts() {
+		if exact, ok := s.Exact[textFields[i]]; ok {
+			*text = string(exact)
+		}
+	}
 }

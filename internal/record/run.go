@@ -135,6 +135,11 @@ type Result struct {
 
 	Folder string   `json:"folder,omitempty"` // a scenario's results, as an absolute path
 	Files  []string `json:"files,omitempty"`  // within Folder, slash-separated
+
+	// Unsound says why labreport cannot trust what it received of the run.
+	Unsound string `json:"unsound,omitempty"`
+	// Pending holds the rules of labreport's -gate that wait for the other shards.
+	Pending []string `json:"pending_rules,omitempty"`
 }
 
 // Interval is a range of values, ends included.
