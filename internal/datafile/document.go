@@ -1,0 +1,85 @@
+package datafile
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+)
+
+// rowOf returns the columns of a row. A list has numbered columns, and a bare
+// value is an input.
+func rowOf(v Value) []member {
+	if v.scalar() {
+		return []member{{"input", v}}
+	}
+	members := v.members()
+	if v.kind == list {
+		for i := range members {
+			members[i].key = strconv.Itoa(i + 1)
+		}
+	}
+	return members
+}
+
+// listIn finds the list of cases in the only document of a file. It reports
+// false if the document is itself a case, as one line of JSON Lines would be.
+func (m *mapper) listIn(doc Value, oneLine bool) (cases Value, ok bool, err error) {
+	if m.Within != "" {
+		m.within = true
+		if cases = doc.child(m.Within); cases.kind == absent {
+			cases = doc
+			for _, step := range steps(m.Within) {
+				cases = cases.child(step)
+			}
+		}
+		if cases.kind != list {
+			return cases, false, fmt.Errorf("there is no list at %s", quote(m.Within))
+		}
+		return cases, true, nil
+	}
+	switch doc.kind {
+	case list:
+		return doc, !oneLine || !m.positional() || !doc.first().scalar(), nil
+	case object:
+	default:
+		return cases, false, errors.New("want a list of cases, or an object that holds one")
+	}
+	members := doc.members()
+	isCase := m.hasInput(keysOf(members))
+	if isCase && (oneLine || allScalar(members)) {
+		return cases, false, nil
+	}
+	lists := slices.DeleteFunc(slices.Clone(members), func(m member) bool { return m.kind != list })
+	fitting := slices.DeleteFunc(slices.Clone(lists), func(l member) bool {
+		first := l.first()
+		return first.kind != object || !m.hasInput(keysOf(first.members()))
+	})
+	if len(fitting) > 0 {
+		lists = fitting
+	} else if isCase {
+		return cases, false, errors.New("want a list with one object a case: put [ ] round a single case, and export a table by rows")
+	} else if oneLine {
+		return cases, false, nil
+	}
+	switch len(lists) {
+	case 0:
+		return cases, false, fmt.Errorf("found no list of cases among %s: if it lies deeper, give its path to labtest.Within", quoteAll(keysOf(members)))
+	case 1:
+		return lists[0].Value, true, nil
+	}
+	return cases, false, fmt.Errorf("several lists could be the cases, %s: choose one with labtest.Within", quoteAll(keysOf(lists)))
+}
+
+// first returns the first item of a list, without reading the others.
+func (v Value) first() Value {
+	if v.node != nil {
+		if len(v.node.Content) == 0 {
+			return Value{}
+		}
+		return yamlValue(v.node.Content[0])
+	}
+	r := new(jsonReader).reset(v.text[1:], v.at+1)
+	first, _ := r.value() // absent if the list is empty
+	return first
+}

@@ -1,0 +1,80 @@
+package datafile
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// structFields are the fields of a struct, under the names that encoding/json
+// gives them.
+type structFields struct {
+	names   []string
+	indexes [][]int
+}
+
+var fieldCache sync.Map // reflect.Type to *structFields
+
+func fieldsOf(t reflect.Type) *structFields {
+	if known, ok := fieldCache.Load(t); ok {
+		return known.(*structFields)
+	}
+	fields := new(structFields)
+	var closed [][]int // embedded structs whose fields are not promoted
+	for _, f := range reflect.VisibleFields(t) {
+		if slices.ContainsFunc(closed, func(outer []int) bool { return len(outer) < len(f.Index) && slices.Equal(outer, f.Index[:len(outer)]) }) {
+			continue
+		}
+		tag := f.Tag.Get("json")
+		name, _, _ := strings.Cut(tag, ",")
+		if f.Anonymous && name == "" && indirect(f.Type).Kind() == reflect.Struct && (f.IsExported() || f.Type.Kind() == reflect.Struct) {
+			continue
+		}
+		closed = append(closed, f.Index)
+		if f.IsExported() && tag != "-" {
+			fields.names = append(fields.names, cmp.Or(name, f.Name))
+			fields.indexes = append(fields.indexes, f.Index)
+		}
+	}
+	fieldCache.Store(t, fields)
+	return fields
+}
+
+func indirect(t reflect.Type) reflect.Type {
+	if t.Kind() == reflect.Pointer {
+		return t.Elem()
+	}
+	return t
+}
+
+// spreadOf returns the fields of t if columns can fill them, or else nil.
+func spreadOf(t reflect.Type) *structFields {
+	if t == nil || indirect(t).Kind() != reflect.Struct || reflect.PointerTo(indirect(t)).Implements(jsonUnmarshaler) {
+		return nil
+	}
+	return fieldsOf(indirect(t))
+}
+
+// index returns the field that a key fills, or -1.
+func (f *structFields) index(key string) int {
+	if f == nil {
+		return -1
+	}
+	return indexOf(f.names, key)
+}
+
+// field returns a field of v, making the embedded structs on the way to it.
+func (f *structFields) field(v reflect.Value, i int) reflect.Value {
+	for _, step := range f.indexes[i] {
+		if v.Kind() == reflect.Pointer {
+			if v.IsNil() {
+				v.Set(reflect.New(v.Type().Elem()))
+			}
+			v = v.Elem()
+		}
+		v = v.Field(step)
+	}
+	return v
+}

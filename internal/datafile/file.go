@@ -1,0 +1,222 @@
+// Package datafile reads the files in which people keep datasets: JSON, JSON
+// Lines, CSV, TSV and YAML. Each format yields rows of named values, a [Layout]
+// says which value plays which role, and [Value.Decode] gives it a Go type.
+package datafile
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/golabtest/go-labtest/internal/safetext"
+)
+
+const (
+	maxBytes     = 1 << 30
+	maxYAMLBytes = 16 << 20 // its parser needs up to a hundred times the file's size
+	maxRows      = 10_000_000
+	maxColumns   = 10_000
+	maxDepth     = 100
+)
+
+// Format is a kind of dataset file.
+type Format uint8
+
+// The formats, as told by a file's extension.
+const (
+	Unknown Format = iota
+	JSON
+	JSONLines
+	CSV
+	TSV
+	YAML
+)
+
+var formats = map[string]Format{
+	".json": JSON, ".jsonl": JSONLines, ".ndjson": JSONLines,
+	".csv": CSV, ".tsv": TSV, ".yaml": YAML, ".yml": YAML,
+}
+
+// FormatOf returns the format that the extension of path names.
+func FormatOf(path string) Format { return formats[strings.ToLower(filepath.Ext(path))] }
+
+// File is the text of a dataset. The strings read from it share its memory.
+type File struct {
+	// Skipped lists the lines of a table that were neither blank, nor its
+	// header, nor cases: titles, and repeats of the header.
+	Skipped []int
+
+	path string
+	text string
+}
+
+// Open reads a file from fsys or, if that is nil, from the disk.
+func Open(fsys fs.FS, path string) (*File, error) {
+	f := &File{path: path}
+	limit := int64(maxBytes)
+	switch FormatOf(path) {
+	case Unknown:
+		return nil, f.errorf(0, "cannot tell the format: save it as .json, .jsonl, .csv, .tsv or .yaml")
+	case YAML:
+		limit = maxYAMLBytes
+	}
+	stat, open := os.Stat, func(path string) (fs.File, error) { return os.Open(path) }
+	if fsys != nil {
+		stat, open = func(path string) (fs.FileInfo, error) { return fs.Stat(fsys, path) }, fsys.Open
+	}
+	info, err := stat(path)
+	if err != nil {
+		return nil, f.unreadable(err)
+	}
+	if !info.Mode().IsRegular() {
+		return nil, f.errorf(0, "is not a regular file")
+	}
+	if info.Size() > limit {
+		return nil, f.errorf(0, "is larger than the limit of %d MiB: split it (JSON Lines and CSV may be %d MiB)", limit>>20, maxBytes>>20)
+	}
+	r, err := open(path)
+	if err != nil {
+		return nil, f.unreadable(err)
+	}
+	defer r.Close()
+	return Read(path, r, int(info.Size()))
+}
+
+// Read is [Open] for a file of about size bytes that r holds.
+func Read(path string, r io.Reader, size int) (*File, error) {
+	f := &File{path: path}
+	var text strings.Builder
+	text.Grow(size)
+	// BOMOverride does not validate what follows a UTF-8 mark, so that comes after.
+	if _, err := io.Copy(&text, transform.NewReader(r, unicode.BOMOverride(transform.Nop))); err != nil {
+		return nil, f.unreadable(err)
+	}
+	f.text = text.String()
+	if at := notText(f.text); at >= 0 {
+		return nil, f.errorf(f.lineAt(at), `this is not UTF-8 text: save the file as UTF-8 (in Excel, as "CSV UTF-8")`)
+	}
+	return f, nil
+}
+
+// notText returns the offset of a NUL or a byte that is not UTF-8, or -1.
+func notText(s string) int {
+	if !utf8.ValidString(s) {
+		for i, r := range s {
+			if r == utf8.RuneError && !strings.HasPrefix(s[i:], string(utf8.RuneError)) {
+				return i
+			}
+		}
+	}
+	return strings.IndexByte(s, 0)
+}
+
+// Capacity returns a number of cases that is worth allocating in advance.
+func (f *File) Capacity() int {
+	if FormatOf(f.path) != JSONLines {
+		return 0
+	}
+	return min(strings.Count(f.text, "\n")+1, len(f.text)/32, maxRows)
+}
+
+// Cases calls yield for each case, and adds the file and line to its error.
+// The Case is reused between calls.
+func (f *File) Cases(layout Layout, yield func(*Case) error) error {
+	m := newMapper(layout)
+	rows := 0
+	row := func(line int, members []member) error {
+		if rows++; rows > maxRows {
+			return f.errorf(line, "more than the limit of %d cases: split the file", maxRows)
+		}
+		if len(members) > maxColumns {
+			return f.errorf(line, "more than the limit of %d columns", maxColumns)
+		}
+		c, err := m.caseOf(members)
+		if err == nil {
+			c.Line = line
+			err = yield(c)
+		}
+		if err != nil {
+			return f.errorf(line, "%w", err)
+		}
+		return nil
+	}
+	var err error
+	switch FormatOf(f.path) {
+	case CSV, TSV:
+		err = f.readTable(m, row)
+	case YAML:
+		err = f.readYAML(m, row)
+	default:
+		err = f.readJSON(m, row)
+	}
+	if err != nil {
+		return err
+	}
+	if rows == 0 {
+		return f.errorf(0, "holds no cases")
+	}
+	if err := m.unused(); err != nil {
+		return f.errorf(0, "%w", err)
+	}
+	return nil
+}
+
+// A rowFunc receives the rows of a file. It does not keep members.
+type rowFunc func(line int, members []member) error
+
+// fileError escapes its text, which quotes the file.
+type fileError struct {
+	where string
+	err   error
+}
+
+func (e *fileError) Error() string { return safetext.Line(e.where + ": " + e.err.Error()) }
+func (e *fileError) Unwrap() error { return e.err }
+
+func (f *File) errorf(line int, format string, args ...any) error {
+	where := f.path
+	if line > 0 {
+		where = fmt.Sprintf("%s:%d", f.path, line)
+	}
+	return &fileError{where, fmt.Errorf(format, args...)}
+}
+
+func (f *File) unreadable(err error) error {
+	if path, ok := errors.AsType[*fs.PathError](err); ok {
+		err = path.Err
+	}
+	return f.errorf(0, "cannot read the dataset: %w", err)
+}
+
+func (f *File) lineAt(offset int) int { return 1 + lineEnds(f.text[:min(offset, len(f.text))]) }
+
+func lineEnds(s string) int {
+	n := strings.Count(s, "\n")
+	if returns := strings.Count(s, "\r"); returns > 0 {
+		n += returns - strings.Count(s, "\r\n")
+	}
+	return n
+}
+
+// quote shows a name or value from the file in a message.
+func quote(s string) string { return `"` + safetext.Clip(s, 60) + `"` }
+
+func quoteAll(names []string) string {
+	const most = 12
+	shown := make([]string, min(len(names), most))
+	for i := range shown {
+		shown[i] = quote(names[i])
+	}
+	if len(names) > most {
+		shown = append(shown, fmt.Sprintf("and %d more", len(names)-most))
+	}
+	return strings.Join(shown, ", ")
+}

@@ -1,0 +1,201 @@
+package datafile
+
+import (
+	"encoding/json"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"go.yaml.in/yaml/v3"
+)
+
+type kind uint8
+
+const (
+	absent kind = iota
+	null
+	boolean
+	number
+	quoted // a JSON string, still in its quotes
+	plain  // a YAML string or a key
+	cell
+	list
+	object
+)
+
+// A Value is part of a file, kept as it was written until its type is known.
+// The zero Value is one that the row does not have.
+type Value struct {
+	kind    kind
+	text    string     // of a scalar, or of a JSON list or object
+	at      int        // where JSON starts in its file
+	node    *yaml.Node // of a value from YAML
+	columns *[]member  // of an object gathered from a row
+}
+
+// A member is a column of a row, an entry of an object, or an item of a list.
+type member struct {
+	key string
+	Value
+}
+
+// Missing reports whether v is absent, null or a blank cell.
+func (v Value) Missing() bool {
+	return v.kind <= null || v.kind == cell && strings.TrimSpace(v.text) == ""
+}
+
+func (v Value) scalar() bool { return v.kind < list }
+
+// Text returns a scalar as it was written, and a list or an object as JSON.
+func (v Value) Text() string {
+	switch {
+	case v.kind <= null:
+		return ""
+	case v.kind == quoted:
+		return unquote(v.text)
+	case v.scalar():
+		return v.text
+	}
+	return string(v.appendJSON(nil))
+}
+
+func unquote(s string) string {
+	if strings.IndexByte(s, '\\') < 0 {
+		return s[1 : len(s)-1]
+	}
+	var room [2048]byte
+	text, _ := jsontext.AppendUnquote(room[:0], s) // checked when it was read
+	return string(text)
+}
+
+// appendJSON appends v in one compact form, whatever the file's format and spacing.
+func (v Value) appendJSON(b []byte) []byte {
+	switch {
+	case v.kind <= null:
+		return append(b, "null"...)
+	case v.kind == boolean:
+		return append(b, strings.ToLower(v.text)...)
+	case v.kind == number:
+		return append(b, v.text...)
+	case v.scalar():
+		b, _ = jsontext.AppendQuote(b, v.Text())
+		return b
+	case v.text != "":
+		b, _ = jsontext.AppendFormat(b, v.text)
+		return b
+	}
+	brackets := "[]"
+	if v.kind == object {
+		brackets = "{}"
+	}
+	b = append(b, brackets[0])
+	for i, m := range v.members() {
+		if i > 0 {
+			b = append(b, ',')
+		}
+		if v.kind == object {
+			b, _ = jsontext.AppendQuote(b, m.key)
+			b = append(b, ':')
+		}
+		b = m.appendJSON(b)
+	}
+	return append(b, brackets[1])
+}
+
+// members returns the entries of an object or the items of a list.
+func (v Value) members() []member {
+	switch {
+	case v.scalar():
+		return nil
+	case v.columns != nil:
+		return *v.columns
+	case v.node != nil:
+		return yamlMembers(v.node)
+	}
+	return jsonMembers(v)
+}
+
+// untyped returns v as a string, a bool, nil, a []any, a map[string]any, or
+// what num makes of a number.
+func (v Value) untyped(num func(string) any) any {
+	switch v.kind {
+	case absent, null:
+		return nil
+	case boolean:
+		return strings.EqualFold(v.text, "true")
+	case number:
+		return num(v.text)
+	case list:
+		members := v.members()
+		items := make([]any, len(members))
+		for i, m := range members {
+			items[i] = m.untyped(num)
+		}
+		return items
+	case object:
+		members := v.members()
+		entries := make(map[string]any, len(members))
+		for _, m := range members {
+			entries[m.key] = m.untyped(num)
+		}
+		return entries
+	}
+	return v.Text()
+}
+
+func asWritten(text string) any { return json.Number(text) }
+
+// asFloat follows encoding/json, except where a float64 would change a whole number.
+func asFloat(text string) any {
+	x, err := strconv.ParseFloat(text, 64)
+	if err != nil || !strings.ContainsAny(text, ".eE") && strconv.FormatFloat(x, 'f', -1, 64) != text {
+		return json.Number(text)
+	}
+	return x
+}
+
+// opened returns the list or object that a text spells in JSON, or else v. It
+// is how a cell holds a structure.
+func (v Value) opened() Value {
+	if v.kind != cell && v.kind != quoted && v.kind != plain {
+		return v
+	}
+	if inner, ok := parseJSON(strings.TrimSpace(v.Text())); ok && !inner.scalar() {
+		return inner
+	}
+	return v
+}
+
+var indexes = strings.NewReplacer("[", ".", "]", "")
+
+// steps splits a path such as choices[0].text.
+func steps(path string) []string { return strings.Split(indexes.Replace(path), ".") }
+
+// follow returns what lies at a path below v.
+func (v Value) follow(path []string) Value {
+	for _, step := range path {
+		v = v.opened().child(step)
+	}
+	return v
+}
+
+// child returns an entry of an object, or an item of a list, counted from 0.
+func (v Value) child(name string) Value {
+	members := v.members()
+	i, err := strconv.Atoi(name)
+	if v.kind != list || err != nil {
+		i = indexOf(keysOf(members), name)
+	}
+	if i < 0 || i >= len(members) {
+		return Value{}
+	}
+	return members[i].Value
+}
+
+func keysOf(members []member) []string {
+	keys := make([]string, len(members))
+	for i, m := range members {
+		keys[i] = m.key
+	}
+	return keys
+}

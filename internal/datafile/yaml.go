@@ -1,0 +1,187 @@
+package datafile
+
+import (
+	"errors"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+const (
+	maxAliasBytes = 128 << 20 // that the aliases of one file may stand for
+	nodeBytes     = 64        // what a value costs beside its text
+)
+
+var (
+	jsonNumber  = regexp.MustCompile(`^-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?$`)
+	yamlMessage = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
+)
+
+func (f *File) readYAML(m *mapper, row rowFunc) error {
+	var docs []*yaml.Node
+	check := yamlCheck{file: f, anchors: map[*yaml.Node]extent{}}
+	for d := yaml.NewDecoder(strings.NewReader(f.text)); ; {
+		var doc yaml.Node
+		if err := d.Decode(&doc); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return f.yamlError(err)
+		}
+		if _, err := check.walk(doc.Content[0], 0); err != nil {
+			return err
+		}
+		if yamlValue(doc.Content[0]).kind != null {
+			docs = append(docs, doc.Content[0])
+		}
+	}
+	for _, doc := range docs {
+		cases, ok, err := m.listIn(yamlValue(doc), len(docs) > 1)
+		if err != nil {
+			return f.errorf(doc.Line, "%w", err)
+		}
+		items := []*yaml.Node{doc}
+		if ok {
+			items = cases.node.Content
+		}
+		for _, item := range items {
+			if err := row(item.Line, rowOf(yamlValue(item))); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (f *File) yamlError(err error) error {
+	parts := yamlMessage.FindStringSubmatch(err.Error())
+	if parts == nil {
+		return f.errorf(0, "invalid YAML: %w", err)
+	}
+	line, _ := strconv.Atoi(parts[1])
+	if strings.Contains(parts[2], "max depth") {
+		return f.errorf(line, "%w", errTooDeep)
+	}
+	return f.errorf(line, `invalid YAML: %s (indent with spaces, and quote text that holds ": " or starts with a symbol)`, parts[2])
+}
+
+func yamlValue(n *yaml.Node) Value {
+	if n.Kind == yaml.AliasNode {
+		n = n.Alias
+	}
+	v := Value{kind: plain, text: n.Value, node: n}
+	switch tag := n.ShortTag(); {
+	case n.Kind == yaml.SequenceNode:
+		v.kind = list
+	case n.Kind == yaml.MappingNode:
+		v.kind = object
+	case tag == "!!null":
+		v.kind = null
+	case tag == "!!bool" && (strings.EqualFold(n.Value, "true") || strings.EqualFold(n.Value, "false")):
+		v.kind = boolean
+	case (tag == "!!int" || tag == "!!float") && jsonNumber.MatchString(n.Value):
+		v.kind = number // 007 and 0x1F stay text
+	}
+	return v
+}
+
+func yamlMembers(n *yaml.Node) []member {
+	if n.Kind == yaml.SequenceNode {
+		items := make([]member, len(n.Content))
+		for i, item := range n.Content {
+			items[i].Value = yamlValue(item)
+		}
+		return items
+	}
+	members := make([]member, 0, len(n.Content)/2)
+	var merged []member
+	for pair := range slices.Chunk(n.Content, 2) {
+		if !isMerge(pair[0]) {
+			members = append(members, member{yamlValue(pair[0]).text, yamlValue(pair[1])})
+			continue
+		}
+		for _, source := range mergeSources(pair[1]) {
+			merged = append(merged, source.members()...)
+		}
+	}
+	if merged == nil {
+		return members
+	}
+	seen := map[string]bool{}
+	return slices.DeleteFunc(append(members, merged...), func(m member) bool {
+		overridden := seen[m.key]
+		seen[m.key] = true
+		return overridden
+	})
+}
+
+func isMerge(key *yaml.Node) bool { return key.ShortTag() == "!!merge" }
+
+func mergeSources(n *yaml.Node) []member {
+	if v := yamlValue(n); v.kind != list {
+		return []member{{Value: v}}
+	}
+	return yamlValue(n).members()
+}
+
+// extent is the size that a value has once its aliases are expanded.
+type extent struct{ bytes, depth int }
+
+// A yamlCheck refuses a document that would be unsafe or ambiguous to read. It
+// visits each node once, however many aliases name it.
+type yamlCheck struct {
+	file    *File
+	anchors map[*yaml.Node]extent
+	aliased int
+}
+
+func (c *yamlCheck) walk(n *yaml.Node, depth int) (extent, error) {
+	size := extent{bytes: nodeBytes + len(n.Value)}
+	if n.Kind == yaml.AliasNode {
+		var complete bool
+		if size, complete = c.anchors[n.Alias]; !complete {
+			return size, c.file.errorf(n.Line, "the alias %s is inside the value that it names", quote(n.Value))
+		}
+		if c.aliased += size.bytes; c.aliased > maxAliasBytes {
+			return size, c.file.errorf(n.Line, "aliases expand to more than the limit of %d MiB", maxAliasBytes>>20)
+		}
+	}
+	const aboveColumns = 3 // an object, its list of cases, and a case
+	if depth+size.depth > maxDepth+aboveColumns {
+		return size, c.file.errorf(n.Line, "%w", errTooDeep)
+	}
+	for _, child := range n.Content {
+		inner, err := c.walk(child, depth+1)
+		if err != nil {
+			return size, err
+		}
+		size = extent{size.bytes + inner.bytes, max(size.depth, inner.depth+1)}
+	}
+	if n.Anchor != "" {
+		c.anchors[n] = size
+	}
+	if n.Kind == yaml.MappingNode {
+		return size, c.keys(n)
+	}
+	return size, nil
+}
+
+func (c *yamlCheck) keys(n *yaml.Node) error {
+	seen := map[string]bool{}
+	for pair := range slices.Chunk(n.Content, 2) {
+		key, line := yamlValue(pair[0]), pair[0].Line
+		switch {
+		case !key.scalar():
+			return c.file.errorf(line, "a key is a list or an object: quote text such as {{name}}")
+		case seen[key.text]:
+			return c.file.errorf(line, `the key %s appears twice: remove one, or start a new case with "- "`, quote(key.text))
+		case isMerge(pair[0]) && slices.ContainsFunc(mergeSources(pair[1]), func(m member) bool { return m.kind != object }):
+			return c.file.errorf(line, "<< merges only objects")
+		}
+		seen[key.text] = true
+	}
+	return nil
+}

@@ -1,0 +1,153 @@
+package labtest
+
+import (
+	"bytes"
+	"io/fs"
+	"reflect"
+	"testing"
+
+	"github.com/golabtest/go-labtest/internal/datafile"
+	"github.com/golabtest/go-labtest/internal/safetext"
+)
+
+// A LoadOption says where a dataset is, or what its columns mean.
+type LoadOption func(*loadSettings)
+
+type loadSettings struct {
+	layout datafile.Layout
+	fsys   fs.FS
+}
+
+// Fields chooses the columns that hold the input and the expected output. Each
+// is a name ("Best Answer"), a path ("vars.topic", "messages[0].content") or,
+// for a table without a header, a position from 1 ("6"). An empty string keeps
+// the usual names, and an expected output of "-" means that there is none.
+func Fields(input, expected string) LoadOption {
+	return func(s *loadSettings) { s.layout.Input, s.layout.Expected = input, expected }
+}
+
+// NameField chooses the column that names each case, written as for [Fields].
+// With "-" no column does, and names are derived from the inputs.
+func NameField(field string) LoadOption {
+	return func(s *loadSettings) { s.layout.Name = field }
+}
+
+// TagFields turns columns, written as for [Fields], into tags. A tag is called
+// what you call it here, or by the last step of its path.
+func TagFields(fields ...string) LoadOption {
+	return func(s *loadSettings) { s.layout.Tags = append(s.layout.Tags, fields...) }
+}
+
+// Within gives the path of the list of cases, for a JSON or YAML object that
+// holds several lists or holds the list further down: "test", "data.rows".
+func Within(path string) LoadOption {
+	return func(s *loadSettings) { s.layout.Within = path }
+}
+
+// FromFS reads the file from fsys, such as an [embed.FS], and not from the disk.
+func FromFS(fsys fs.FS) LoadOption {
+	return func(s *loadSettings) { s.fsys = fsys }
+}
+
+// Load reads a dataset of text from a JSON, JSON Lines, CSV, TSV or YAML file,
+// and stops the test if it cannot.
+//
+// The input is the column called input, inputs, question or prompt; the expected
+// output is expected, expected_output, target, ideal or answer; and the name is
+// name or id, all in any letter case. [Fields] chooses others. The remaining
+// columns become metadata. Text stays as written, and an object or list becomes
+// its JSON text, except that a list of answers fills Expected and Accepted.
+func Load(tb testing.TB, path string, opts ...LoadOption) Cases {
+	tb.Helper()
+	return LoadAs[string, string](tb, path, opts...)
+}
+
+// LoadAs is [Load] for typed inputs and outputs. A struct is filled from an
+// object or, if no column has a usual name, from the columns named after its
+// fields. Fields are named by their json tags, whatever the file's format.
+func LoadAs[I, O any](tb testing.TB, path string, opts ...LoadOption) Dataset[I, O] {
+	tb.Helper()
+	dataset, skipped, err := readDatasetFile[I, O](path, opts)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	if len(skipped) > 0 {
+		tb.Logf("%s: read lines %v as titles or headers, not cases", safetext.Line(path), skipped)
+	}
+	return dataset
+}
+
+// ReadDataset is [LoadAs] for use outside a test.
+func ReadDataset[I, O any](path string, opts ...LoadOption) (Dataset[I, O], error) {
+	dataset, _, err := readDatasetFile[I, O](path, opts)
+	return dataset, err
+}
+
+func readDatasetFile[I, O any](path string, opts []LoadOption) (dataset Dataset[I, O], skipped []int, err error) {
+	var s loadSettings
+	for _, opt := range opts {
+		if opt != nil {
+			opt(&s)
+		}
+	}
+	file, err := datafile.Open(s.fsys, path)
+	if err != nil {
+		return nil, nil, err
+	}
+	dataset, err = decodeDataset[I, O](path, file, s.layout)
+	return dataset, file.Skipped, err
+}
+
+func parseDataset[I, O any](path string, data []byte) (Dataset[I, O], error) {
+	file, err := datafile.Read(path, bytes.NewReader(data), len(data))
+	if err != nil {
+		return nil, err
+	}
+	return decodeDataset[I, O](path, file, datafile.Layout{})
+}
+
+func decodeDataset[I, O any](path string, file *datafile.File, layout datafile.Layout) (Dataset[I, O], error) {
+	layout.InputType, layout.OutputType = reflect.TypeFor[I](), reflect.TypeFor[O]()
+	dataset := make(Dataset[I, O], 0, file.Capacity())
+	err := file.Cases(layout, func(row *datafile.Case) error {
+		dataset = append(dataset, Case[I, O]{
+			Name: row.Name, Tags: row.Tags, Metadata: row.Metadata,
+			origin: origin{file: path, line: row.Line},
+		})
+		c := &dataset[len(dataset)-1]
+		if err := row.Input.Decode("input", &c.Input); err != nil {
+			return err
+		}
+		return c.decodeAnswers(row, layout.OutputType)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return dataset, nil
+}
+
+func (c *Case[I, O]) decodeAnswers(row *datafile.Case, t reflect.Type) error {
+	expected, accepted := row.Expected, row.Accepted.Items(t)
+	if answers, ok := expected.Answers(t); ok && len(answers) == 0 {
+		expected = datafile.Value{}
+	} else if ok {
+		expected, accepted = answers[0], append(answers[1:], accepted...)
+	}
+	if expected.Missing() && len(accepted) > 0 {
+		expected, accepted = accepted[0], accepted[1:]
+	}
+	if c.origin.noExpected = expected.Missing(); !c.origin.noExpected {
+		if err := expected.Decode("expected output", &c.Expected); err != nil {
+			return err
+		}
+	}
+	if len(accepted) > 0 {
+		c.Accepted = make([]O, len(accepted))
+	}
+	for i, answer := range accepted {
+		if err := answer.Decode("accepted output", &c.Accepted[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}

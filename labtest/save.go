@@ -1,0 +1,104 @@
+package labtest
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+
+	"github.com/golabtest/go-labtest/internal/datafile"
+	"github.com/golabtest/go-labtest/internal/disk"
+)
+
+// savedCase is a form that other tools read too, so it has no version: input,
+// expected_output and metadata never change, and the rest appear only if used.
+type savedCase[I, O any] struct {
+	Name     string            `json:"name,omitempty"`
+	Input    I                 `json:"input"`
+	Expected *O                `json:"expected_output,omitempty"`
+	Accepted []O               `json:"accepted_outputs,omitempty"`
+	Tags     map[string]string `json:"tags,omitempty"`
+	Metadata map[string]any    `json:"metadata"`
+}
+
+// Save writes the dataset as JSON or JSON Lines, by the extension of path. It
+// replaces the file whole or not at all, and makes its folder if need be.
+//
+// What is saved loads back equal. A dataset that would not, because of an
+// unexported field or text that is not UTF-8, say, is refused.
+func (d Dataset[I, O]) Save(path string) error {
+	data, err := d.encode(datafile.FormatOf(path))
+	if err == nil {
+		err = d.loadsBack(path, data)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot save %s: %w", path, err)
+	}
+	return disk.Write(path, data)
+}
+
+func (d Dataset[I, O]) encode(format datafile.Format) ([]byte, error) {
+	if format != datafile.JSON && format != datafile.JSONLines {
+		return nil, errors.New("the name must end in .json or .jsonl")
+	}
+	if len(d) == 0 {
+		return nil, errors.New("the dataset is empty")
+	}
+	var out bytes.Buffer
+	e := json.NewEncoder(&out)
+	e.SetEscapeHTML(false)
+	if format == datafile.JSON {
+		e.SetIndent("  ", "  ")
+		out.WriteString("[")
+	}
+	for i := range d {
+		if format == datafile.JSON {
+			out.WriteString("\n  ")
+		}
+		if err := e.Encode(d[i].saved()); err != nil {
+			return nil, fmt.Errorf("case %d: %w", i+1, err)
+		}
+		if format == datafile.JSON {
+			out.Bytes()[out.Len()-1] = ',' // in place of the encoder's newline
+		}
+	}
+	if format == datafile.JSON {
+		out.Truncate(out.Len() - 1)
+		out.WriteString("\n]\n")
+	}
+	return out.Bytes(), nil
+}
+
+func (c *Case[I, O]) saved() *savedCase[I, O] {
+	s := &savedCase[I, O]{Name: c.Name, Input: emptyForNil(c.Input), Accepted: c.Accepted, Tags: c.Tags, Metadata: emptyForNil(c.Metadata)}
+	if !c.lacksExpected() {
+		s.Expected = new(emptyForNil(c.Expected))
+	}
+	return s
+}
+
+// emptyForNil keeps a nil list or map from being written as null, which would
+// read as no value at all.
+func emptyForNil[T any](value T) T {
+	switch v := reflect.ValueOf(&value).Elem(); {
+	case v.Kind() == reflect.Slice && v.IsNil():
+		v.Set(reflect.MakeSlice(v.Type(), 0, 0))
+	case v.Kind() == reflect.Map && v.IsNil():
+		v.Set(reflect.MakeMap(v.Type()))
+	}
+	return value
+}
+
+func (d Dataset[I, O]) loadsBack(path string, data []byte) error {
+	back, err := parseDataset[I, O](path, data)
+	if err != nil {
+		return fmt.Errorf("it would not load back: %w", err)
+	}
+	for i := range d {
+		if !d[i].Equal(back[i]) {
+			return fmt.Errorf(`case %d would load back changed: JSON holds only UTF-8 text, and no unexported field or field tagged "-"`, i+1)
+		}
+	}
+	return nil
+}
