@@ -17,7 +17,7 @@ type Settings struct {
 	UpdateGoldens  bool   // LABTEST_UPDATE=1, or an -update flag of the user's
 	UpdateBaseline bool   // LABTEST_UPDATE=baseline
 	Concurrency    int    // LABTEST_CONCURRENCY
-	Replay         string // LABTEST_REPLAY: "record" or "live"
+	Replay         string // LABTEST_REPLAY: "record", "live" or "prune"
 	Shard, Shards  int    // LABTEST_SHARD
 	Resume         string // LABTEST_RESUME
 	Results        string // LABTEST_RESULTS
@@ -47,9 +47,9 @@ func Read() (Settings, error) {
 		s.Concurrency, _ = strconv.Atoi(v)
 		return s.Concurrency >= 1 && s.Concurrency <= MaxConcurrency
 	})
-	read("LABTEST_REPLAY", "use record or live, or unset it to replay", func(v string) bool {
+	read("LABTEST_REPLAY", "use record, live or prune, or unset it to replay", func(v string) bool {
 		s.Replay = v
-		return v == "record" || v == "live"
+		return v == "record" || v == "live" || v == "prune"
 	})
 	read("LABTEST_SHARD", "use i/n with i from 0 to n-1, as in 0/4", func(v string) bool {
 		index, count, _ := strings.Cut(v, "/")

@@ -12,6 +12,8 @@ type Recorder struct {
 	context.Context
 	mu    sync.Mutex
 	trace *Trace // nil until something is reported
+
+	unpriced bool
 }
 
 type recorderKey struct{}
@@ -36,6 +38,7 @@ func (r *Recorder) Trace() Trace {
 		return Trace{}
 	}
 	t := *r.trace
+	t.Usage.Incomplete = t.Usage.Incomplete || r.unpriced && t.Usage.HasCost
 	t.ToolCalls, t.Documents, t.Turns = slices.Clone(t.ToolCalls), slices.Clone(t.Documents), slices.Clone(t.Turns)
 	return t
 }
