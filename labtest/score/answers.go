@@ -113,7 +113,12 @@ type comparer struct {
 	read  func(any) (string, bool)
 	vet   func(expected string) error // may be nil
 	grade func(expected, actual string) Score
+	// quadratic is set if the time grows with the product of the two lengths.
+	quadratic bool
 }
+
+// longestQuadratic is the length of two texts that take some seconds to align.
+const longestQuadratic = 512 << 10
 
 func compareText(name string, grade func(expected, actual string) Score) *comparer {
 	return &comparer{name: name, read: asText, grade: grade}
@@ -160,6 +165,9 @@ func (c *comparer) Score(_ context.Context, s Sample[any, any]) (Score, error) {
 		expected, err := c.expected(v)
 		if err != nil {
 			return Score{}, err
+		}
+		if c.quadratic && float64(len(expected))*float64(len(actual)) > longestQuadratic*longestQuadratic {
+			return Score{}, fmt.Errorf("score.%s: texts of %d and %d bytes are past the limit of 512 KiB by 512 KiB: use score.ChrF or score.ROUGE", c.name, len(expected), len(actual))
 		}
 		return c.grade(expected, actual), nil
 	})

@@ -37,7 +37,7 @@ func (e *equal) best(s *Sample[any, any], against func(expected any) any) (Score
 	return right.best(func(expected any) (Score, error) { return e.compare(expected, against(expected)) })
 }
 
-var unexportedField = regexp.MustCompile(`^cannot handle unexported field at (.*):\n\t.*?(\w+(?:\[.*\])?)\n`)
+var unexportedField = regexp.MustCompile(`^cannot handle unexported field at (.*):\n\t".*?"\.(.*)\n`)
 
 func (e *equal) compare(expected, actual any) (_ Score, err error) {
 	switch expected.(type) {
@@ -53,7 +53,7 @@ func (e *equal) compare(expected, actual any) (_ Score, err error) {
 		text, _ := p.(string)
 		switch m := unexportedField.FindStringSubmatch(text); {
 		case m != nil:
-			err = fmt.Errorf("score.Equal cannot compare the unexported field %s: pass cmpopts.IgnoreUnexported(%s{}) or cmp.AllowUnexported(%[2]s{}) to score.Equal, or give the type an Equal method", m[1], m[2])
+			err = fmt.Errorf("score.Equal cannot compare the unexported field %s: pass cmpopts.IgnoreUnexported(%s{}) or cmp.AllowUnexported(%[2]s{}) to score.Equal, or give the type an Equal method", m[1], strings.Trim(m[2], "()"))
 		case strings.HasPrefix(text, "cannot "), strings.HasPrefix(text, "ambiguous set"), strings.HasPrefix(text, "recursive set"), strings.HasPrefix(text, "non-deterministic"):
 			err = fmt.Errorf("score.Equal: change its options: %s", text)
 		case p != nil:
@@ -105,6 +105,7 @@ func (d *differences) describe() string {
 	}
 	x, y := d.path.Last().Values()
 	switch {
+	case where == "": // a nil output, rather than an absent element
 	case !x.IsValid():
 		return where + "unexpected " + showValue(y)
 	case !y.IsValid():

@@ -1,0 +1,156 @@
+package score
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// ValidJSON scores 1 if the output is one JSON value, bare or in a Markdown code
+// fence. It needs no expected output.
+func ValidJSON() Scorer {
+	return &inspector{name: "ValidJSON", read: asText, grade: func(actual string) Score {
+		if _, err := findJSON(actual); err != nil {
+			return notJSON(err)
+		}
+		return hit
+	}}
+}
+
+func notJSON(err error) Score { return miss("the output is not JSON: %v", err) }
+
+// JSONEqual gives the share of fields on which the output and the expected value
+// agree, among the fields that either has, so only equal JSON scores 1. A field
+// is a value at any depth that holds no others. The order of an object's members
+// and the spelling of a number don't matter; the order of an array does. Text is
+// read as by [ValidJSON], and other Go values as encoding/json writes them.
+func JSONEqual() Scorer { return jsonEqual{} }
+
+type jsonEqual struct{}
+
+func (jsonEqual) label() string { return "JSONEqual" }
+
+func (jsonEqual) best(s *Sample[any, any], grade func(expected any) Score) (Score, error) {
+	right := answersOf(s)
+	if right.len() == 0 {
+		return Score{}, errNoExpected("JSONEqual")
+	}
+	return right.best(func(v any) (Score, error) {
+		expected, err := toJSON(v)
+		if err != nil {
+			return Score{}, fmt.Errorf("score.JSONEqual: the expected output is not JSON (%w): correct it, or use score.Exact for plain text", err)
+		}
+		return grade(expected), nil
+	})
+}
+
+func (j jsonEqual) Check(_ context.Context, s Sample[any, any]) error {
+	_, err := j.best(&s, func(any) Score { return hit })
+	return err
+}
+
+func (j jsonEqual) Score(_ context.Context, s Sample[any, any]) (Score, error) {
+	actual, err := toJSON(s.Actual)
+	return j.best(&s, func(expected any) Score {
+		if err != nil {
+			return notJSON(err)
+		}
+		d := diffJSON(expected, actual)
+		return partial(ratio(d.agreed, d.fields), "%d of %d fields agree: %s", d.agreed, d.fields, d)
+	})
+}
+
+// jsonDiff is the field-by-field comparison of two JSON values.
+type jsonDiff struct {
+	findings
+	agreed, fields int
+	path           []string
+}
+
+// absent stands for a member or an element that one side lacks.
+type absent struct{}
+
+func diffJSON(expected, actual any) *jsonDiff {
+	d := new(jsonDiff)
+	d.compare(expected, actual)
+	return d
+}
+
+func (d *jsonDiff) compare(expected, actual any) {
+	switch want := expected.(type) {
+	case map[string]any:
+		if got, ok := actual.(map[string]any); ok && len(want)+len(got) > 0 {
+			names := slices.AppendSeq(slices.Collect(maps.Keys(want)), maps.Keys(got))
+			slices.Sort(names)
+			for _, name := range slices.Compact(names) {
+				d.descend("."+name, member(want, name), member(got, name))
+			}
+			return
+		}
+	case []any:
+		if got, ok := actual.([]any); ok && len(want)+len(got) > 0 {
+			for i := range max(len(want), len(got)) {
+				d.descend("["+strconv.Itoa(i)+"]", element(want, i), element(got, i))
+			}
+			return
+		}
+	}
+	d.fields += max(countFields(expected), countFields(actual))
+	if canonical(expected) == canonical(actual) {
+		d.agreed++
+		return
+	}
+	d.add(func() string {
+		where := clip(strings.TrimPrefix(strings.Join(d.path, ""), "."))
+		if where != "" {
+			where += ": "
+		}
+		if _, ok := actual.(absent); ok {
+			return where + "missing, expected " + showJSON(expected)
+		}
+		if _, ok := expected.(absent); ok {
+			return where + "unexpected " + showJSON(actual)
+		}
+		return where + "expected " + showJSON(expected) + ", got " + showJSON(actual)
+	})
+}
+
+func (d *jsonDiff) descend(step string, expected, actual any) {
+	d.path = append(d.path, step)
+	d.compare(expected, actual)
+	d.path = d.path[:len(d.path)-1]
+}
+
+func member(object map[string]any, name string) any {
+	if v, ok := object[name]; ok {
+		return v
+	}
+	return absent{}
+}
+
+func element(array []any, i int) any {
+	if i < len(array) {
+		return array[i]
+	}
+	return absent{}
+}
+
+func countFields(v any) int {
+	n := 0
+	for child := range children(v) {
+		n += countFields(child)
+	}
+	return max(n, 1)
+}
+
+func showJSON(v any) string {
+	var b strings.Builder
+	enc := json.NewEncoder(&b)
+	enc.SetEscapeHTML(false)
+	_ = enc.Encode(v) // v came from JSON
+	return clip(strings.TrimSpace(b.String()))
+}

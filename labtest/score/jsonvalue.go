@@ -1,0 +1,154 @@
+package score
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"maps"
+	"math/big"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Limits on JSON, which keep comparing and validating it linear.
+const (
+	deepestJSON       = 200
+	longestJSONNumber = 400
+	largestExponent   = 999
+)
+
+// toJSON reads text as JSON, and any other value as the JSON that it would be
+// written as.
+func toJSON(v any) (any, error) {
+	if text, ok := asText(v); ok {
+		return findJSON(text)
+	}
+	text, err := json.Marshal(v)
+	if err != nil {
+		return nil, err
+	}
+	return parseJSON(string(text))
+}
+
+// findJSON reads the whole text or, failing that, its code fence.
+func findJSON(text string) (any, error) {
+	v, err := parseJSON(text)
+	if err != nil {
+		if fenced, ok := lastFence(text); ok {
+			return parseJSON(fenced)
+		}
+	}
+	return v, err
+}
+
+// parseJSON keeps numbers as text, so that long ids stay exact.
+func parseJSON(text string) (v any, err error) {
+	dec := json.NewDecoder(strings.NewReader(strings.TrimPrefix(strings.TrimSpace(text), "\ufeff")))
+	dec.UseNumber()
+	switch err := dec.Decode(&v); {
+	case errors.Is(err, io.EOF):
+		return nil, errors.New("it is empty")
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return nil, errors.New("it is cut short")
+	case err != nil:
+		return nil, err
+	}
+	if _, err := dec.Token(); !errors.Is(err, io.EOF) {
+		return nil, errors.New("text follows the value")
+	}
+	return v, withinLimits(v, 0)
+}
+
+func withinLimits(v any, depth int) error {
+	if depth > deepestJSON {
+		return fmt.Errorf("it is nested deeper than the limit of %d levels", deepestJSON)
+	}
+	if n, ok := v.(json.Number); ok {
+		_, power, _ := strings.Cut(strings.ToLower(string(n)), "e")
+		if e, _ := strconv.Atoi(strings.TrimLeft(power, "+-")); e > largestExponent || len(n) > longestJSONNumber {
+			return fmt.Errorf("a number is past the limit of %d characters or an exponent of %d", longestJSONNumber, largestExponent)
+		}
+	}
+	for child := range children(v) {
+		if err := withinLimits(child, depth+1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func children(v any) iter.Seq[any] {
+	if object, ok := v.(map[string]any); ok {
+		return maps.Values(object)
+	}
+	array, _ := v.([]any)
+	return slices.Values(array)
+}
+
+// lastFence returns the last code block marked as JSON, or else the last with no
+// language. Validity plays no part, so a good draft cannot hide a broken answer.
+func lastFence(text string) (content string, found bool) {
+	const fence = "```"
+	marked := false
+	for {
+		_, rest, ok := strings.Cut(text, fence)
+		if !ok {
+			return content, found
+		}
+		rest = strings.TrimLeft(strings.TrimLeft(rest, "`"), " ")
+		body := strings.TrimLeftFunc(rest, isCased)
+		language := strings.ToLower(rest[:len(rest)-len(body)])
+		// A fence inside a JSON string neither starts nor ends its line.
+		end, at := -1, 0
+		for line := range strings.Lines(body) {
+			if trimmed := strings.TrimSpace(line); strings.HasPrefix(trimmed, fence) {
+				end = at + strings.Index(line, fence)
+			} else if strings.HasSuffix(trimmed, fence) {
+				end = at + strings.LastIndex(line, fence)
+			}
+			if at += len(line); end >= 0 {
+				break
+			}
+		}
+		if end >= 0 {
+			body, text = body[:end], strings.TrimLeft(body[end:], "`")
+		} else {
+			body, _, _ = strings.Cut(body, fence)
+			text = ""
+		}
+		if language == "json" || language == "" && !marked {
+			content, found, marked = body, true, language == "json"
+		}
+	}
+}
+
+// canonical returns a text that two JSON values share only if they are equal.
+func canonical(v any) string { return string(appendCanonical(nil, v)) }
+
+func appendCanonical(b []byte, v any) []byte {
+	switch v := v.(type) {
+	case map[string]any:
+		b = append(b, '{')
+		for _, name := range slices.Sorted(maps.Keys(v)) {
+			b = append(appendCanonical(strconv.AppendQuote(b, name), v[name]), ',')
+		}
+		return append(b, '}')
+	case []any:
+		b = append(b, '[')
+		for _, item := range v {
+			b = append(appendCanonical(b, item), ',')
+		}
+		return append(b, ']')
+	case string:
+		return strconv.AppendQuote(b, v)
+	case json.Number:
+		r, _ := new(big.Rat).SetString(string(v))
+		return r.Denom().Append(append(r.Num().Append(b, 16), '/'), 16)
+	case absent:
+		return b
+	}
+	return fmt.Append(b, v)
+}

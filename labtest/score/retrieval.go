@@ -1,0 +1,96 @@
+package score
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/golabtest/go-labtest/labtest/trace"
+)
+
+// PrecisionAt gives the share of the first k ranks that hold a relevant
+// document, even if fewer than k were retrieved. The ranking is what the agent
+// reported with [trace.Retrieved], and the case's metadata lists the relevant
+// ids under key. A document that is retrieved again earns nothing more.
+func PrecisionAt(k int, key string) Scorer {
+	return ranked("PrecisionAt", k, key, func(ranks []int, _ int) float64 { return ratio(len(ranks), k) })
+}
+
+// RecallAt gives the share of the relevant documents that are in the first k
+// ranks. See [PrecisionAt] for where both come from.
+func RecallAt(k int, key string) Scorer {
+	return ranked("RecallAt", k, key, func(ranks []int, relevant int) float64 { return ratio(len(ranks), relevant) })
+}
+
+// NDCGAt gives the normalised discounted cumulative gain of the first k ranks,
+// with every relevant document worth the same. See [PrecisionAt] for the inputs.
+func NDCGAt(k int, key string) Scorer {
+	return ranked("NDCGAt", k, key, func(ranks []int, relevant int) float64 {
+		var gain, ideal float64
+		for _, rank := range ranks {
+			gain += 1 / math.Log2(float64(rank+1))
+		}
+		for i := range min(k, relevant) {
+			ideal += 1 / math.Log2(float64(i+2))
+		}
+		return gain / ideal
+	})
+}
+
+// MRR gives 1 over the rank of the first relevant document, so that its mean is
+// the mean reciprocal rank. See [PrecisionAt] for the inputs.
+func MRR(key string) Scorer {
+	return ranked("MRR", math.MaxInt, key, func(ranks []int, _ int) float64 { return ratio(1, ranks[0]) })
+}
+
+// ranked calls measure with the ranks, from 1 to k, that hold a relevant
+// document, provided that there is one.
+func ranked(name string, k int, key string, measure func(ranks []int, relevant int) float64) Scorer {
+	if k < 1 {
+		return misused("score.%s: k is %d: give the number of ranks to look at, from 1", name, k)
+	}
+	return &tracer[string]{name: name, want: listed(key, documentID), grade: func(relevant []string, t trace.Trace) Score {
+		if len(relevant) == 0 {
+			return miss("the case lists no relevant document")
+		}
+		slices.Sort(relevant)
+		relevant = slices.Compact(relevant)
+		top, found := t.Documents[:min(k, len(t.Documents))], make([]bool, len(relevant))
+		var ranks []int
+		for i, doc := range top {
+			if at, ok := slices.BinarySearch(relevant, strings.TrimSpace(cmp.Or(doc.ID, doc.Text))); ok && !found[at] {
+				found[at], ranks = true, append(ranks, i+1)
+			}
+		}
+		var missed []string
+		for i, id := range relevant {
+			if !found[i] {
+				missed = append(missed, id)
+			}
+		}
+		reason, value := fmt.Sprintf("%d of the first %d documents are relevant", len(ranks), len(top)), 0.0
+		if len(ranks) > 0 {
+			reason, value = reason+fmt.Sprintf(", the first at rank %d", ranks[0]), measure(ranks, len(relevant))
+		}
+		if len(missed) > 0 {
+			reason += "; not among them: " + listOf(missed)
+		}
+		return withHint(partial(value, "%s", reason), len(t.Documents), "trace.Retrieved")
+	}}
+}
+
+func documentID(item any) (string, error) {
+	if object, ok := item.(map[string]any); ok {
+		item = object["id"]
+		if item == nil {
+			item = object["ID"] // a trace.Document
+		}
+	}
+	if id, ok := asText(item); ok && !blank(id) {
+		return strings.TrimSpace(id), nil
+	}
+	return "", errors.New(`it is no document id: write text, a number or {"id": ...}`)
+}

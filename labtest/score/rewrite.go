@@ -1,0 +1,85 @@
+package score
+
+import (
+	"context"
+	"reflect"
+	"strings"
+)
+
+// After scores, with then, the part of the output that follows the last marker,
+// or all of it if the marker is absent. That part is trimmed of white space and
+// of one final full stop. The expected output is left as it is.
+func After(marker string, then Scorer) Scorer {
+	if marker == "" {
+		return misused(`score.After: the marker is empty: give the text that comes before the answer, such as "Answer:"`)
+	}
+	return &rewriter{wrapper: wrap("After", then), name: "After", output: func(text string) (_, note string) {
+		if i := strings.LastIndex(text, marker); i >= 0 {
+			text = text[i+len(marker):]
+		} else {
+			note = "the output lacks " + quote(marker) + ", so all of it was scored: "
+		}
+		return strings.TrimSuffix(strings.TrimSpace(text), "."), note
+	}}
+}
+
+// IgnoreCase scores, with s, the output and the expected text in lower case.
+func IgnoreCase(s Scorer) Scorer {
+	return &rewriter{
+		wrapper: wrap("IgnoreCase", s), name: "IgnoreCase",
+		output: func(text string) (_, note string) { return fold(text), "" },
+		answer: fold,
+	}
+}
+
+// rewriter changes a sample's text before another scorer sees it.
+type rewriter struct {
+	wrapper
+	name   string
+	output func(string) (text, note string) // the note goes before the reason for a miss
+	answer func(string) string              // may be nil
+}
+
+func (r *rewriter) Check(ctx context.Context, s Sample[any, any]) error {
+	if err := checkOutput(r.name, s.Actual, asText); err != nil {
+		return err
+	}
+	r.rewriteAnswers(&s)
+	return Check(ctx, r.inner, s)
+}
+
+func (r *rewriter) Score(ctx context.Context, s Sample[any, any]) (Score, error) {
+	text, ok := asText(s.Actual)
+	if !ok {
+		return Score{}, errNotText(r.name, "output", s.Actual)
+	}
+	text, note := r.output(text)
+	s.Actual = sameType(text, s.Actual)
+	r.rewriteAnswers(&s)
+	got, err := valid(r.inner.Score(ctx, s))
+	if err == nil && got.Value < 1 {
+		got.Reason = note + shortfalls([]Scorer{r.inner}, []Score{got})
+	}
+	return got, err
+}
+
+func (r *rewriter) rewriteAnswers(s *Sample[any, any]) {
+	if r.answer == nil {
+		return
+	}
+	rewrite := func(v any) any {
+		if text, ok := asText(v); ok {
+			return sameType(r.answer(text), v)
+		}
+		return v
+	}
+	accepted := s.Accepted
+	s.Expected, s.Accepted = rewrite(s.Expected), nil
+	for _, v := range accepted {
+		s.Accepted = append(s.Accepted, rewrite(v))
+	}
+}
+
+func sameType(text string, as any) any {
+	return reflect.ValueOf(text).Convert(reflect.TypeOf(as)).Interface()
+}

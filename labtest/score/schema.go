@@ -1,0 +1,87 @@
+package score
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/santhosh-tekuri/jsonschema/v6/kind"
+
+	"github.com/golabtest/go-labtest/internal/safetext"
+)
+
+// JSONSchema scores 1 if the output meets a JSON Schema, given as JSON text. The
+// draft is 2020-12 unless $schema names another, and "format" is enforced.
+// Nothing is fetched, from the network or from disk, so a $ref must point inside
+// the schema. The output is read as by [JSONEqual]; none need be expected.
+func JSONSchema(schema string) Scorer {
+	const location = "labtest:///schema.json"
+	doc, err := parseJSON(schema)
+	if err != nil {
+		return misused("score.JSONSchema: the schema is not JSON (%w): pass its text, not its path", err)
+	}
+	compiler := jsonschema.NewCompiler()
+	compiler.DefaultDraft(jsonschema.Draft2020)
+	compiler.AssertFormat()
+	compiler.UseLoader(noLoader{})
+	if err := compiler.AddResource(location, doc); err != nil {
+		return misused("score.JSONSchema: %w", err)
+	}
+	compiled, err := compiler.Compile(location)
+	if err != nil {
+		return misused("score.JSONSchema: correct the schema: %w", err)
+	}
+	return validator{compiled}
+}
+
+type noLoader struct{}
+
+func (noLoader) Load(string) (any, error) {
+	return nil, errors.New("nothing is fetched: move what it refers to under $defs")
+}
+
+type validator struct{ schema *jsonschema.Schema }
+
+func (validator) label() string { return "JSONSchema" }
+
+// Check has nothing to refuse: any output either meets a schema or does not.
+func (validator) Check(context.Context, Sample[any, any]) error { return nil }
+
+func (v validator) Score(_ context.Context, s Sample[any, any]) (Score, error) {
+	actual, err := toJSON(s.Actual)
+	if err != nil {
+		return notJSON(err), nil
+	}
+	err = v.schema.Validate(actual)
+	invalid, ok := errors.AsType[*jsonschema.ValidationError](err)
+	if !ok {
+		return valid(hit, err)
+	}
+	// The library visits an object's members in no fixed order.
+	causes := rootCauses(nil, invalid)
+	slices.SortStableFunc(causes, func(a, b *jsonschema.ValidationError) int {
+		return slices.Compare(a.InstanceLocation, b.InstanceLocation)
+	})
+	var faults findings
+	for _, cause := range causes {
+		faults.add(func() string {
+			if extra, ok := cause.ErrorKind.(*kind.AdditionalProperties); ok {
+				slices.Sort(extra.Properties)
+			}
+			return safetext.Line(safetext.Clip(strings.TrimPrefix(cause.Error(), "at '': "), 200))
+		})
+	}
+	return miss("the output breaks the schema: %s", &faults), nil
+}
+
+func rootCauses(found []*jsonschema.ValidationError, e *jsonschema.ValidationError) []*jsonschema.ValidationError {
+	if len(e.Causes) == 0 {
+		return append(found, e)
+	}
+	for _, cause := range e.Causes {
+		found = rootCauses(found, cause)
+	}
+	return found
+}

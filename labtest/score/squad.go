@@ -1,0 +1,63 @@
+package score
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/language"
+)
+
+// Normalized scores 1 if the output and the expected text are equal without
+// letter case, ASCII punctuation, the words "a", "an" and "the", and extra white
+// space. It is the exact match of SQuAD 2.0. Since signs and decimal points are
+// punctuation, use [LastNumber] for numbers.
+func Normalized() Scorer {
+	return compareText("Normalized", func(expected, actual string) Score {
+		want, got := squadWords(expected), squadWords(actual)
+		if slices.Equal(want, got) {
+			return hit
+		}
+		return miss("once normalized, %s", difference(strings.Join(want, " "), strings.Join(got, " ")))
+	})
+}
+
+// TokenF1 gives the F1 of the words that the output shares with the expected
+// text, both prepared as for [Normalized]. It is the F1 of SQuAD 2.0.
+func TokenF1() Scorer {
+	return compareText("TokenF1", func(expected, actual string) Score {
+		want, got := squadWords(expected), squadWords(actual)
+		if len(want)+len(got) == 0 {
+			return hit
+		}
+		return overlapOf(wordTokens(want), wordTokens(got), 1).f1("words")
+	})
+}
+
+func squadWords(text string) []string {
+	// Map also makes the text valid UTF-8.
+	text = strings.Map(func(r rune) rune {
+		if isPunctuation(r) {
+			return -1
+		}
+		return r
+	}, cases.Lower(language.Und).String(text))
+
+	// An article also ends at punctuation beyond ASCII, which stays in the text.
+	var kept strings.Builder
+	start := 0
+	for i, r := range text + " " {
+		if unicode.IsLetter(r) || unicode.IsNumber(r) {
+			continue
+		}
+		if w := text[start:i]; w == "a" || w == "an" || w == "the" {
+			kept.WriteByte(' ')
+		} else {
+			kept.WriteString(w)
+		}
+		kept.WriteRune(r)
+		start = i + len(string(r))
+	}
+	return splitSpace(kept.String())
+}
