@@ -1,7 +1,6 @@
 package scenario
 
 import (
-	"maps"
 	"math"
 	"reflect"
 	"slices"
@@ -63,8 +62,7 @@ func (m Metrics) Text(name string) string {
 // accessor for and that have no value; held is false if there is any, so that
 // a test such as !(m.Float("typo") > 3) cannot pass.
 func (m Metrics) Try(ok func(Metrics) bool) (held bool, missing []string) {
-	watched := make(Metrics, len(m))
-	maps.Copy(watched, m)
+	watched := clone(m)
 	var misses missList
 	id := reflect.ValueOf(watched).UnsafePointer()
 	watches.Store(id, &misses)

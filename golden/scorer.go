@@ -1,0 +1,190 @@
+package golden
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"reflect"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/golabtest/go-labtest/internal/safetext"
+	"github.com/golabtest/go-labtest/internal/scope"
+	"github.com/golabtest/go-labtest/labtest/score"
+)
+
+// Scorer returns a scorer that takes each case's expected output from a golden
+// file, in place of the dataset's, and leaves the comparison to compare. A nil
+// compare is score.Exact for text and score.Equal for other types.
+//
+// Text is kept as it is and compared without its final newlines. Any other output
+// is kept as JSON, and compare gets it and the golden decoded from JSON alike.
+//
+// A missing file stops the eval before the first agent call. An update saves the
+// first trial's output of each case that ran and gave one, without calling
+// compare, and makes the run inconclusive, since nothing was compared.
+func Scorer(tb testing.TB, compare score.Scorer, opts ...Option) score.Scorer {
+	tb.Helper()
+	s, err := newSite(tb, folderExt, opts)
+	if err != nil {
+		tb.Fatalf("golden: %s", safetext.Block(err.Error()))
+	}
+	return &scorer{site: s, compare: compare}
+}
+
+type sample = score.Sample[any, any]
+
+type scorer struct {
+	*site
+	compare score.Scorer
+	saved   sync.Map // case name to the output that an update accepted
+}
+
+// Check implements [score.Checker].
+func (s *scorer) Check(ctx context.Context, c sample) error {
+	err := s.check(ctx, c)
+	ledger.Lock()
+	defer ledger.Unlock()
+	useOf(s.place).listed = err == nil
+	return err
+}
+
+func (s *scorer) check(ctx context.Context, c sample) error {
+	f, err := s.fileOf(ctx, c)
+	if err != nil {
+		return err
+	}
+	if s.update {
+		// This lets compare declare its metrics. Its objections have to wait for
+		// an output, as there may be no golden yet.
+		_ = score.Check(ctx, s.inner(c.Actual), expecting(c, c.Actual))
+		return nil
+	}
+	want, err := s.expected(f)
+	if err != nil {
+		return err
+	}
+	expected, err := revive(want, c.Actual)
+	switch {
+	case err != nil && c.Actual == nil:
+		expected = plain(want) // an output of an interface type may be text
+	case err != nil:
+		return s.unusable(f, err)
+	}
+	return score.Check(ctx, s.inner(c.Actual), expecting(c, expected))
+}
+
+// Score implements [score.Scorer].
+func (s *scorer) Score(ctx context.Context, c sample) (score.Score, error) {
+	f, err := s.fileOf(ctx, c)
+	if err != nil {
+		return score.Score{}, err
+	}
+	got, err := s.render(c.Actual)
+	if err != nil {
+		return score.Score{}, err
+	}
+	if c.Actual, err = revive(got, c.Actual); err != nil {
+		return score.Score{}, fmt.Errorf("cannot keep the output as JSON: %w", err)
+	}
+	if s.update {
+		if err := s.accept(ctx, f, c, got); err != nil {
+			return score.Score{}, err
+		}
+		return score.Score{Value: 1, Reason: "accepted as " + f.String()}, nil
+	}
+
+	want, err := s.expected(f)
+	if err != nil {
+		return score.Score{}, err
+	}
+	expected, err := revive(want, c.Actual)
+	if err != nil {
+		return score.Score{}, s.unusable(f, err)
+	}
+	result, err := s.inner(c.Actual).Score(ctx, expecting(c, expected))
+	if err == nil && result.Value < 1 {
+		diff := diffLines(trimmed(want)+"\n", trimmed(got)+"\n")
+		result.Reason = strings.TrimSpace(fmt.Sprintf("%s\ncompared with %s\n%s\naccept it: %s", result.Reason, f, diff, s.command()))
+	}
+	return result, err
+}
+
+func (s *scorer) accept(ctx context.Context, f file, c sample, got string) error {
+	if err := score.Check(ctx, s.inner(c.Actual), expecting(c, c.Actual)); err != nil {
+		return fmt.Errorf("the output cannot serve as a golden: %w", err)
+	}
+	call := scope.From(ctx)
+	if call.Trial() == 0 {
+		if earlier, again := s.saved.LoadOrStore(c.Name, got); again && earlier != got {
+			return fmt.Errorf("%s has just accepted another output: give each eval a golden.Scorer of its own", f)
+		}
+		if err := reserve(f, s.id, got); err != nil {
+			return err
+		}
+		old, err := f.read()
+		if ended := context.Cause(ctx); ended != nil {
+			return ended // the case already counts as an error
+		}
+		if err != nil || trimmed(old) != trimmed(got) {
+			if err := f.write(got); err != nil {
+				return err
+			}
+		}
+	}
+	call.Updated()
+	return nil
+}
+
+func (s *scorer) fileOf(ctx context.Context, c sample) (file, error) {
+	switch {
+	case s.update && scope.From(ctx).Shared():
+		return file{}, errors.New("cannot update golden files from several agents: update them in an Eval of one agent, and give both scorers the same golden.File")
+	case c.Name == "":
+		return file{}, errors.New("golden.Scorer needs the name of a case: use it in an eval, or call golden.Assert")
+	}
+	f := file{s.place.root, path.Join(s.place.name, safetext.FileName(c.Name)+fileExt)}
+	return f, note(f)
+}
+
+func (s *scorer) unusable(f file, why error) error {
+	return fmt.Errorf("cannot use %s: %w\nreplace it: %s", f, why, s.command())
+}
+
+func (s *scorer) inner(output any) score.Scorer {
+	switch {
+	case s.compare != nil:
+		return s.compare
+	case isText(output):
+		return score.Exact()
+	}
+	return score.Equal()
+}
+
+func (s *scorer) render(output any) (string, error) {
+	if isText(output) {
+		return s.scrub(reflect.ValueOf(output).String()), nil
+	}
+	return encode(output, s.options)
+}
+
+// revive returns the content of a golden file as a value of the type of like.
+func revive(content string, like any) (any, error) {
+	if isText(like) {
+		return reflect.ValueOf(trimmed(content)).Convert(reflect.TypeOf(like)).Interface(), nil
+	}
+	return decode(plain(content), like)
+}
+
+func isText(output any) bool { return reflect.ValueOf(output).Kind() == reflect.String }
+
+// trimmed also drops final newlines, which editors add and which mean nothing in
+// an answer.
+func trimmed(content string) string { return strings.TrimRight(plain(content), "\n") }
+
+func expecting(c sample, expected any) sample {
+	c.Expected, c.Accepted, c.NoExpected = expected, nil, false
+	return c
+}
