@@ -87,6 +87,9 @@ func commonSubsequence(a, b []int32, symbols int) int {
 // similar texts, and otherwise bounds how far the best path can stray.
 func editDistance(a, b []int32, symbols int) int {
 	a, b, _ = withoutEnds(a, b)
+	// A common prefix costs no edit, and this one leaves no stripe part full.
+	padding := make([]int32, -len(a)&(stripe-1))
+	a, b = slices.Concat(padding, a), slices.Concat(padding, b)
 	const narrow = 2 * stripe
 	bound := bandedDistance(a, b, symbols, narrow)
 	// Straying by one more diagonal costs an insertion and a deletion.
@@ -97,16 +100,16 @@ func editDistance(a, b []int32, symbols int) int {
 }
 
 // bandedDistance is Myers's bit-vector algorithm over the cells within stray
-// diagonals of a straight path; a is no longer than b. The result is never
-// below the distance, and equals it if a best path stays in the band.
+// diagonals of a straight path; a is whole stripes, and no longer than b. The
+// result is never below the distance, and equals it if a best path stays in the band.
 func bandedDistance(a, b []int32, symbols, stray int) int {
 	rowsOf := make([]uint64, symbols)
 	edge := slices.Repeat([]uint8{rises}, len(b))
 	for top := 0; top < len(a); top += stripe {
-		rows := a[top:min(top+stripe, len(a))]
+		rows := a[top : top+stripe]
 		from, to := max(0, top-stray), min(len(b), top+stripe+len(b)-len(a)+stray)
 		toggle(rowsOf, rows)
-		advance(edge[from:to], b[from:to], rowsOf, uint(len(rows)-1))
+		advance(edge[from:to], b[from:to], rowsOf)
 		toggle(rowsOf, rows)
 	}
 	distance := len(a)
@@ -121,15 +124,16 @@ func bandedDistance(a, b []int32, symbols, stray int) int {
 const rises = 1
 
 // advance moves the edge from above a stripe to the stripe's last row.
-func advance(edge []uint8, columns []int32, rowsOf []uint64, last uint) {
-	edge, last = edge[:len(columns)], last%stripe
+func advance(edge []uint8, columns []int32, rowsOf []uint64) {
+	const last = stripe - 1
+	edge = edge[:len(columns)]
 	up, down := ^uint64(0), uint64(0) // rows that are 1 more, or 1 less, than the row above
 	for j, symbol := range columns {
 		in := uint64(edge[j])
 		same := rowsOf[symbol] | in>>1
 		same = (same&up + up) ^ up | same | down // cells equal to their diagonal neighbour
 		more, less := down|^(same|up), same&up
-		edge[j] = uint8(more>>last&1 | less>>last&1<<1)
+		edge[j] = uint8(more>>last | less>>last<<1)
 		more, less = more<<1|in&1, less<<1|in>>1
 		up, down = less|^(same|more), more&same
 	}

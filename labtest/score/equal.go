@@ -111,9 +111,7 @@ func (d *differences) describe() string {
 	case !y.IsValid():
 		return where + "missing " + showValue(x)
 	}
-	if x.Kind() == reflect.Interface {
-		x, y = x.Elem(), y.Elem()
-	}
+	x, y = concrete(x), concrete(y)
 	expected, actual := showValue(x), showValue(y)
 	switch {
 	case x.IsValid() && y.IsValid() && x.Type() != y.Type():
@@ -122,6 +120,13 @@ func (d *differences) describe() string {
 		return where + difference(x.String(), y.String())
 	}
 	return fmt.Sprintf("%sexpected %s, got %s", where, expected, actual)
+}
+
+func concrete(v reflect.Value) reflect.Value {
+	if v.Kind() == reflect.Interface {
+		return v.Elem()
+	}
+	return v
 }
 
 // showValue avoids package fmt for anything that may hold a pointer, whose

@@ -63,6 +63,7 @@ func TestEqual(t *testing.T) {
 		`expected "a", got "a "`:                        pair("a", "a "),
 		"expected 1 (int), got 1 (float64)":             pair(1, 1.0),
 		"expected 1, got nil":                           pair(1, nil),
+		"expected nil, got 1":                           pair(nil, 1),
 		`Next.ID: expected 1, got 2`:                    pair(order{Next: &order{ID: 1}}, order{Next: &order{ID: 2}}),
 		`Items: expected nil, got []`:                   pair(order{}, order{Items: []string{}}),
 		`Items[1]: missing "b"`:                         pair(order{Items: []string{"a", "b"}}, order{Items: []string{"a"}}),

@@ -50,6 +50,12 @@ func lastNumber(text string) (number, bool) {
 		if last < 0 {
 			return number{}, false
 		}
+		// Most answers end in a plain integer, which needs no pattern.
+		before := strings.TrimRightFunc(text[:last], isDigit)
+		if last-len(before) < longestNumeral && (before == "" || strings.HasSuffix(before, " ") && !strings.HasSuffix(before, "{ ")) {
+			digits := text[len(before) : last+1]
+			return signed(before, number{rational(digits), digits}), true
+		}
 		start := phraseStart(text, last)
 		phrase := text[start:min(last+3, len(text))]
 		for _, m := range slices.Backward(numeral.FindAllStringSubmatchIndex(phrase, -1)) {
@@ -180,10 +186,14 @@ func readNumeral(before, phrase string, m []int) (number, bool) {
 	if value == nil {
 		return number{}, false
 	}
+	return signed(before, number{value, text}), true
+}
+
+func signed(before string, n number) number {
 	if isNegative(before) {
-		value, text = value.Neg(value), "-"+text
+		return number{n.value.Neg(n.value), "-" + n.text}
 	}
-	return number{value, text}, true
+	return n
 }
 
 func rational(plain string) *big.Rat {
