@@ -1,0 +1,126 @@
+package wire
+
+import (
+	"cmp"
+	"encoding/json"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Mask stands where a credential was.
+const Mask = "[redacted]"
+
+var (
+	headerWords    = regexp.MustCompile(`(?i)auth|key|token|secret|password|credential|signature|cookie`)
+	harmlessHeader = regexp.MustCompile(`(?i)author$|(idempotency|cache|partition|routing)-key|(page|continuation|max)-token`)
+	// A parameter is matched whole: page_token and max_tokens are no credentials.
+	secretParams = []string{
+		"apikey", "xapikey", "apitoken", "apisecret", "accesskey", "accesstoken", "authtoken", "authorization",
+		"refreshtoken", "clientsecret", "secretkey", "subscriptionkey", "xamzsignature", "xamzcredential", "xamzsecuritytoken",
+	}
+	vagueParams = []string{"key", "token", "auth", "secret", "password", "sig", "signature"}
+	separators  = strings.NewReplacer("-", "", "_", "")
+
+	// Local servers are given keys such as "ollama" or "anything". Masking
+	// those would garble answers that use the word.
+	placeholder = regexp.MustCompile(`^(.{0,5}|[A-Z]?[a-z]{0,12}|[A-Z]{0,12}|[0-9]{0,8})$`)
+)
+
+// SecretParam reports whether a query parameter or a field of this name holds a credential.
+func SecretParam(name string) bool {
+	return slices.Contains(secretParams, separators.Replace(strings.ToLower(name)))
+}
+
+// VagueParam reports whether a query parameter of this name often holds a
+// credential, but may be an ordinary argument.
+func VagueParam(name string) bool { return slices.Contains(vagueParams, strings.ToLower(name)) }
+
+// SecretHeader reports whether a header of this name holds a credential.
+func SecretHeader(name string) bool {
+	return headerWords.MatchString(name) && !harmlessHeader.MatchString(name)
+}
+
+// Secrets is the credentials of one request.
+type Secrets []string
+
+// Add notes values as credentials.
+func (s *Secrets) Add(values ...string) {
+	for _, v := range values {
+		if v != "" {
+			*s = append(*s, v)
+		}
+	}
+}
+
+// AddHeader notes the credentials in a header's values, less any scheme such as "Bearer".
+func (s *Secrets) AddHeader(name string, values []string) {
+	for _, v := range values {
+		if cookies, err := http.ParseCookie(v); err == nil && strings.EqualFold(name, "Cookie") {
+			for _, c := range cookies {
+				s.Add(c.Value)
+			}
+		} else if scheme, rest, found := strings.Cut(v, " "); found {
+			s.Add(strings.TrimSpace(rest))
+			_, password, _ := (&http.Request{Header: http.Header{"Authorization": {v}}}).BasicAuth()
+			s.Add(password)
+		} else if !strings.EqualFold(scheme, "Bearer") {
+			s.Add(v)
+		}
+	}
+}
+
+// AddUser notes the credentials in a URL's user part.
+func (s *Secrets) AddUser(user *url.Userinfo) {
+	if user != nil {
+		password, _ := user.Password()
+		s.Add(cmp.Or(password, user.Username()))
+		basic := http.Request{Header: http.Header{}}
+		basic.SetBasicAuth(user.Username(), password)
+		s.Add(strings.TrimPrefix(basic.Header.Get("Authorization"), "Basic "))
+	}
+}
+
+// Scrub masks the credentials in the text of an error.
+func (s Secrets) Scrub(text string) string {
+	return s.mask(text, func(secret string) bool { return len(secret) >= 4 })
+}
+
+// Redact masks the credentials in a prompt or an answer. Unlike
+// [Secrets.Scrub] it spares a key that is only a short word or number.
+func (s Secrets) Redact(text string) string {
+	return s.mask(text, func(secret string) bool { return len(secret) > 13 || !placeholder.MatchString(secret) })
+}
+
+func (s Secrets) mask(text string, hide func(string) bool) string {
+	// Longest first, since one secret may hold another.
+	for _, secret := range slices.SortedFunc(slices.Values(s), func(a, b string) int { return len(b) - len(a) }) {
+		if !hide(secret) {
+			continue
+		}
+		quoted, _ := json.Marshal(secret)
+		inJSON := string(quoted[1 : len(quoted)-1])
+		for _, form := range []string{secret, url.QueryEscape(secret), url.PathEscape(secret), inJSON, strings.ReplaceAll(inJSON, "/", `\/`)} {
+			text = strings.ReplaceAll(text, form, Mask)
+		}
+	}
+	return text
+}
+
+// ScrubError returns err with its text scrubbed. It still unwraps to err.
+func (s Secrets) ScrubError(err error) error {
+	if text := s.Scrub(err.Error()); text != err.Error() {
+		return scrubbed{text, err}
+	}
+	return err
+}
+
+type scrubbed struct {
+	text string
+	err  error
+}
+
+func (e scrubbed) Error() string { return e.text }
+func (e scrubbed) Unwrap() error { return e.err }

@@ -1,0 +1,99 @@
+package judge
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"reflect"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/golabtest/go-labtest/labtest/trace"
+)
+
+// material is a sample as text.
+type material struct {
+	input, output string
+	references    []string // the expected answer and the accepted ones
+	trace         trace.Trace
+}
+
+func materialOf(s sample) (*material, error) {
+	var first error
+	text := func(what string, v any) string {
+		out, err := render(v)
+		if err != nil && first == nil {
+			first = fmt.Errorf("cannot show the %s, a %T, to a model: use text, or a type that encodes as JSON: %w", what, v, err)
+		}
+		return out
+	}
+	m := &material{input: text("input", s.Input), output: text("output", s.Actual), trace: s.Trace}
+	answers := s.Accepted
+	if !s.NoExpected {
+		answers = append([]any{s.Expected}, answers...)
+	}
+	for _, v := range answers {
+		if reference := text("expected output", v); !blank(reference) && reference != "null" || v == "null" {
+			m.references = append(m.references, reference)
+		}
+	}
+	return m, first
+}
+
+var asJSON = json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidUTF8(true), json.FormatNilSliceAsNull(true), json.FormatNilMapAsNull(true),
+	json.WithMarshalers(json.MarshalFunc(func(d time.Duration) ([]byte, error) { return json.Marshal(d.String()) })))
+
+// render never uses fmt, whose addresses would differ from run to run.
+func render(v any) (string, error) {
+	if r := reflect.ValueOf(v); r.Kind() == reflect.String {
+		return r.String(), nil
+	}
+	if b, ok := v.([]byte); ok {
+		return string(b), nil
+	}
+	data, err := json.Marshal(v, asJSON)
+	return string(data), err
+}
+
+// section is one piece of graded text.
+type section struct{ name, text string }
+
+// question is what the output answers: the input, or the whole of a conversation.
+func (m *material) question() []section {
+	if len(m.trace.Turns) == 0 {
+		return []section{{"input", m.input}}
+	}
+	var turns []section
+	for _, t := range m.trace.Turns {
+		turns = append(turns, section{"conversation-user", t.User}, section{"conversation-assistant", t.Agent})
+	}
+	return turns
+}
+
+func (m *material) exchange() []section { return append(m.question(), section{"output", m.output}) }
+
+func (m *material) withReferences() []section {
+	data := m.question()
+	for _, r := range m.references {
+		data = append(data, section{"reference", r})
+	}
+	return append(data, section{"output", m.output})
+}
+
+// fence puts each section between tags that end in a hash of all of them. Text
+// cannot hold its own hash, so it cannot close its tag; and unlike a random
+// mark, a hash is the same on replay.
+func fence(data []section) (fenced, tag string) {
+	h := sha256.New()
+	for _, s := range data {
+		fmt.Fprintf(h, "%s %d %s", s.name, len(s.text), s.text)
+	}
+	tag = fmt.Sprintf("%x", h.Sum(nil)[:8])
+	var b strings.Builder
+	for _, s := range data {
+		fmt.Fprintf(&b, "<%s-%s>\n%s\n</%[1]s-%[2]s>\n", s.name, tag, s.text)
+	}
+	return b.String(), tag
+}

@@ -1,0 +1,70 @@
+package judge
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/golabtest/go-labtest/labtest/llm"
+	"github.com/golabtest/go-labtest/labtest/score"
+)
+
+// Scale has the model grade how well the output meets the criteria, from 1 to 5
+// or on your own [Levels]. The lowest grade scores 0, the highest 1, and the
+// others are evenly spaced. A grade off the scale is unreadable, not clamped.
+func Scale(model llm.Model, criteria string, opts ...Option) score.Scorer {
+	j := &judge{name: "Scale", model: model, instructions: scalePrompt, grade: gradeOnScale, levels: []string{
+		"Does not meet the criteria at all.",
+		"Meets a small part of the criteria.",
+		"Meets about half of the criteria.",
+		"Meets the criteria, with a minor flaw.",
+		"Meets the criteria fully.",
+	}}
+	return j.withCriteria(criteria, opts)
+}
+
+// Levels describes each grade of a [Scale], from worst to best.
+func Levels(descriptions ...string) Option {
+	return func(j *judge) {
+		j.require(j.levels != nil, "Levels is an option of judge.Scale only")
+		j.require(len(descriptions) >= 2 && !slices.ContainsFunc(descriptions, blank), "Levels needs two or more descriptions, from worst to best")
+		j.levels = slices.Clone(descriptions)
+	}
+}
+
+func gradeOnScale(ctx context.Context, j *judge, m *material) (score.Score, error) {
+	var instructions strings.Builder
+	instructions.WriteString(j.instructions + "\n\nGrades:")
+	for i, level := range j.levels {
+		fmt.Fprintf(&instructions, "\n%d: %s", i+1, level)
+	}
+	return ask(ctx, j, instructions.String(), gradeForm(len(j.levels)), m.withReferences()...)
+}
+
+func gradeForm(top int) form[score.Score] {
+	return form[score.Score]{
+		key:    "grade",
+		shape:  fmt.Sprintf(`{"reason": "<one or two sentences>", "grade": <a whole number from 1 to %d>}`, top),
+		schema: objectSchema("reason", stringSchema, "grade", integerSchema),
+		agree:  sameValue,
+		read: func(object []byte) (score.Score, error) {
+			var v struct {
+				Reason string  `json:"reason"`
+				Grade  float64 `json:"grade"`
+			}
+			if !decode(object, &v) || v.Grade < 1 || v.Grade > float64(top) || v.Grade != math.Trunc(v.Grade) {
+				return score.Score{}, fmt.Errorf(`"grade" must be a whole number from 1 to %d, and "reason" a string`, top)
+			}
+			return score.Score{Value: (v.Grade - 1) / float64(top-1), Reason: explained(fmt.Sprintf("%v of %d", v.Grade, top), v.Reason)}, nil
+		},
+	}
+}
+
+func explained(finding, reason string) string {
+	if blank(reason) {
+		return finding
+	}
+	return finding + ": " + reason
+}

@@ -1,0 +1,107 @@
+package llm
+
+import (
+	"fmt"
+	"math"
+	"net/http"
+	"slices"
+	"strings"
+
+	"golang.org/x/time/rate"
+)
+
+// An Option configures [OpenAI] or [Anthropic]. One with a bad value makes
+// every call fail with the reason, which stops an eval.
+type Option func(*client)
+
+// BaseURL sets the server, in place of OPENAI_BASE_URL or ANTHROPIC_BASE_URL.
+// As in the providers' SDKs, it ends in /v1 for OpenAI and not for Anthropic.
+func BaseURL(url string) Option { return func(c *client) { c.base = url } }
+
+// APIKey sets the key, in place of the provider's variables. An empty key sends none.
+func APIKey(key string) Option {
+	return func(c *client) { c.key, c.token = strings.TrimSpace(key), "" }
+}
+
+// HTTPClient sends requests through c, such as a replay.Client. Redirects to
+// another host are refused whatever its policy.
+func HTTPClient(c *http.Client) Option {
+	return func(m *client) {
+		if c == nil {
+			m.misuse("HTTPClient was given nil")
+			return
+		}
+		m.http = *c
+	}
+}
+
+// Header adds a header to each request.
+func Header(name, value string) Option { return func(c *client) { c.header.Set(name, value) } }
+
+// Temperature sends temperature, even if it is 0.
+func Temperature(t float64) Option { return Param("temperature", t) }
+
+// MaxTokens sends max_tokens. Anthropic requires it, and gets 4096 by default.
+// OpenAI's reasoning models know only Param("max_completion_tokens", n).
+func MaxTokens(n int) Option {
+	return func(c *client) {
+		if n < 1 {
+			c.misuse("MaxTokens(%d): want 1 or more", n)
+		}
+		c.params["max_tokens"] = n
+	}
+}
+
+// Param sends any other top-level field of the request, such as seed or
+// reasoning_effort. The value is encoded as JSON.
+func Param(name string, value any) Option {
+	return func(c *client) {
+		if slices.Contains([]string{"model", "messages", "system", "stream"}, name) {
+			c.misuse("Param(%q): the client sets this field itself", name)
+		}
+		c.params[name] = value
+	}
+}
+
+// Stream has the answer streamed, which measures the time to its first token.
+func Stream() Option { return func(c *client) { c.stream = true } }
+
+// Price gives the model's prices in US dollars a million tokens, from which
+// cost_usd is reported. Cached input is counted at the full price.
+func Price(in, out float64) Option {
+	return func(c *client) {
+		if !(in >= 0 && out >= 0) || math.IsInf(in+out, 0) {
+			c.misuse("Price(%v, %v): want dollars a million tokens, 0 or more", in, out)
+		}
+		c.price = &price{in, out}
+	}
+}
+
+// Retries sets how often a call is tried again after a server error or a
+// dropped connection; the default is 4. A 429 is tried again twice as often,
+// and up to ten times as often while the model's other calls get through.
+func Retries(n int) Option {
+	return func(c *client) {
+		if n < 0 || n > 100 {
+			c.misuse("Retries(%d): want 0 to 100", n)
+		}
+		c.retries = n
+	}
+}
+
+// RateLimit spaces requests, retries included, to at most perMinute. It does
+// not slow a replay.
+func RateLimit(perMinute float64) Option {
+	return func(c *client) {
+		if !(perMinute > 0) {
+			c.misuse("RateLimit(%v): want requests a minute, above 0", perMinute)
+		}
+		c.rate = rate.NewLimiter(rate.Limit(perMinute/60), 1)
+	}
+}
+
+func (c *client) misuse(format string, args ...any) {
+	if c.broken == nil {
+		c.broken = fmt.Errorf(format, args...)
+	}
+}

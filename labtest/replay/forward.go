@@ -1,0 +1,179 @@
+package replay
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/golabtest/go-labtest/internal/wire"
+)
+
+// The headers that say what a body means. The rest change with every reply or
+// identify an account.
+var keptHeaders = []string{"Content-Type", "Content-Encoding", "Link", "Location"}
+
+// drainTime is how long the rest of a stream may take once its reader has closed it.
+const drainTime = 30 * time.Second
+
+// forward sends a request for real. When recording it calls done exactly once:
+// with the response to keep, or with nil if there is none.
+func (t *transport) forward(r *request, done func(*response) error) (*http.Response, error) {
+	start := time.Now()
+	resp, err := t.send(r)
+	if err != nil {
+		_ = done(nil)
+		return nil, wire.Cause(err)
+	}
+	got := &response{Status: resp.StatusCode, Headers: map[string]string{}}
+	for _, values := range resp.Header {
+		for i := range values {
+			values[i] = r.secrets.Redact(values[i])
+		}
+	}
+	for _, name := range keptHeaders {
+		if values := resp.Header.Values(name); len(values) > 0 {
+			got.Headers[name] = strings.Join(values, ", ")
+		}
+	}
+	resp.Header.Del("Content-Length") // masking changes it
+
+	if resp.StatusCode/100 == 2 && wire.IsEventStream(resp.Header) {
+		got.MS = milliseconds(time.Since(start))
+		resp.Body, resp.ContentLength = newTap(r, resp.Body, got, done, t.mode == "record"), -1
+		return resp, nil
+	}
+
+	defer resp.Body.Close()
+	body, err := io.ReadAll(wire.Limit(resp.Body, maxBody))
+	if err != nil {
+		_ = done(nil)
+		return nil, fmt.Errorf("replay: reading the reply: %w", err)
+	}
+	got.MS = milliseconds(time.Since(start))
+	if failed(r.http, resp, body) {
+		body, got = []byte(r.secrets.Scrub(string(body))), nil
+	} else {
+		body = []byte(r.secrets.Redact(string(body)))
+		got.content = contentOf(body)
+	}
+	if err := done(got); err != nil {
+		return nil, err
+	}
+	resp.Body, resp.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+	return resp, nil
+}
+
+// send follows redirects itself, so that the last reply is recorded under the
+// first request, and so that no client's policy can send credentials elsewhere.
+func (t *transport) send(r *request) (*http.Response, error) {
+	req := r.http.Clone(r.http.Context())
+	req.RequestURI, req.Body, req.GetBody, req.ContentLength = "", nil, nil, int64(len(r.sent))
+	if len(r.sent) > 0 {
+		req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(r.sent)), nil }
+		req.Body, _ = req.GetBody()
+	}
+	req.Header.Del("Accept-Encoding") // a compressed body could be neither masked nor reviewed
+	client := http.Client{Transport: t.next}
+	if len(r.secrets) > 0 {
+		client.CheckRedirect = wire.Redirect
+	}
+	return client.Do(req)
+}
+
+// tap hands a stream on as it arrives, and records it once it is whole.
+type tap struct {
+	secrets  wire.Secrets
+	upstream io.Closer
+	events   wire.Events
+	done     func(*response) error
+	unwatch  func() bool
+
+	mu       sync.Mutex
+	got      *response
+	progress progress
+	ended    bool // done has been called, or has nothing to do
+	pending  strings.Reader
+	err      error // follows pending
+}
+
+func newTap(r *request, upstream io.ReadCloser, got *response, done func(*response) error, keep bool) *tap {
+	t := &tap{secrets: r.secrets, upstream: upstream, events: wire.NewEvents(wire.Limit(upstream, maxBody)), got: got, done: done, ended: !keep}
+	// A reader that is cancelled may never close, and others may be waiting for this recording.
+	t.unwatch = context.AfterFunc(r.http.Context(), func() {
+		upstream.Close()
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		_ = t.end(false)
+	})
+	return t
+}
+
+func (t *tap) Read(p []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for t.pending.Len() == 0 {
+		if t.err != nil {
+			return 0, t.err
+		}
+		t.advance()
+	}
+	return t.pending.Read(p)
+}
+
+// advance reads one event. Readers stop at an error or at the last event, so
+// the outcome is settled before either is handed on.
+func (t *tap) advance() {
+	start := time.Now()
+	e, err := t.events.Next()
+	took := milliseconds(time.Since(start))
+	t.progress.note(e)
+	text := t.secrets.Redact(string(e.Raw))
+	if t.progress.failed {
+		text = t.secrets.Scrub(text)
+	}
+	text = strings.ToValidUTF8(text, "\uFFFD") // as the standard has every reader do
+	if text != "" && !t.ended {
+		t.got.Events = append(t.got.Events, event{took, text})
+	}
+	t.pending.Reset(text)
+	t.err = err
+	if err != nil && err != io.EOF {
+		t.err = t.secrets.ScrubError(err)
+	}
+	if err != nil || t.progress.failed || t.progress.closed {
+		whole := !t.progress.failed && (t.progress.closed || err == io.EOF && t.progress.mayEnd())
+		if err := t.end(whole); err != nil {
+			t.pending.Reset("")
+			t.err = err
+		}
+	}
+}
+
+func (t *tap) end(whole bool) error {
+	if t.ended {
+		return nil
+	}
+	t.ended = true
+	if !whole {
+		return t.done(nil)
+	}
+	return t.done(t.got)
+}
+
+// Close reads the rest, since a reader that stops early will need the same
+// stream on replay.
+func (t *tap) Close() error {
+	defer time.AfterFunc(drainTime, func() { t.upstream.Close() }).Stop()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for !t.ended {
+		t.advance()
+	}
+	t.unwatch()
+	return t.upstream.Close()
+}

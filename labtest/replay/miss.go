@@ -1,0 +1,161 @@
+package replay
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/golabtest/go-labtest/internal/safetext"
+)
+
+const (
+	howToRecord = "record with LABTEST_REPLAY=record go test"
+	// maxExplained is how many misses are compared with every recording. A
+	// changed system prompt misses on every case, and all would cost the square.
+	maxExplained = 100
+)
+
+// entry is a recording as a miss is compared with it.
+type entry struct {
+	file          string
+	trial, repeat int
+	parts         map[string]string
+}
+
+func (f *folder) readCatalog() []entry {
+	var entries []entry
+	for _, name := range f.files() {
+		if r, err := f.read(name); err == nil {
+			entries = append(entries, entry{name, r.Trial, r.Repeat, r.Request.parts()})
+		}
+	}
+	return entries
+}
+
+func (f *folder) miss(s slot, req storedRequest) error {
+	f.mu.Lock()
+	f.misses++
+	explain := f.misses <= maxExplained
+	f.mu.Unlock()
+	why := "see the first misses for what changed"
+	if explain {
+		why = nearest(s, req.parts(), f.catalog())
+	}
+	return fmt.Errorf("replay: %w of %s %s in %s: %s; %s", ErrMiss, req.Method, req.URL, f.shown, why, howToRecord)
+}
+
+func nearest(s slot, parts map[string]string, catalog []entry) string {
+	if len(catalog) == 0 {
+		return "the folder has none"
+	}
+	best, least := catalog[0], math.MaxInt
+	for _, e := range catalog {
+		if d := distance(e.parts, parts); d < least || d == 0 && e.trial <= s.trial {
+			best, least = e, d
+		}
+	}
+	if least == 0 {
+		return fmt.Sprintf("the nearest, %s, is the same request in trial %d, repeat %d, and this is trial %d, repeat %d",
+			best.file, best.trial, best.repeat, s.trial, s.repeat)
+	}
+
+	all := maps.Clone(parts)
+	maps.Copy(all, best.parts)
+	paths := slices.DeleteFunc(slices.Sorted(maps.Keys(all)), func(path string) bool { return parts[path] == best.parts[path] })
+	was, now := best.parts[paths[0]], parts[paths[0]]
+	same, _ := common(was, now)
+	why := fmt.Sprintf("the nearest, %s, differs in %s: recorded %s, now %s", best.file, safetext.Line(safetext.Clip(paths[0], 200)), around(was, same), around(now, same))
+	if len(paths) > 1 {
+		why += fmt.Sprintf(" (and in %d more)", len(paths)-1)
+	}
+	return why
+}
+
+// parts flattens a request to its values, none empty, by path.
+func (r storedRequest) parts() map[string]string {
+	parts := map[string]string{"the method": r.Method, "the URL": r.URL}
+	for name, value := range r.Headers {
+		parts["the header "+name] = strconv.Quote(value)
+	}
+	if len(r.JSON) > 0 && shallow(r.JSON) {
+		flatten(parts, "body", r.JSON)
+	} else if body := r.bytes(); len(body) > 0 {
+		parts["body"] = string(body)
+	}
+	maps.DeleteFunc(parts, func(_, value string) bool { return value == "" })
+	return parts
+}
+
+func flatten(parts map[string]string, path string, v jsontext.Value) {
+	var object map[string]jsontext.Value
+	var array []jsontext.Value
+	switch v.Kind() {
+	case '{':
+		_ = json.Unmarshal(v, &object)
+	case '[':
+		_ = json.Unmarshal(v, &array)
+	}
+	for name, field := range object {
+		flatten(parts, safetext.Clip(path+"."+name, 1000), field)
+	}
+	for i, element := range array {
+		flatten(parts, path+"["+strconv.Itoa(i)+"]", element)
+	}
+	if len(object)+len(array) == 0 {
+		parts[path] = string(v)
+	}
+}
+
+// distance counts the bytes that differ, taking each value to have one changed stretch.
+func distance(a, b map[string]string) int {
+	total := 0
+	for path, x := range a {
+		if y := b[path]; x != y {
+			prefix, suffix := common(x, y)
+			total += len(x) + len(y) - 2*(prefix+suffix)
+		}
+	}
+	for path, y := range b {
+		if _, both := a[path]; !both {
+			total += len(y)
+		}
+	}
+	return total
+}
+
+func common(a, b string) (prefix, suffix int) {
+	n := min(len(a), len(b))
+	for prefix < n && a[prefix] == b[prefix] {
+		prefix++
+	}
+	for suffix < n-prefix && a[len(a)-1-suffix] == b[len(b)-1-suffix] {
+		suffix++
+	}
+	return prefix, suffix
+}
+
+// around shows the part of value near byte at.
+func around(value string, at int) string {
+	if value == "" {
+		return "nothing"
+	}
+	from, to := max(0, at-30), min(len(value), at+50)
+	for from > 0 && !utf8.RuneStart(value[from]) {
+		from--
+	}
+	text := safetext.Line(strings.ToValidUTF8(value[from:to], ""))
+	if from > 0 {
+		text = "..." + text
+	}
+	if to < len(value) {
+		text += "..."
+	}
+	return text
+}
