@@ -79,7 +79,7 @@ func (v Value) first() Value {
 		}
 		return yamlValue(v.node.Content[0])
 	}
-	r := new(jsonReader).reset(v.text[1:], v.at+1)
-	first, _ := r.value() // absent if the list is empty
+	s := scanner{text: v.text, at: v.at, i: 1, trusted: true}
+	first, _ := s.value() // absent if the list is empty
 	return first
 }

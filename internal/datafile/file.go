@@ -96,12 +96,14 @@ func Read(path string, r io.Reader, size int) (*File, error) {
 	var text strings.Builder
 	text.Grow(size)
 	// BOMOverride does not validate what follows a UTF-8 mark, so that comes after.
-	if _, err := io.Copy(&text, transform.NewReader(r, unicode.BOMOverride(transform.Nop))); err != nil {
+	w := transform.NewWriter(&text, unicode.BOMOverride(transform.Nop))
+	_, err := io.Copy(w, r)
+	if err := errors.Join(err, w.Close()); err != nil {
 		return nil, f.unreadable(err)
 	}
 	f.text = text.String()
 	if at := notText(f.text); at >= 0 {
-		return nil, f.errorf(f.lineAt(at), `this is not UTF-8 text: save the file as UTF-8 (in Excel, as "CSV UTF-8")`)
+		return nil, f.errorf(f.lineAt(at), `the byte 0x%02X is not UTF-8 text: save the file as UTF-8 (in Excel, as "CSV UTF-8")`, f.text[at])
 	}
 	return f, nil
 }

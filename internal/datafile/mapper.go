@@ -57,6 +57,13 @@ func (m *mapper) planFor(row []member) (*plan, error) {
 
 func (m *mapper) newPlan(row []member) (p *plan, err error) {
 	keys := keysOf(row)
+	seen := make(map[string]bool, len(keys))
+	for _, key := range keys {
+		if seen[key] {
+			return nil, repeatedKey(key)
+		}
+		seen[key] = true
+	}
 	p = &plan{keys: keys, tags: indexOf(keys, "tags"), metadata: indexOf(keys, "metadata")}
 	var taken []int
 	for _, chosen := range []string{m.Input, m.Expected, m.Name} {

@@ -1,6 +1,7 @@
 package datafile
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -107,17 +108,23 @@ func findHeader(m *mapper, heads [][]tableRow) (head []tableRow, at int) {
 // readNumbered reads a table whose columns were chosen by position, so that its
 // first row is a case unless it plainly names those columns.
 func (f *File) readNumbered(m *mapper, heads [][]tableRow, row rowFunc) error {
-	// The separator is the one that splits most rows as it does the first.
+	// The separator is the one that splits most rows as it does the last.
+	need := max(position(m.Input), position(m.Expected))
 	even := func(rows []tableRow) (n int) {
 		for _, r := range rows {
-			if r.width == rows[0].width && r.width >= max(position(m.Input), position(m.Expected)) {
+			if r.width == rows[len(rows)-1].width && r.width >= need {
 				n++
 			}
 		}
 		return n
 	}
 	head := slices.MaxFunc(heads, func(a, b []tableRow) int { return even(a) - even(b) })
-	if first := head[0]; m.namesPositions(first.cells) {
+	switch first := head[0]; {
+	case first.err != nil:
+		return f.errorf(first.line, "%w", first.err)
+	case first.width < need:
+		return f.errorf(first.line, "this row has no column %d: without a header every row is a case, so remove any title", need)
+	case m.namesPositions(first.cells):
 		return f.tableRows(m, first.after, first, row)
 	}
 	numbered := tableRow{cells: make([]string, head[0].width)}
@@ -127,15 +134,8 @@ func (f *File) readNumbered(m *mapper, heads [][]tableRow, row rowFunc) error {
 // tableRows reads the rows below a header, whose line is 0 if there is none.
 func (f *File) tableRows(m *mapper, r cellReader, header tableRow, row rowFunc) (err error) {
 	members := make([]member, len(header.cells))
-	seen := map[string]bool{}
 	for i, name := range header.cells {
-		if name == "" {
-			name = strconv.Itoa(i + 1)
-		}
-		if seen[name] {
-			return f.errorf(header.line, "two columns are called %s: rename one", quote(name))
-		}
-		members[i].key, seen[name] = name, true
+		members[i].key = cmp.Or(name, strconv.Itoa(i+1))
 	}
 	model, least := "the first row", len(members)
 	if header.line > 0 {

@@ -59,15 +59,6 @@ func (v Value) Text() string {
 	return string(v.appendJSON(nil))
 }
 
-func unquote(s string) string {
-	if strings.IndexByte(s, '\\') < 0 {
-		return s[1 : len(s)-1]
-	}
-	var room [2048]byte
-	text, _ := jsontext.AppendUnquote(room[:0], s) // checked when it was read
-	return string(text)
-}
-
 // appendJSON appends v in one compact form, whatever the file's format and spacing.
 func (v Value) appendJSON(b []byte) []byte {
 	switch {

@@ -61,7 +61,7 @@ func (f *File) yamlError(err error) error {
 	if parts == nil {
 		return f.errorf(0, "invalid YAML: %w", err)
 	}
-	line, _ := strconv.Atoi(parts[1])
+	line, _ := strconv.Atoi(parts[1]) // left out for the first line, and for some faults on any
 	if strings.Contains(parts[2], "max depth") {
 		return f.errorf(line, "%w", errTooDeep)
 	}
