@@ -142,10 +142,12 @@ func (r callRules) grade(want []call, t trace.Trace) Score {
 	met, total := len(want)-len(missing), len(want)
 
 	var faults findings
+	uncalled := false
 	for _, c := range missing {
 		faults.add(func() string {
 			i, diff := nearestCall(c, spare)
 			if i < 0 {
+				uncalled = true
 				return "missing call " + c.String()
 			}
 			spare = slices.Delete(spare, i, i+1)
@@ -168,7 +170,7 @@ func (r callRules) grade(want []call, t trace.Trace) Score {
 		return hit
 	}
 	got := partial(ratio(met, total), "%d of %d expected calls: %s", met, len(want), &faults)
-	if len(missing) > 0 && len(t.ToolCalls) > 0 {
+	if uncalled && len(t.ToolCalls) > 0 {
 		got.Reason += "; the agent called " + toolNames(t.ToolCalls)
 	}
 	return withHint(got, len(t.ToolCalls), "trace.Tool")

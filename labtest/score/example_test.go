@@ -1,0 +1,68 @@
+package score_test
+
+import (
+	"context"
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/golabtest/go-labtest/labtest/score"
+	"github.com/golabtest/go-labtest/labtest/trace"
+)
+
+func Example() {
+	scorer := score.All(
+		score.Named("answer", score.Contains()),
+		score.Named("polite", score.Not(score.Regexp(`(?i)obviously`))))
+
+	got, err := scorer.Score(context.Background(), score.Sample[any, any]{
+		Expected: "30 days",
+		Actual:   "Obviously you have 30 days.",
+	})
+	fmt.Println(got.Value, got.Reason, err)
+	// Output: 0 polite: Regexp(`(?i)obviously`) passed, and must not <nil>
+}
+
+func ExampleLastNumber() {
+	for _, output := range []string{"That comes to $1,250.00.", "About 1,260", "1,300 or so", "No idea"} {
+		got, _ := score.LastNumber(score.RelativeTolerance(0.01)).Score(context.Background(),
+			score.Sample[any, any]{Expected: "1250", Actual: output})
+		fmt.Printf("%v %q\n", got.Value, got.Reason)
+	}
+	// Output:
+	// 1 ""
+	// 1 ""
+	// 0 "the last number is 1,300, expected 1250 within 12.5"
+	// 0 "no number could be read from the output"
+}
+
+func ExampleJSONEqual() {
+	got, _ := score.JSONEqual().Score(context.Background(), score.Sample[any, any]{
+		Expected: `{"item": "kettle", "count": 2}`,
+		Actual:   "```json\n{\"count\": 3, \"item\": \"kettle\"}\n```",
+	})
+	fmt.Println(got.Value, got.Reason)
+	// Output: 0.5 1 of 2 fields agree: count: expected 2, got 3
+}
+
+func ExampleToolCalls() {
+	got, _ := score.ToolCalls("calls").Score(context.Background(), score.Sample[any, any]{
+		Metadata: map[string]any{"calls": `["find_order", {"name": "refund", "arguments": {"amount": 25}}]`},
+		Trace: trace.Trace{ToolCalls: []trace.ToolCall{
+			{Name: "find_order", Arguments: `{"id": 7}`},
+			{Name: "refund", Arguments: `{"amount": 52}`},
+		}},
+	})
+	fmt.Println(got.Value, got.Reason)
+	// Output: 0.5 1 of 2 expected calls: refund was called with different arguments (amount: expected 25, got 52)
+}
+
+func ExampleAssert() {
+	scorer := score.Assert(func(t testing.TB, expected, actual string) {
+		assert.Contains(t, actual, expected)
+	})
+	got, _ := scorer.Score(context.Background(), score.Sample[any, any]{Expected: "30 days", Actual: "Two weeks."})
+	fmt.Println(got.Value, got.Reason)
+	// Output: 0 "Two weeks." does not contain "30 days"
+}
