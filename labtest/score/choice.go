@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Choice scores 1 if the output picks the expected multiple-choice letter, from
@@ -78,18 +80,19 @@ type wording []word
 
 var (
 	choiceMarkup = strings.NewReplacer(`\textbf`, "", `\mathbf`, "", `\mathrm`, "", `\text`, "", `\left`, "", `\right`, "",
-		"’", "'", "（", "(", "）", ")", "：", ":", "答案是", " answer ", "答案", " answer ")
+		"’", "'", "答案是", " answer ", "答案", " answer ")
 
 	linking      = []string{"is", "was", "be", "would", "should", "must", "will", "option", "choice", "letter", "the", "therefore", "thus", "then", "clearly", "probably", "likely", "most", "definitely", "here", "with", "to", "this", "question"}
 	picking      = []string{"pick", "picked", "choose", "chose", "select", "selected", "go", "going", "say", "guess"}
 	approving    = []string{"correct", "right", "best", "answer"}
+	concluding   = []string{"so", "therefore", "thus", "hence"}
 	rejecting    = []string{"not", "wrong", "incorrect", "false", "isn't", "can't", "cannot", "doesn't", "neither", "nor", "never", "wouldn't", "don't", "won't"}
 	afterNoNoun  = []string{"because", "since", "as", "is", "and", "or", "which", "for", "with", "but", "given", "due"}
 	closingMarks = ")]}*_$`\"'\\"
 )
 
 func splitWords(text string) (words wording) {
-	text = choiceMarkup.Replace(text)
+	text = choiceMarkup.Replace(norm.NFKC.String(text))
 	inWord := func(r rune) bool {
 		return unicode.IsDigit(r) || unicode.IsMark(r) || unicode.IsLetter(r) && !isUnspaced(r)
 	}
@@ -200,7 +203,7 @@ func (w wording) strength(i int) strength {
 	lead, this, after := w.at(at).lower, w[i], w.at(i+1)
 	closed := after.gap != "" && strings.ContainsRune(closingMarks, rune(after.gap[0]))
 	ends := after.text == "" || !w.joined(i+1)
-	upper := this.text != this.lower
+	upper, previous := this.text != this.lower, w.at(i-1).lower
 	switch {
 	case strings.HasPrefix(strings.TrimLeft(after.gap, " "), "="):
 		return unmarked // a variable
@@ -211,8 +214,9 @@ func (w wording) strength(i int) strength {
 	case slices.Contains(picking, lead), slices.Contains(approving, lead) && at < i-1,
 		after.lower == "is" && slices.Contains(approving, w.verdict(i)):
 		return picked
-	case w.named(i), w.at(i-1).lower == "option" && (ends || closed),
-		(lead == "it's" || lead == "it") && upper && ends:
+	case w.named(i), (previous == "option" || previous == "choice") && (ends || closed),
+		upper && ends && (lead == "it's" || lead == "it"),
+		upper && after.text == "" && (previous == "is" || strings.ContainsAny(this.gap, ".!:") || slices.Contains(concluding, previous)):
 		return setApart
 	}
 	opening := strings.TrimRight(this.gap, "([*_$`")
@@ -226,18 +230,26 @@ func (w wording) strength(i int) strength {
 	return unmarked
 }
 
-// hedged reports whether word i is the first of several letters offered together.
+// hedged reports whether word i is one of several letters offered together.
 func (w wording) hedged(i int) bool {
+	this, _ := w.letter(i)
+	rival := func(j int) bool {
+		other, ok := w.letter(j)
+		return ok && other != this && !w.ruledOut(j)
+	}
+	conjoins := func(j int) bool { return (w.at(j).lower == "or" || w.at(j).lower == "and") && w.follows(j) }
+	if conjoins(i-1) && rival(i-2) {
+		return true
+	}
 	next := i + 1
-	if between := w.at(next).lower; between == "or" || between == "and" {
+	if gap := w.at(next).gap; w.at(next).lower == "or" || conjoins(next) {
 		next++
-	} else if gap := w.at(next).gap; strings.Contains(gap, "\n") || !strings.ContainsAny(gap, ",/&") {
+	} else if strings.ContainsAny(gap, ".\n") || !strings.ContainsAny(gap, ",/&") {
 		return false
 	}
 	for w.at(next).lower == "option" || w.at(next).lower == "maybe" || w.at(next).lower == "possibly" {
 		next++
 	}
-	other, ok := w.letter(next)
-	this, _ := w.letter(i)
-	return ok && other != this && !w.ruledOut(next) && !strings.Contains(w.at(i+1).gap, ".")
+	// In "B, C is a trap" the second letter starts a new clause.
+	return rival(next) && (w.at(next+1).lower != "is" || w.at(i+1).lower == "or")
 }
