@@ -28,7 +28,6 @@ type object = map[string]any
 // Server is a stand-in on loopback.
 type Server struct {
 	URL   string // the base URL for Anthropic; OpenAI's adds /v1
-	Close func()
 	calls atomic.Int64
 }
 
@@ -43,7 +42,7 @@ func Serve(tb testing.TB, h http.HandlerFunc) *Server {
 		h(w, r)
 	}))
 	tb.Cleanup(server.Close)
-	s.URL, s.Close = server.URL, server.Close
+	s.URL = server.URL
 	return s
 }
 

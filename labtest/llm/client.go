@@ -252,7 +252,7 @@ func (c *client) readStream(ctx context.Context, body io.Reader, into *reply) er
 			err = errReported
 		}
 		if err != nil {
-			if _, end := events.Next(); end != nil && !json.Valid(e.Data) && e.Name != "error" {
+			if !bytes.HasSuffix(e.Raw, []byte("\n")) && !json.Valid(e.Data) {
 				return errCut
 			}
 			return c.explain(err, e.Data)

@@ -13,7 +13,8 @@ const calmRounds = 4
 
 // throttle finds how many requests a server takes at once. There is no limit
 // until a 429, which lowers it to the number still in flight. After a calm
-// spell each success raises it by one, so it recovers quickly at any size.
+// spell it rises by 1, and by twice as much each round after, so a limit that
+// stands costs one 429 to find again and one that is lifted is soon forgotten.
 type throttle struct {
 	served atomic.Int64 // successes ever
 
@@ -21,6 +22,7 @@ type throttle struct {
 	limit    int // 0 for none
 	inFlight int
 	calm     int       // successes still needed before the limit rises
+	step     int       // by how much it will
 	waiting  list.List // of chan struct{}, closed on admission
 }
 
@@ -58,13 +60,12 @@ func (t *throttle) leave(succeeded, overloaded bool) {
 		if t.limit == 0 || t.inFlight < t.limit {
 			t.limit = max(1, t.inFlight)
 		}
-		t.calm = calmRounds * t.limit
+		t.calm, t.step = calmRounds*t.limit, 1
 	case succeeded:
 		t.served.Add(1)
-		if t.calm > 0 {
-			t.calm--
-		} else if t.limit > 0 {
-			t.limit++
+		if t.calm--; t.calm == 0 {
+			t.limit += t.step
+			t.calm, t.step = t.limit, 2*t.step
 		}
 	}
 	t.admit()

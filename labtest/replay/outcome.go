@@ -78,11 +78,11 @@ func (p *progress) note(e wire.Event) {
 		return
 	}
 	p.torn = !bytes.HasSuffix(e.Raw, []byte("\n")) && !jsontext.Value(e.Data).IsValid(lenient)
+	s, done := signsOf(e.Data), string(e.Data) == "[DONE]"
+	p.failed = p.failed || e.Name == "error" || s.failed() || done && !p.begun
 	p.begun = p.begun || len(e.Data) > 0
-	s := signsOf(e.Data)
-	p.failed = p.failed || e.Name == "error" || s.failed()
 	switch {
-	case string(e.Data) == "[DONE]", s.Type == "message_stop", s.Type == "response.completed", s.Type == "response.incomplete":
+	case done, s.Type == "message_stop", s.Type == "response.completed", s.Type == "response.incomplete":
 		p.closed = true
 	case s.Type == "message_start", s.Type == "response.created":
 		p.open = true

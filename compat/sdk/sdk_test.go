@@ -1,0 +1,228 @@
+package sdk
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/anthropics/anthropic-sdk-go/v2"
+	anthropicoption "github.com/anthropics/anthropic-sdk-go/v2/option"
+	"github.com/openai/openai-go/v3"
+	openaioption "github.com/openai/openai-go/v3/option"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/golabtest/go-labtest/internal/standin"
+	"github.com/golabtest/go-labtest/labtest/llm"
+	"github.com/golabtest/go-labtest/labtest/replay"
+	"github.com/golabtest/go-labtest/labtest/trace"
+)
+
+const key = "sk-1234-abcd-5678"
+
+// call is one question to a server, by any client.
+type call struct {
+	url, key, prompt string
+	http             *http.Client
+	stream           bool
+	schema           map[string]any
+}
+
+type answer struct {
+	text    string
+	in, out int64
+}
+
+func askOpenAI(ctx context.Context, c call) (answer, error) {
+	client := openai.NewClient(openaioption.WithBaseURL(c.url+"/v1"), openaioption.WithAPIKey(c.key), openaioption.WithHTTPClient(c.http))
+	params := openai.ChatCompletionNewParams{
+		Model:    "m",
+		Messages: []openai.ChatCompletionMessageParamUnion{openai.UserMessage(c.prompt)},
+	}
+	if c.schema != nil {
+		params.ResponseFormat.OfJSONSchema = &openai.ResponseFormatJSONSchemaParam{
+			JSONSchema: openai.ResponseFormatJSONSchemaJSONSchemaParam{Name: "answer", Strict: openai.Bool(true), Schema: c.schema},
+		}
+	}
+	var whole openai.ChatCompletionAccumulator
+	if c.stream {
+		params.StreamOptions.IncludeUsage = openai.Bool(true)
+		stream := client.Chat.Completions.NewStreaming(ctx, params)
+		defer stream.Close()
+		for stream.Next() {
+			whole.AddChunk(stream.Current())
+		}
+		if err := stream.Err(); err != nil {
+			return answer{}, err
+		}
+	} else {
+		completion, err := client.Chat.Completions.New(ctx, params)
+		if err != nil {
+			return answer{}, err
+		}
+		whole.ChatCompletion = *completion
+	}
+	return answer{whole.Choices[0].Message.Content, whole.Usage.PromptTokens, whole.Usage.CompletionTokens}, nil
+}
+
+func askAnthropic(ctx context.Context, c call) (answer, error) {
+	client := anthropic.NewClient(anthropicoption.WithoutEnvironmentDefaults(),
+		anthropicoption.WithBaseURL(c.url), anthropicoption.WithAPIKey(c.key), anthropicoption.WithHTTPClient(c.http))
+	params := anthropic.MessageNewParams{
+		Model:     "m",
+		MaxTokens: 4096,
+		Messages:  []anthropic.MessageParam{anthropic.NewUserMessage(anthropic.NewTextBlock(c.prompt))},
+	}
+	params.OutputConfig.Format.Schema = c.schema
+	message, err := new(anthropic.Message), error(nil)
+	if c.stream {
+		stream := client.Messages.NewStreaming(ctx, params)
+		defer stream.Close()
+		for err == nil && stream.Next() {
+			err = message.Accumulate(stream.Current())
+		}
+		if err == nil {
+			err = stream.Err()
+		}
+	} else {
+		message, err = client.Messages.New(ctx, params)
+	}
+	if err != nil {
+		return answer{}, err
+	}
+	usage := message.Usage
+	return answer{message.Content[0].Text, usage.InputTokens + usage.CacheReadInputTokens + usage.CacheCreationInputTokens, usage.OutputTokens}, nil
+}
+
+type asker func(context.Context, call) (answer, error)
+
+func ours(newModel func(string, ...llm.Option) llm.Model, path string) asker {
+	return func(ctx context.Context, c call) (answer, error) {
+		opts := []llm.Option{llm.BaseURL(c.url + path), llm.APIKey(c.key), llm.HTTPClient(c.http)}
+		if c.stream {
+			opts = append(opts, llm.Stream())
+		}
+		req := llm.Request{Messages: []llm.Message{{Text: c.prompt}}}
+		if c.schema != nil {
+			req.Schema = trace.Args(c.schema)
+		}
+		recorder := trace.Record(ctx)
+		text, err := newModel("m", opts...).Generate(recorder, req)
+		usage := recorder.Trace().Usage
+		return answer{text, int64(usage.TokensIn), int64(usage.TokensOut)}, err
+	}
+}
+
+// eachWay runs f for both providers, whole and streamed.
+func eachWay(t *testing.T, f func(t *testing.T, official, own asker, c call)) {
+	for name, askers := range map[string][2]asker{
+		"openai":    {askOpenAI, ours(llm.OpenAI, "/v1")},
+		"anthropic": {askAnthropic, ours(llm.Anthropic, "")},
+	} {
+		for _, stream := range []bool{false, true} {
+			t.Run(fmt.Sprintf("%s/stream=%v", name, stream), func(t *testing.T) {
+				f(t, askers[0], askers[1], call{key: key, prompt: "Hei, \"verden\"\n", http: new(http.Client), stream: stream})
+			})
+		}
+	}
+}
+
+func TestSDKsReadWhatOurClientsRead(t *testing.T) {
+	server := standin.Serve(t, standin.Model(func(prompt string) string { return "blåbær <og> " + prompt }))
+	eachWay(t, func(t *testing.T, official, own asker, c call) {
+		c.url = server.URL
+		for _, ask := range []asker{official, own} {
+			got, err := ask(t.Context(), c)
+			require.NoError(t, err)
+			assert.Equal(t, answer{"blåbær <og> " + c.prompt, standin.TokensIn, standin.TokensOut}, got)
+		}
+	})
+}
+
+func TestOurClientsSendWhatTheSDKsSend(t *testing.T) {
+	eachWay(t, func(t *testing.T, official, own asker, c call) {
+		var sent []string
+		c.url = standin.Serve(t, func(w http.ResponseWriter, r *http.Request) {
+			body, _ := io.ReadAll(r.Body)
+			sent = append(sent, r.Method+" "+r.URL.String(), string(body))
+			w.WriteHeader(http.StatusBadRequest)
+		}).URL
+		c.prompt, c.schema = "hi", map[string]any{"type": "object"}
+		for _, ask := range []asker{official, own} {
+			_, err := ask(t.Context(), c)
+			require.Error(t, err)
+		}
+		require.Len(t, sent, 4)
+		assert.Equal(t, sent[0], sent[2])
+		// The messages API defines a string as short for one block of text.
+		assert.JSONEq(t, strings.Replace(sent[1], `[{"text":"hi","type":"text"}]`, `"hi"`, 1), sent[3])
+	})
+}
+
+func TestSDKsRecordAndReplay(t *testing.T) {
+	eachWay(t, func(t *testing.T, official, _ asker, c call) {
+		// The SDK retries the first request by itself.
+		server := standin.Serve(t, standin.Sequence(standin.Fixed(500, "{}", "Retry-After-Ms", "1"), standin.Counter()))
+		dir := t.TempDir()
+		askTwice := func(mode, key string) {
+			t.Setenv("LABTEST_REPLAY", mode)
+			c.url, c.key, c.http = server.URL, key, replay.Client(t, replay.Dir(dir))
+			recorder := trace.Record(t.Context())
+			for _, want := range []string{"reply 1", "reply 2"} {
+				got, err := official(recorder, c)
+				require.NoError(t, err)
+				assert.Equal(t, answer{want, standin.TokensIn, standin.TokensOut}, got)
+			}
+			assert.Equal(t, mode == "", recorder.Trace().Replayed > 0)
+			assert.Equal(t, 3, server.Calls())
+		}
+		askTwice("record", key)
+		askTwice("", "sk-another-key")
+		askTwice("", "")
+
+		files, err := filepath.Glob(filepath.Join(dir, "*"))
+		require.NoError(t, err)
+		assert.Len(t, files, 2)
+		for _, file := range files {
+			text, err := os.ReadFile(file)
+			require.NoError(t, err)
+			assert.NotContains(t, string(text), key)
+		}
+
+		counted := &counting{next: c.http.Transport}
+		c.prompt, c.http = "another prompt", &http.Client{Transport: counted}
+		_, err = official(t.Context(), c)
+		assert.ErrorIs(t, err, replay.ErrMiss)
+		assert.ErrorContains(t, err, `now "another prompt"`)
+		assert.Equal(t, 1, counted.requests, "a miss is not retried")
+	})
+}
+
+type counting struct {
+	next     http.RoundTripper
+	requests int
+}
+
+func (c *counting) RoundTrip(r *http.Request) (*http.Response, error) {
+	c.requests++
+	return c.next.RoundTrip(r)
+}
+
+func TestAnEchoedKeyDoesNotReachAnSDKsError(t *testing.T) {
+	server := standin.Serve(t, standin.Fixed(401, `{"type":"error","error":{"type":"authentication_error","message":"wrong key `+key+`"}}`))
+	eachWay(t, func(t *testing.T, official, _ asker, c call) {
+		t.Setenv("LABTEST_REPLAY", "record")
+		c.url, c.http = server.URL, replay.Client(t, replay.Dir(t.TempDir()))
+		_, err := official(t.Context(), c)
+		require.ErrorContains(t, err, "401")
+		var raw interface{ RawJSON() string }
+		require.ErrorAs(t, err, &raw)
+		assert.Contains(t, raw.RawJSON(), "wrong key [redacted]")
+		assert.NotContains(t, err.Error(), key)
+	})
+}
