@@ -35,12 +35,12 @@ type Blueprint struct {
 	Description string            `yaml:"description"`
 	FactoryID   string            `yaml:"factory_id"`
 	FactoryInit bool              `yaml:"factory_init"` // always true
-	InitConfig  any               `yaml:"init_config"`  // as written, in maps and slices
-	Tags        map[string]string `yaml:"tags,omitempty"`
-	Gates       []string          `yaml:"gates,omitempty"`
+	InitConfig  any               `yaml:"init_config"`  // in maps and slices
+	Tags        map[string]string `yaml:"tags"`
+	Gates       []string          `yaml:"gates"`
 
-	file     string
-	scenario Scenario
+	file, source string
+	scenario     Scenario
 }
 
 // RunScenario runs the scenario that the factory built, then applies the gates.
@@ -92,7 +92,7 @@ func (r Registry) Load(dir, name string) (_ *Blueprint, err error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &Blueprint{Name: name, FactoryInit: true, file: path}
+	b := &Blueprint{Name: name, FactoryInit: true, file: path, source: doc.source}
 	if err := doc.decode(doc.root, "", b); err != nil {
 		return nil, err
 	}

@@ -40,15 +40,15 @@ func prepare(dir string, f Folders, s Scenario) error {
 // saveConfig names the scenario but leaves out its fields, which may hold keys.
 func saveConfig(f Folders, id string, s Scenario) error {
 	config := struct {
-		Schema        int        `yaml:"schema"`
-		RunID         string     `yaml:"run_id"`
-		Started       time.Time  `yaml:"started"`
-		Scenario      string     `yaml:"scenario"`
-		BlueprintFile string     `yaml:"blueprint_file,omitempty"`
-		Blueprint     *Blueprint `yaml:"blueprint,omitempty"`
+		Schema        int       `yaml:"schema"`
+		RunID         string    `yaml:"run_id"`
+		Started       time.Time `yaml:"started"`
+		Scenario      string    `yaml:"scenario"`
+		BlueprintFile string    `yaml:"blueprint_file,omitempty"`
+		Blueprint     string    `yaml:"blueprint,omitempty"` // its text: decoded, 4.10 would turn into 4.1
 	}{Schema: schema, RunID: id, Started: time.Now().UTC()}
 	if b, ok := s.(*Blueprint); ok {
-		config.BlueprintFile, config.Blueprint, s = b.file, b, b.scenario
+		config.BlueprintFile, config.Blueprint, s = b.file, b.source, b.scenario
 	}
 	config.Scenario = fmt.Sprintf("%T", s)
 	if v := reflect.ValueOf(s); v.Kind() == reflect.Func {

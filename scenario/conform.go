@@ -8,6 +8,7 @@ import (
 	"maps"
 	"math"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -65,11 +66,16 @@ func (d *document) conform(n *yaml.Node, path string, t reflect.Type) error {
 		}
 		return nil
 	case value.Kind == yaml.ScalarNode && fits(value, t):
+		if kind != reflect.String && zeroPadded.MatchString(value.Value) {
+			return d.fault(n, "%s: YAML reads %s as octal: drop the leading zero, or start with 0o", path, value.Value)
+		}
 		return nil
 	}
 	found := map[yaml.Kind]string{yaml.MappingNode: "keys and values", yaml.SequenceNode: "a list"}[value.Kind]
 	return d.fault(n, "%s: want %s, found %s", path, wanted(t), cmp.Or(found, fmt.Sprintf("%.60q", value.Value)))
 }
+
+var zeroPadded = regexp.MustCompile(`^[+-]?0+[1-7][0-7]+$`)
 
 func (d *document) conformKeys(n *yaml.Node, path string, t reflect.Type) error {
 	fields := map[string]reflect.Type{}

@@ -20,8 +20,8 @@ const (
 
 // A document is a YAML file of one mapping, within the limits.
 type document struct {
-	path string
-	root *yaml.Node
+	path, source string
+	root         *yaml.Node
 
 	values, bytes int // counted by measure
 }
@@ -42,6 +42,7 @@ func readDocument(path string) (*document, error) {
 		return nil, err
 	}
 
+	d.source = string(data)
 	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
 		var next yaml.Node
 		if err := decoder.Decode(&next); errors.Is(err, io.EOF) {

@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -13,6 +14,9 @@ import (
 // returns a verdict with its reason. It neither reads nor changes r.Verdict.
 // A metric that is absent or is not a number leaves the gate inconclusive, and
 // a rule that cannot be read fails it.
+//
+// If the metrics are those of an eval in which some calls errored, the gate is
+// inconclusive unless it would end the same way however those calls had gone.
 func (r RunResult) Gate(rule string) (Verdict, string) {
 	parsed, err := ParseRule(rule)
 	if err != nil {
@@ -23,31 +27,54 @@ func (r RunResult) Gate(rule string) (Verdict, string) {
 	if math.IsNaN(x) {
 		return Inconclusive, want + ", but " + r.Metrics.lacks(parsed.Metric)
 	}
-	note := parsed.Metric + " " + parsed.show(x) + ", " + want
-	if !parsed.Holds(x) {
-		return Fail, note
+	note := parsed.Metric + " " + parsed.show(parsed.snap(x)) + ", " + want
+	errored := erroredCalls(r.Metrics)
+	low, high := errored.span(parsed.Metric, x)
+	low, high = parsed.snap(low), parsed.snap(high)
+	switch holds := parsed.Holds(low); {
+	case holds != parsed.Holds(high), low < parsed.Value && parsed.Value < high, holds && errored.all():
+		return Inconclusive, note + ": " + errored.String()
+	case holds:
+		return Pass, note
 	}
-	return Pass, note
+	return Fail, note
+}
+
+// snap returns the bar for a fraction that only rounding keeps from it, as with 0.1+0.2.
+func (r Rule) snap(x float64) float64 {
+	if x != math.Trunc(x) && math.Abs(x-r.Value) <= 1e-12*min(math.Abs(r.Value), 1000) {
+		return r.Value
+	}
+	return x
 }
 
 // PassIf judges the result's metrics by a function, and returns a verdict with
 // its reason, which is onFail if ok returns false. It neither reads nor changes
 // r.Verdict. If ok asks an accessor of [Metrics] for a metric that has no value,
-// the verdict is inconclusive whatever ok returns.
+// the verdict is inconclusive whatever ok returns. For an eval with errored calls,
+// ok is also tried with the metrics at their lowest and their highest.
 func (r RunResult) PassIf(ok func(Metrics) bool, onFail string) (Verdict, string) {
 	if ok == nil {
 		return Fail, "PassIf got a nil function: pass a func(scenario.Metrics) bool"
 	}
-	held, missing := r.Metrics.Try(ok)
-	switch {
-	case len(missing) > 0:
-		return Inconclusive, "PassIf cannot be decided: " + r.Metrics.lacks(missing...)
-	case held:
-		return Pass, ""
-	case onFail == "":
-		return Fail, "PassIf returned false"
+	errored := erroredCalls(r.Metrics)
+	views, held := errored.views(r.Metrics), 0
+	for _, m := range views {
+		holds, missing := m.Try(ok)
+		if len(missing) > 0 {
+			return Inconclusive, "PassIf cannot be decided: " + m.lacks(missing...)
+		}
+		if holds {
+			held++
+		}
 	}
-	return Fail, onFail
+	switch {
+	case held == 0:
+		return Fail, cmp.Or(onFail, "PassIf returned false")
+	case held < len(views) || errored.all():
+		return Inconclusive, "PassIf cannot be decided: " + errored.String()
+	}
+	return Pass, ""
 }
 
 // lacks says why each of names gave no value.

@@ -1,0 +1,263 @@
+package scenario_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/netip"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/golabtest/go-labtest/scenario"
+)
+
+type step struct {
+	Tool    string
+	Retries uint8
+}
+
+type common struct{ Seed int64 }
+
+type config struct {
+	Common  common `yaml:",inline"`
+	TopK    int    `yaml:"top_k"`
+	Model   string
+	Heat    *float64
+	Strict  bool
+	Wait    time.Duration
+	Host    netip.Addr
+	Steps   []step
+	Named   map[string]step
+	Extra   any
+	Verdict scenario.Verdict
+	Ignored int `yaml:"-"`
+}
+
+func (c config) RunScenario(context.Context, scenario.Folders) (result, error) {
+	return result{Verdict: c.Verdict, Metrics: scenario.Metrics{"top_k": c.TopK}, Tags: map[string]string{"by": "code", "kept": "yes"}}, nil
+}
+
+var registry = scenario.Registry{
+	"echo":   scenario.FactoryOf(func(c config) (scenario.Scenario, error) { return c, nil }),
+	"refuse": scenario.FactoryOf(func(struct{}) (scenario.Scenario, error) { return nil, errors.New("no index") }),
+	"nil":    scenario.FactoryOf(func(struct{}) (scenario.Scenario, error) { return nil, nil }),
+	"panic":  scenario.FactoryOf(func(struct{}) (scenario.Scenario, error) { panic("boom") }),
+}
+
+func folderWith(tb testing.TB, files map[string]string) string {
+	dir := tb.TempDir()
+	for name, content := range files {
+		require.NoError(tb, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o644))
+	}
+	return dir
+}
+
+const whole = `name: Wide net
+description: Retrieves more.
+factory_id: echo
+factory_init: true
+init_config:
+  top_k: 1e1
+  seed: 9007199254740993
+  model: 4.10
+  heat: 0
+  strict: yes
+  wait: 1m30s
+  host: 127.0.0.1
+  steps:
+    - &search {tool: search, retries: 2}
+    - {<<: *search, tool: read}
+  named: {first: *search}
+  extra: {any: [thing]}
+tags: {by: file, version: 2}
+gates:
+  - top_k >= 10
+`
+
+func TestBlueprintAsPeopleSaveIt(t *testing.T) {
+	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(whole)
+	require.NoError(t, err)
+	for name, files := range map[string]map[string]string{
+		"clean":     {"wide.exp.yaml": whole},
+		"yml":       {"wide.exp.yml": whole},
+		"capitals":  {"wide.EXP.YAML": whole},
+		"Windows":   {"wide.exp.yaml": "\ufeff" + strings.ReplaceAll(whole, "\n", "\r\n")},
+		"UTF-16":    {"wide.exp.yaml": wide},
+		"markers":   {"wide.exp.yaml": "# a note\n---\n" + whole + "---\n"},
+		"with junk": {"wide.exp.yaml": whole, "._wide.exp.yaml": "\x00", "wide.exp.yaml~": "", "prompts.yaml": "a: b", "README.md": ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := folderWith(t, files)
+			names, err := scenario.Blueprints(dir)
+			require.NoError(t, err)
+			assert.Equal(t, []string{"wide"}, names)
+
+			var got config
+			b, err := scenario.Registry{"echo": scenario.FactoryOf(func(c config) (scenario.Scenario, error) {
+				got = c
+				return c, nil
+			})}.Load(dir, "wide")
+			require.NoError(t, err)
+			assert.Equal(t, config{
+				Common: common{Seed: 1<<53 + 1}, TopK: 10, Model: "4.10", Heat: new(0.0), Strict: true, Wait: 90 * time.Second,
+				Host: netip.MustParseAddr("127.0.0.1"), Steps: []step{{"search", 2}, {"read", 2}},
+				Named: map[string]step{"first": {"search", 2}}, Extra: map[string]any{"any": []any{"thing"}},
+			}, got)
+			assert.Equal(t, []string{"Wide net", "Retrieves more.", "echo"}, []string{b.Name, b.Description, b.FactoryID})
+		})
+	}
+}
+
+func TestRunExperimentSavesTheBlueprintAsRun(t *testing.T) {
+	dir := folderWith(t, map[string]string{"wide.exp.yaml": whole})
+	out, err := scenario.RunExperiment(t.Context(), registry, dir, "wide", t.TempDir())
+	require.NoError(t, err)
+	assert.Equal(t, result{
+		Metrics: scenario.Metrics{"top_k": 10}, Verdict: pass, VerdictNote: "top_k 10, want >= 10",
+		Tags: map[string]string{"by": "file", "version": "2", "kept": "yes"}, Summary: "Retrieves more.",
+	}, out.RunResult)
+
+	var saved struct {
+		Schema    int
+		RunID     string `yaml:"run_id"`
+		Scenario  string
+		Blueprint string
+	}
+	require.NoError(t, yaml.Unmarshal([]byte(read(t, out.Folder, "conclusion", "config.yaml")), &saved))
+	assert.Equal(t, 1, saved.Schema)
+	assert.Equal(t, filepath.Base(out.Folder), saved.RunID)
+	assert.Equal(t, "scenario_test.config", saved.Scenario)
+	assert.Equal(t, whole, saved.Blueprint)
+}
+
+func TestBlueprintGatesNeverImproveAVerdict(t *testing.T) {
+	for _, c := range []struct {
+		own   scenario.Verdict
+		gates string
+		want  scenario.Verdict
+	}{
+		{"", "", inconclusive}, {"", "top_k == 3", pass}, {"", "top_k == 3, top_k > 3", fail}, {"", "typo > 0", inconclusive},
+		{pass, "", pass}, {pass, "top_k > 3", fail}, {pass, "typo > 0", inconclusive},
+		{fail, "top_k == 3", fail}, {inconclusive, "top_k == 3", inconclusive}, {"good", "top_k == 3", inconclusive},
+	} {
+		dir := folderWith(t, map[string]string{"a.exp.yaml": fmt.Sprintf("factory_id: echo\ninit_config: {top_k: 3, verdict: %q}\ngates: [%s]", c.own, c.gates)})
+		out, err := scenario.RunExperiment(t.Context(), registry, dir, "a", t.TempDir())
+		require.NoError(t, err)
+		assert.Equal(t, c.want, out.Verdict, "%+v", c)
+	}
+}
+
+func TestFactoryWithDefaultsAndAnUnjudgedBuilder(t *testing.T) {
+	dir := folderWith(t, map[string]string{"a.exp.yaml": "factory_id: own\ninit_config: {model: m}\ngates: [top_k == 5]"})
+	own := scenario.Registry{"own": func(decode func(any) error) (scenario.Scenario, error) {
+		c := config{TopK: 5}
+		err := decode(&c)
+		return returning(scenario.NewBuilder().Set("top_k", c.TopK).Finalize(), nil), err
+	}}
+	out, err := scenario.RunExperiment(t.Context(), own, dir, "a", t.TempDir())
+	require.NoError(t, err)
+	assert.Equal(t, pass, out.Verdict)
+}
+
+func TestBadBlueprints(t *testing.T) {
+	const echo, with = "factory_id: echo\n", "factory_id: echo\ninit_config:\n  "
+	bomb := with + "extra:\n    - &a0 [x, x]\n"
+	for i := range 40 {
+		bomb += fmt.Sprintf("    - &a%d [*a%d, *a%d]\n", i+1, i, i)
+	}
+	for text, want := range map[string]string{
+		"":                                 `: want keys and values`,
+		"- a":                              `:1: want keys and values`,
+		"name: a":                          `: factory_id is missing: the registry has echo, nil, panic, refuse`,
+		"name: a\nfactory_id: ecco":        `:2: unknown factory_id "ecco": the registry has echo, nil, panic, refuse`,
+		"factory_id: refuse":               `:1: factory "refuse": no index`,
+		"factory_id: nil":                  `:1: factory "nil" returned a nil scenario`,
+		"factory_id: panic":                `:1: factory "panic" panicked: boom`,
+		echo + "factory_init: false":       `:2: factory_init is false`,
+		echo + "factory_init: maybe":       `:2: factory_init: want true or false, found "maybe"`,
+		echo + "gate: []":                  `:2: unknown key "gate" (known keys: description, factory_id, factory_init, gates, init_config, name, tags)`,
+		echo + "gates: score > 1":          `:2: gates: want a list, found "score > 1"`,
+		echo + "gates:\n- a > 1\n- a = 1":  `:4: bad rule "a = 1"`,
+		echo + "gates:\n-\n- a > 1":        `:3: gates[0] is empty`,
+		echo + "gates:\n- score: 1":        `:3: gates[0]: want text, found keys and values`,
+		echo + "gates: []\ngates: [a > 1]": `:3: the key "gates" was already given in line 2`,
+		echo + "tags: [a]":                 `:2: tags: want keys and values, found a list`,
+		echo + "init_config: 3":            `:2: init_config: want keys and values, found "3"`,
+		echo + "---\n" + echo:              `:3: a second YAML document`,
+		echo + "tags:\n\ta: b":             `:3: found character that cannot start any token`,
+		with + "topk: 3":                   `:3: unknown key "init_config.topk" (known keys: extra, heat,`,
+		with + "ignored: 3":                `:3: unknown key "init_config.ignored"`,
+		with + "steps:\n  - toll: a":       `:4: unknown key "init_config.steps[0].toll" (known keys: retries, tool)`,
+		with + "named: {a: {<<: {x: 1}}}":  `:3: unknown key "init_config.named.a.x"`,
+		with + "top_k: many":               `:3: init_config.top_k: want a whole number (int), found "many"`,
+		with + "top_k: 2.5":                `:3: init_config.top_k: want a whole number`,
+		with + "top_k: 010":                `:3: init_config.top_k: YAML reads 010 as octal`,
+		with + "steps: [{retries: 256}]":   `:3: init_config.steps[0].retries: want a whole number (uint8)`,
+		with + "heat: 0,5":                 `:3: init_config.heat: want a number, found "0,5"`,
+		with + "wait: 30":                  `:3: init_config.wait: want a duration, such as 30s`,
+		with + "host: nowhere":             `:3: init_config.host: ParseAddr`,
+		with + "model: {{name}}":           `:3: a key has to be plain text`,
+		with + "extra: &a [*a]":            `:3: nested more than 64 levels deep`,
+
+		with + "extra: " + strings.Repeat("[", 70) + strings.Repeat("]", 70):                   `:3: nested more than 64 levels deep`,
+		with + "extra: " + strings.Repeat("[", 500_000):                                        `:3: exceeded max depth`,
+		with + "extra: [&a " + strings.Repeat("x", 100_000) + strings.Repeat(", *a", 20) + "]": `:3: over the limit of`,
+		echo + "#" + strings.Repeat("x", 1<<20):                                                `: the file is over the limit of 1 MiB`,
+		bomb:                                                                                   `: over the limit of 20000 keys and values`,
+	} {
+		dir := folderWith(t, map[string]string{"a.exp.yaml": text})
+		results := filepath.Join(dir, "results")
+		out, err := scenario.RunExperiment(t.Context(), registry, dir, "a", results)
+		if text != bomb {
+			want = filepath.Join(dir, "a.exp.yaml") + want
+		}
+		assert.ErrorContains(t, err, want)
+		assert.Equal(t, inconclusive, out.Verdict)
+		assert.NoDirExists(t, results)
+	}
+}
+
+func TestBadFolders(t *testing.T) {
+	for want, files := range map[string]map[string]string{
+		"no blueprints in":           {"notes.txt": ""},
+		`are both the blueprint "a"`: {"a.exp.yaml": whole, "a.exp.yml": whole},
+		"b.yaml looks like":          {"a.exp.yaml": whole, "b.yaml": whole},
+	} {
+		_, err := scenario.Blueprints(folderWith(t, files))
+		assert.ErrorContains(t, err, want)
+	}
+	dir := folderWith(t, map[string]string{"a.exp.yaml": whole, "b.exp.yaml": whole})
+	_, err := scenario.Blueprints(filepath.Join(dir, "absent"))
+	assert.ErrorIs(t, err, os.ErrNotExist)
+	_, err = registry.Load(dir, "../c")
+	assert.ErrorContains(t, err, "it has a, b")
+}
+
+func FuzzBlueprint(f *testing.F) {
+	for _, seed := range []string{whole, "factory_id: echo\n<<: [{gates: [a=1]}]", "&a {<<: *a}", "factory_id: !!binary ZWNobw==", "? [a]\n: b\n---\n"} {
+		f.Add(seed)
+	}
+	dir := f.TempDir()
+	path := filepath.Join(dir, "a.exp.yaml")
+	f.Fuzz(func(t *testing.T, text string) {
+		require.NoError(t, os.WriteFile(path, []byte(text), 0o644))
+		b, err := registry.Load(dir, "a")
+		if err != nil {
+			require.True(t, strings.HasPrefix(err.Error(), path+":"), err)
+			require.NotContains(t, err.Error(), `"echo" panicked`)
+			return
+		}
+		for _, rule := range b.Gates {
+			_, err := scenario.ParseRule(rule)
+			require.NoError(t, err)
+		}
+	})
+}
