@@ -40,6 +40,7 @@ func (r *Recorder) Trace() Trace {
 	t := *r.trace
 	t.Usage.Incomplete = t.Usage.Incomplete || r.unpriced && t.Usage.HasCost
 	t.ToolCalls, t.Documents, t.Turns = slices.Clone(t.ToolCalls), slices.Clone(t.Documents), slices.Clone(t.Turns)
+	t.TurnEnds = slices.Clone(t.TurnEnds)
 	return t
 }
 

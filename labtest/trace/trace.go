@@ -12,6 +12,7 @@ type Trace struct {
 	ToolCalls []ToolCall // in the order reported
 	Documents []Document // in the order reported, best first
 	Turns     []Turn     // the transcript, if the call was a conversation
+	TurnEnds  []TurnEnd  // one for each turn; see [Trace.During]
 	Usage     Usage
 	// FirstToken is when the first token arrived, or zero. It includes the
 	// Replayed time that had passed by then.
@@ -73,7 +74,10 @@ func Retrieved(ctx context.Context, docs ...Document) {
 
 // Exchanged reports one turn of a conversation.
 func Exchanged(ctx context.Context, turn Turn) {
-	update(ctx, func(t *Trace) { t.Turns = append(t.Turns, turn) })
+	update(ctx, func(t *Trace) {
+		t.Turns = append(t.Turns, turn)
+		t.TurnEnds = append(t.TurnEnds, TurnEnd{len(t.ToolCalls), len(t.Documents)})
+	})
 }
 
 // Tokens adds to the tokens that the call sent and received. A negative count
