@@ -146,6 +146,10 @@ type Result struct {
 type Interval struct {
 	Low  float64 `json:"low"`
 	High float64 `json:"high"`
+	// Cases is how many cases the interval of a mean rests on, and Wilson is
+	// set if they all passed or failed outright.
+	Cases  int  `json:"cases,omitzero"`
+	Wilson bool `json:"wilson,omitzero"`
 }
 
 // Gate is one bar and how the run did against it.

@@ -1,0 +1,121 @@
+package tally
+
+import (
+	"math"
+	"slices"
+
+	"github.com/golabtest/go-labtest/internal/record"
+	"github.com/golabtest/go-labtest/internal/stats"
+)
+
+// rounding is the largest difference that is put down to floating point.
+const rounding = 1e-12
+
+// A pair is one case's score on two sides.
+type pair struct {
+	at       int // in the candidate's cases
+	old, new spread
+}
+
+// difference is the candidate's score less the other side's, over paired cases.
+type difference struct {
+	stats.Mean
+	wins, losses int
+	p            float64
+	squares      float64 // the sum of the squared differences
+}
+
+// differ compares the pairs in each view: one side's worst meets the other's best.
+func (t *Tally) differ(pairs []pair) (d [3]difference) {
+	var clusters []int
+	if t.clusters != nil {
+		for _, p := range pairs {
+			clusters = append(clusters, t.clusters[p.at])
+		}
+	}
+	values := make([]float64, len(pairs))
+	for v := range d {
+		d, binary := &d[v], true
+		for i, p := range pairs {
+			old, now := p.old[view(v).opposite()], p.new[v]
+			binary = binary && old == math.Trunc(old) && now == math.Trunc(now)
+			values[i] = now - old
+			switch {
+			case values[i] > rounding:
+				d.wins++
+			case values[i] < -rounding:
+				d.losses++
+			default:
+				values[i] = 0
+			}
+			d.squares += values[i] * values[i]
+		}
+		d.Mean = stats.MeanOf(values, clusters)
+		switch {
+		case binary && d.Units == len(pairs):
+			d.p = stats.McNemar(d.wins, d.losses)
+		case !d.Flat():
+			d.p = d.P()
+		case math.Abs(d.Value) > rounding:
+			// With no spread a t-test would call any difference certain; a sign test does not.
+			d.p = stats.McNemar(d.Units, 0)
+		default:
+			d.p = 1
+		}
+	}
+	return d
+}
+
+func (d difference) interval(level float64) record.Interval {
+	low, high := d.Within(-1, 1, level)
+	return record.Interval{Low: low, High: high, Cases: d.Units}
+}
+
+// compare measures each run of a comparison against the reference.
+func compare(tallies []*Tally) {
+	at := slices.IndexFunc(tallies, func(t *Tally) bool { return t.isReference() })
+	if at < 0 {
+		return
+	}
+	reference := tallies[at]
+	var candidates []*Tally
+	var p [3][]float64
+	for _, t := range tallies {
+		if t == reference || len(t.cases) == 0 || len(t.cases) != len(reference.cases) {
+			continue
+		}
+		pairs := make([]pair, len(t.cases))
+		for i := range t.cases {
+			pairs[i] = pair{i, inViews(reference.cases[i].mean), inViews(t.cases[i].mean)}
+			if t.cases[i].first.Index != reference.cases[i].first.Index {
+				return // cases were lost, and these are not the same one
+			}
+		}
+		d := t.differ(pairs)
+		t.set("diff", inViews(func(v view) float64 { return d[v].Value }))
+		t.set("diff_low", inViews(func(v view) float64 { return d[v].interval(level).Low }))
+		t.set("diff_high", inViews(func(v view) float64 { return d[v].interval(level).High }))
+		t.setCount("wins", inViews(func(v view) float64 { return float64(d[v].wins) }))
+		t.setCount("losses", inViews(func(v view) float64 { return float64(d[v].losses) }))
+		t.setIntervals("diff", func(v view, level float64) record.Interval { return d[v].interval(level) })
+
+		highest := max(d[observed].p, d[worst].p, d[best].p)
+		if d[worst].Value < 0 && d[best].Value > 0 {
+			highest = 1 // somewhere between the two there is no difference
+		}
+		candidates = append(candidates, t)
+		for v, x := range (spread{d[observed].p, highest, min(d[observed].p, d[worst].p, d[best].p)}) {
+			p[v] = append(p[v], x)
+		}
+	}
+	for v := range p {
+		p[v] = stats.Holm(p[v])
+	}
+	for i, t := range candidates {
+		t.set("p", spread{p[observed][i], p[worst][i], p[best][i]})
+	}
+}
+
+func (t *Tally) isReference() bool {
+	return t.Run.Kind == record.Compare && t.Run.Agent == t.Run.Reference
+}

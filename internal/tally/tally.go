@@ -1,0 +1,200 @@
+// Package tally turns the results of cases into metrics, and metrics into a
+// verdict. It is the one copy of those rules, for both labtest and labreport.
+//
+// An errored call never leaves a denominator. Each metric is worked out three
+// times: as observed, and with the errored calls at their worst and their best.
+// A gate passes only if it holds across that whole range.
+package tally
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/golabtest/go-labtest/internal/record"
+	"github.com/golabtest/go-labtest/internal/stats"
+	"github.com/golabtest/go-labtest/scenario"
+)
+
+// MaxCalls is the most calls that one run may plan.
+const MaxCalls = 10_000_000
+
+// Check is a gate written in Go.
+type Check struct {
+	OK     func(scenario.Metrics) bool
+	OnFail string
+}
+
+// A Tally gathers the calls of one run. Its memory grows with the number of
+// cases, and not with how often each is called.
+type Tally struct {
+	Run    *record.Run
+	Checks []Check
+	// Decided holds the verdict of each rule of a run that stopped early.
+	Decided map[string]scenario.Verdict
+	// Busy is how many seconds the calls took together, if throughput is wanted.
+	Busy float64
+	// Updated says what the run rewrote, other than golden files.
+	Updated string
+
+	cases                       []caseSum
+	calls, passed, wrong        int
+	panics                      int
+	unreadable                  int
+	read                        bool // a scorer looked for an answer to read
+	latency, firstToken         times
+	usage, judgeUsage           spending
+	labels                      confusion
+	unanswered, reused, rewrote int
+	replayed                    bool
+	clusters                    []int // of each case, or nil
+	scratch                     []float64
+}
+
+// caseSum is all the trials of one case.
+type caseSum struct {
+	first                  *record.Outcome
+	trials, passed, errors int
+	score                  stats.Sum
+	parts                  map[string]partSum
+}
+
+type partSum struct {
+	sum  float64
+	seen int
+}
+
+// A view says how errored calls are counted.
+type view int
+
+const (
+	observed view = iota
+	worst
+	best
+)
+
+// credit returns what n unknown scores add up to in the view.
+func (v view) credit(n int) float64 {
+	if v == best {
+		return float64(n)
+	}
+	return 0
+}
+
+func (v view) opposite() view { return [...]view{observed, best, worst}[v] }
+
+func (c *caseSum) mean(v view) float64 {
+	return (c.score.Total() + v.credit(c.errors)) / float64(c.trials)
+}
+
+// New returns the Tally of a run's cases, which must be sorted. Calls that were
+// planned and are absent count as errors.
+func New(r *record.Run) *Tally {
+	t := &Tally{Run: r, cases: make([]caseSum, 0, len(r.Cases)/max(r.Trials, 1))}
+	for i := range r.Cases {
+		t.Add(&r.Cases[i])
+	}
+	if r.Early != nil {
+		return t
+	}
+	absent := min(r.Planned, MaxCalls) - t.calls
+	for i := 0; absent > 0; i++ {
+		if i == len(t.cases) {
+			t.cases = append(t.cases, caseSum{first: &nameless})
+		}
+		for c := &t.cases[i]; c.trials < max(r.Trials, 1) && absent > 0; absent-- {
+			t.count(c, &nameless)
+		}
+	}
+	return t
+}
+
+var nameless = record.Outcome{Index: MaxCalls, Status: record.Unreached}
+
+// Add counts a call. It keeps o only if its case is new, and new cases must
+// come in dataset order.
+func (t *Tally) Add(o *record.Outcome) {
+	i := len(t.cases) - 1
+	if i < 0 || t.cases[i].first.Index < o.Index {
+		t.cases, i = append(t.cases, caseSum{first: o}), i+1
+	} else if t.cases[i].first.Index != o.Index {
+		i, _ = slices.BinarySearchFunc(t.cases, o.Index, func(c caseSum, index int) int { return cmp.Compare(c.first.Index, index) })
+	}
+	t.count(&t.cases[i], o)
+}
+
+func (t *Tally) count(c *caseSum, o *record.Outcome) {
+	t.calls++
+	c.trials++
+	switch o.Status {
+	case record.Passed:
+		t.passed++
+		c.passed++
+	case record.Wrong:
+		t.wrong++
+	case record.Panicked:
+		t.panics++
+		c.errors++
+	default:
+		c.errors++
+	}
+	if o.Answered {
+		t.latency.add(o.LatencyMS)
+		if o.FirstTokenMS != nil {
+			t.firstToken.add(*o.FirstTokenMS)
+		}
+	} else {
+		t.unanswered++
+	}
+	t.usage.add(o.Usage)
+	t.judgeUsage.add(o.JudgeUsage)
+	t.labels.add(o)
+	t.replayed = t.replayed || o.Replayed
+	if o.Reused {
+		t.reused++
+	}
+	if o.Updated {
+		t.rewrote++
+	}
+	if !o.Status.Completed() {
+		return
+	}
+	c.score.Add(o.Score)
+	if o.Readable != nil {
+		t.read = true
+		if !*o.Readable && o.Status == record.Wrong {
+			t.unreadable++
+		}
+	}
+	for name, x := range o.Parts {
+		if c.parts == nil {
+			c.parts = map[string]partSum{}
+		}
+		c.parts[name] = partSum{c.parts[name].sum + x, c.parts[name].seen + 1}
+	}
+}
+
+func (t *Tally) errors() int { return t.calls - t.passed - t.wrong }
+
+// Complete reports whether every call was measured.
+func (t *Tally) Complete() bool { return t.errors() == 0 }
+
+// Conclude sets the metrics, gates and verdict of runs from their plans and
+// sorted cases. The runs of one comparison must be given together.
+func Conclude(runs ...*record.Run) {
+	tallies := make([]*Tally, len(runs))
+	for i, r := range runs {
+		tallies[i] = New(r)
+	}
+	Finish(tallies...)
+}
+
+// Finish is [Conclude] for runs whose calls have been tallied.
+func Finish(tallies ...*Tally) {
+	for _, t := range tallies {
+		t.measure()
+	}
+	compare(tallies)
+	for _, t := range tallies {
+		t.judge()
+	}
+}
