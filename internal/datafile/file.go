@@ -108,6 +108,9 @@ func Read(path string, r io.Reader, size int) (*File, error) {
 	return f, nil
 }
 
+// Text returns the file as UTF-8, with no byte-order mark.
+func (f *File) Text() string { return f.text }
+
 // notText returns the offset of a NUL or a byte that is not UTF-8, or -1.
 func notText(s string) int {
 	if !utf8.ValidString(s) {

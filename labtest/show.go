@@ -1,0 +1,143 @@
+package labtest
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/golabtest/go-labtest/internal/explain"
+	"github.com/golabtest/go-labtest/internal/record"
+	"github.com/golabtest/go-labtest/internal/safetext"
+	"github.com/golabtest/go-labtest/internal/tally"
+	"github.com/golabtest/go-labtest/scenario"
+)
+
+const (
+	shownCases    = 3  // in the account of a run
+	shownSubtests = 20 // further failing subtests give only their names
+)
+
+// show logs the account of each run, and fails the test if one calls for it.
+func (s *stage) show(runs []*record.Run, interrupted bool) {
+	s.tb.Helper()
+	t, subtests := s.tb.(*testing.T)
+	subtests = subtests && !s.bubbled && !interrupted
+	verdict := scenario.Pass
+	var accounts []string
+	for _, r := range runs {
+		if !r.Advisory && !r.Excused {
+			verdict = verdict.And(r.Verdict)
+		}
+		switch {
+		case subtests && failsByCase(r):
+			worst, _ := explain.Worst(r, 1)
+			accounts = append(accounts, explain.Run(r, explain.Options{})+"\nrerun one: "+explain.Rerun(&r.Plan, &r.Cases[worst[0]]))
+		case r.Verdict == scenario.Pass:
+			accounts = append(accounts, explain.Run(r, explain.Options{}))
+		default:
+			accounts = append(accounts, explain.Run(r, explain.Options{Cases: shownCases}))
+		}
+	}
+	if len(runs) > 1 {
+		accounts = append(accounts, explain.SideBySide(runs, shownCases))
+	}
+	text := strings.TrimSpace(strings.Join(accounts, "\n\n"))
+
+	if interrupted && !testing.Verbose() {
+		// The process is about to end, and the test's log with it.
+		fmt.Printf("--- INTERRUPTED: %s\n    %s\n", s.plan.Name, strings.ReplaceAll(text, "\n", "\n    "))
+	}
+	if s.bench != nil {
+		s.failBenchmark(verdict != scenario.Pass)
+	}
+	switch {
+	case verdict == scenario.Pass:
+		if s.bench == nil || testing.Verbose() || runs[0].Verdict != scenario.Pass {
+			s.tb.Log(text)
+		}
+	case t == nil:
+		if verdict == scenario.Inconclusive {
+			s.markUndecided()
+		}
+		s.tb.Error(text)
+	case verdict == scenario.Inconclusive:
+		// Failing last of all shows whether anything else failed the test too.
+		t.Log(text)
+		t.Cleanup(func() {
+			s.markUndecided()
+			t.Fail()
+		})
+	default:
+		t.Log(text)
+		defer t.Fail()
+	}
+	if subtests {
+		for _, r := range runs {
+			showSubtests(t, r)
+		}
+	}
+}
+
+// markUndecided tells labreport that the test fails only for want of a verdict.
+func (s *stage) markUndecided() {
+	if s.writers != nil && !s.tb.Failed() {
+		s.tb.Attr(record.UndecidedKey, "true")
+	}
+}
+
+// firstCounts holds the first testing.B of each benchmark. Only that one is tied
+// to the exit code, so a failure under a later -count has to fail it too.
+var firstCounts sync.Map
+
+func (s *stage) failBenchmark(failed bool) {
+	first, _ := firstCounts.LoadOrStore(s.plan.Name, s.bench)
+	if b := first.(*testing.B); failed && b != s.bench && s.plan.Name != "" {
+		b.Fail()
+	}
+}
+
+// failsByCase reports whether single wrong cases are what fails the test.
+func failsByCase(r *record.Run) bool {
+	return !r.Advisory && slices.ContainsFunc(r.Gates, func(g record.Gate) bool {
+		return g.Rule == tally.EveryCase && g.Verdict == scenario.Fail
+	})
+}
+
+// showSubtests reports as subtests the cases that fail the test, and those that
+// were chosen by name and passed.
+func showSubtests(t *testing.T, r *record.Run) {
+	failing, chosen := failsByCase(r), r.Subset == record.Chosen
+	if chosen && len(r.Cases) == 0 {
+		t.Run("", func(*testing.T) {}) // so that go test warns that nothing matched
+	}
+	if !failing && !chosen {
+		return
+	}
+	shown := 0
+	for start, end := 0, 0; start < len(r.Cases); start = end {
+		worst := start
+		for end = start; end < len(r.Cases) && r.Cases[end].Index == r.Cases[start].Index; end++ {
+			if r.Cases[worst].Status == record.Passed {
+				worst = end
+			}
+		}
+		switch o := &r.Cases[worst]; {
+		case o.Status == record.Passed && chosen:
+			t.Run(cmp.Or(o.Subtest, o.Name), func(*testing.T) {})
+		case o.Status != record.Passed && o.Status != record.Unreached && failing:
+			shown++
+			t.Run(cmp.Or(o.Subtest, o.Name), func(t *testing.T) {
+				if len(r.Agents) > 1 {
+					fmt.Fprintln(t.Output(), "agent", safetext.Line(r.Agent))
+				}
+				if shown <= shownSubtests {
+					fmt.Fprintln(t.Output(), explain.Case(r, worst))
+				}
+				t.Fail()
+			})
+		}
+	}
+}
