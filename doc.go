@@ -1,0 +1,3 @@
+// Package examples holds the runnable examples of labtest: see examples_test.go.
+// The library itself is in the folders labtest, scenario and golden.
+package examples
