@@ -35,6 +35,7 @@ type Origin struct {
 type RunDiff struct {
 	Name    string `json:"name"`
 	Package string `json:"package"`
+	Ordinal int    `json:"ordinal,omitzero"`
 	Agent   string `json:"agent"`
 	// Verdict is empty where there is nothing to judge, as for a new run.
 	Verdict     scenario.Verdict `json:"verdict,omitempty"`

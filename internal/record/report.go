@@ -2,6 +2,8 @@ package record
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -29,6 +31,7 @@ type Report struct {
 type Repeat struct {
 	Name    string   `json:"name"`
 	Package string   `json:"package"`
+	Ordinal int      `json:"ordinal,omitzero"`
 	Agent   string   `json:"agent"`
 	Runs    int      `json:"runs"`
 	Passed  int      `json:"passed"`
@@ -75,6 +78,22 @@ func (id Identity) String() string {
 		name += " (" + id.Agent + ")"
 	}
 	return name
+}
+
+// Calls groups runs by the call of labtest that made them, so that those of one
+// comparison are together and any other is alone.
+func Calls(runs []*Run) (calls [][]*Run) {
+	latest := map[Identity]int{}
+	for _, r := range runs {
+		id := r.Identity()
+		id.Agent = ""
+		i, ok := latest[id]
+		if !ok || len(calls[i]) >= len(r.Agents) || slices.ContainsFunc(calls[i], func(other *Run) bool { return other.Agent == r.Agent }) {
+			i, latest[id], calls = len(calls), len(calls), append(calls, nil)
+		}
+		calls[i] = append(calls[i], r)
+	}
+	return calls
 }
 
 // Counts reports whether the run's verdict bears on its report's. An advisory
@@ -148,6 +167,15 @@ func (r *Reasons) Worst() (scenario.Verdict, string) {
 		return r.verdict, fmt.Sprintf("%s (and %d more)", r.note, r.more)
 	}
 	return r.verdict, r.note
+}
+
+// List joins the first few names, for a note.
+func List(names []string) string {
+	const most = 5
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
 }
 
 // SavedCase is a [Case] as the JSON report holds it.

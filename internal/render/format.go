@@ -19,17 +19,26 @@ type Format[T any] struct {
 	Write      func(io.Writer, *T) error
 }
 
-// Formats is the ways to write a T.
+// Formats is the ways to write a T. The first is the default.
 type Formats[T any] []Format[T]
 
 // Reports holds the formats of a report.
-var Reports = Formats[record.Report]{}
+var Reports = Formats[record.Report]{
+	{"text", []string{".txt"}, reportText},
+	{"json", []string{".json"}, reportJSON},
+}
 
 // Diffs holds the formats of a diff.
-var Diffs = Formats[record.Diff]{}
+var Diffs = Formats[record.Diff]{
+	{"text", []string{".txt"}, diffText},
+	{"json", []string{".json"}, diffJSON},
+}
 
 // Histories holds the formats of a history.
-var Histories = Formats[record.History]{}
+var Histories = Formats[record.History]{
+	{"text", []string{".txt"}, historyText},
+	{"json", []string{".json"}, historyJSON},
+}
 
 // Names lists the names of the formats.
 func (fs Formats[T]) Names() string {

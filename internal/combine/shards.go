@@ -1,0 +1,179 @@
+package combine
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/golabtest/go-labtest/internal/record"
+	"github.com/golabtest/go-labtest/internal/tally"
+	"github.com/golabtest/go-labtest/scenario"
+)
+
+// A call is one call of labtest by a test, which every shard makes. It has a run
+// for each agent. Under -count, the nth in each shard belong together.
+type call struct {
+	record.Identity // with no agent
+	nth             int
+	alone           *record.Run // a run that is no shard is a call of its own
+}
+
+// mergeShards puts the inputs' runs into the report, with each complete set of
+// shards as the run that it was split from. Any other set stays as it is, so
+// that a saved report can be completed later, and keeps the report from passing.
+func mergeShards(report *record.Report, inputs []*record.Report) {
+	type slot struct {
+		record.Identity
+		index int
+	}
+	var runs []*record.Run
+	calls := map[*record.Run]call{}
+	for _, in := range inputs {
+		seen := map[slot]int{}
+		for _, r := range in.Runs {
+			c := call{alone: r}
+			if r.Shard != nil {
+				s := slot{r.Identity(), r.Shard.Index}
+				c = call{Identity: s.Identity, nth: seen[s]}
+				c.Agent = ""
+				seen[s]++
+			}
+			runs, calls[r] = append(runs, r), c
+		}
+	}
+
+	type gap struct{ run, shards string }
+	var gaps []gap
+	for _, parts := range groupBy(runs, func(r *record.Run) call { return calls[r] }) {
+		c := calls[parts[0]]
+		if c.alone == nil {
+			slices.SortStableFunc(parts, func(a, b *record.Run) int { return cmp.Compare(a.Shard.Index, b.Shard.Index) })
+			agents := ByIdentity(parts)
+			if why := mismatch(agents); why != "" {
+				undecided(report, fmt.Sprintf("cannot merge the shards of %s: %s", c.Identity, why))
+			} else if shards := missing(agents); shards != "" {
+				gaps = append(gaps, gap{c.String(), shards})
+			} else {
+				parts = merge(agents)
+			}
+		}
+		report.Runs = append(report.Runs, parts...)
+	}
+	for _, same := range groupBy(gaps, func(g gap) string { return g.shards }) {
+		var names []string
+		for _, g := range same {
+			names = append(names, g.run)
+		}
+		report.Problems = append(report.Problems, record.Problem{
+			Verdict: scenario.Inconclusive, Provisional: true,
+			Note: fmt.Sprintf("%s for %s: give labreport the files of all shards together", same[0].shards, record.List(slices.Compact(names))),
+		})
+	}
+}
+
+// missing names the shards that some agent lacks, or returns "".
+func missing(agents [][]*record.Run) string {
+	first := agents[0][0]
+	have := map[int]int{}
+	for _, shards := range agents {
+		for _, r := range shards {
+			have[r.Shard.Index]++
+		}
+	}
+	var absent []string
+	// The count comes from the input, so the search has a bound of its own.
+	for i := 0; i < first.Shard.Count && len(absent) < 10_000; i++ {
+		if have[i] < max(len(agents), len(first.Agents)) {
+			absent = append(absent, strconv.Itoa(i))
+		}
+	}
+	switch len(absent) {
+	case 0:
+		return ""
+	case 1:
+		return fmt.Sprintf("shard %s (of %d) is missing", absent[0], first.Shard.Count)
+	}
+	return fmt.Sprintf("shards %s (of %d) are missing", record.List(absent), first.Shard.Count)
+}
+
+// merge joins the shards of each agent of one call, and judges them afresh.
+func merge(agents [][]*record.Run) (runs []*record.Run) {
+	whole := agents[0][0].Shard.Whole
+	for _, shards := range agents {
+		if whole {
+			owner := *shards[shards[0].Shard.Owner]
+			owner.Shard = nil
+			runs = append(runs, &owner)
+		} else {
+			runs = append(runs, joinCases(shards))
+		}
+	}
+	if !whole {
+		tally.Conclude(runs...)
+	}
+	// The agents of a comparison are judged by each other's cases.
+	unsound := ""
+	for _, r := range slices.Concat(agents...) {
+		if r.Unsound != "" && unsound == "" {
+			unsound = fmt.Sprintf("shard %d: %s", r.Shard.Index, r.Unsound)
+		}
+	}
+	for i, run := range runs {
+		if unsound != "" {
+			run.Verdict = scenario.Inconclusive
+		}
+		run.Pending = nil
+		for _, r := range agents[i] {
+			run.Pending = append(run.Pending, r.Pending...)
+			if r.Verdict == scenario.Fail && run.Verdict != scenario.Fail {
+				run.Verdict, run.VerdictNote = scenario.Fail, fmt.Sprintf("shard %d: %s", r.Shard.Index, r.VerdictNote)
+			}
+		}
+		if unsound != "" {
+			run.Distrust(unsound)
+		}
+	}
+	return runs
+}
+
+func joinCases(shards []*record.Run) *record.Run {
+	first := shards[0]
+	run := &record.Run{Plan: first.Plan, Details: first.Details}
+	run.Shard, run.Planned = nil, 0
+	run.Tags, run.Summary = first.Tags, first.Summary
+	for _, r := range shards {
+		run.Cases = append(run.Cases, r.Cases...)
+		run.Planned += max(r.Planned, len(r.Cases))
+		run.Reused += r.Reused
+		run.Replayed = run.Replayed || r.Replayed
+		run.Stopped = cmp.Or(run.Stopped, r.Stopped)
+		run.Seconds = max(run.Seconds, r.Seconds)
+		if r.Started.Before(run.Started) {
+			run.Started = r.Started
+		}
+	}
+	if run.Subset == "" {
+		run.Planned = max(run.Planned, run.Total*max(run.Trials, 1))
+	}
+	slices.SortFunc(run.Cases, func(a, b record.Outcome) int {
+		return cmp.Or(cmp.Compare(a.Index, b.Index), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Trial, b.Trial))
+	})
+	renumberClashes(run.Cases)
+	return run
+}
+
+// renumberClashes gives each case an index of its own. A dataset built from a
+// map has another order in every shard, so two cases can claim one index.
+func renumberClashes(cases []record.Outcome) {
+	clash := false
+	for i := 1; i < len(cases); i++ {
+		clash = clash || cases[i].Index == cases[i-1].Index && cases[i].Name != cases[i-1].Name
+	}
+	for i, index := 0, 0; clash && i < len(cases); i++ {
+		if i > 0 && cases[i].Name != cases[i-1].Name {
+			index++
+		}
+		cases[i].Index = index
+	}
+}

@@ -1,0 +1,109 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/golabtest/go-labtest/internal/explain"
+	"github.com/golabtest/go-labtest/internal/record"
+	"github.com/golabtest/go-labtest/internal/safetext"
+	"github.com/golabtest/go-labtest/scenario"
+)
+
+const (
+	textTime    = "2006-01-02 15:04:05"
+	textPoints  = 30 // rows of a series
+	trendPoints = 60
+)
+
+func historyText(w io.Writer, h *record.History) error {
+	p := newPen(w)
+	for i, s := range h.Series {
+		if i > 0 {
+			p.lines(0, "")
+		}
+		p.heading(record.Identity{Package: s.Package, Name: s.Name, Ordinal: s.Ordinal, Agent: s.Agent})
+		if trend := trendText(s); trend != "" {
+			p.lines(1, trend)
+		}
+		earlier := max(0, len(s.Points)-textPoints)
+		if earlier > 0 {
+			p.lines(1, "... "+explain.Plural(earlier, "earlier run")+": see -format json or html")
+		}
+		rows := [][]string{{"started", "commit", "verdict", cmp.Or(s.Metric, "value"), "interval", "tags", "note"}}
+		for _, point := range s.Points[earlier:] {
+			rows = append(rows, pointCells(s.Metric, point))
+		}
+		p.table(rows)
+		if len(s.ByTag) > 0 {
+			rows = [][]string{{"by tag", "runs", "mean", "sd", "min", "max"}}
+			for _, t := range s.ByTag {
+				rows = append(rows, append([]string{t.Key + "=" + t.Value, explain.Count(t.Runs)}, spreadCells(t.Spread)...))
+			}
+			p.lines(0, "")
+			p.table(rows)
+		}
+		p.warnings(1, s.Warnings)
+	}
+	p.warnings(0, h.Warnings)
+	return p.err
+}
+
+func (p *pen) warnings(depth int, warnings []string) {
+	for _, warning := range warnings {
+		p.lines(depth, p.paint(scenario.Inconclusive, "warning:")+" "+safetext.Line(warning))
+	}
+}
+
+func pointCells(metric string, p record.Point) []string {
+	interval := ""
+	if in := p.Interval; in != nil {
+		interval = fmt.Sprintf("[%s, %s]", explain.Number(metric, in.Low), explain.Number(metric, in.High))
+	}
+	var notes []string
+	if p.DatasetChanged {
+		notes = append(notes, "new dataset")
+	}
+	if p.Partial {
+		notes = append(notes, "partial")
+	}
+	return []string{
+		p.Started.Local().Format(textTime), p.Commit, string(p.Verdict), numberCell(metric, p.Value), interval,
+		strings.Join(tagWords(p.Tags), " "), strings.Join(notes, ", "),
+	}
+}
+
+// trendText plots the latest whole runs on one line, with a bar where the
+// dataset changed.
+func trendText(s record.Series) string {
+	var values []float64
+	changes := map[int]bool{}
+	for _, p := range s.Points {
+		changes[len(values)] = changes[len(values)] || p.DatasetChanged
+		if p.Value != nil && !p.Partial {
+			values = append(values, *p.Value)
+		}
+	}
+	if len(values) < 2 {
+		return ""
+	}
+	first := max(0, len(values)-trendPoints)
+	low, high := slices.Min(values[first:]), slices.Max(values[first:])
+	levels := []rune("▁▂▃▄▅▆▇█")
+	var plot []rune
+	for i := first; i < len(values); i++ {
+		if changes[i] && i > first {
+			plot = append(plot, '|')
+		}
+		height := (values[i]/2 - low/2) / (high/2 - low/2) // halved, so that no range overflows
+		if math.IsNaN(height) {
+			height = 0.5
+		}
+		plot = append(plot, levels[int(math.Round(height*float64(len(levels)-1)))])
+	}
+	return fmt.Sprintf("%s %s  low %s, high %s", safetext.Line(s.Metric), string(plot), explain.Number(s.Metric, low), explain.Number(s.Metric, high))
+}
