@@ -1,0 +1,92 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/golabtest/go-labtest/internal/record"
+	"github.com/golabtest/go-labtest/internal/render"
+	"github.com/golabtest/go-labtest/internal/stream/streamtest"
+	"github.com/golabtest/go-labtest/scenario"
+)
+
+// hundred is 100 outcomes: some of a letter, and passes after them.
+func hundred(letter string, n int) string {
+	return strings.Repeat(letter, n) + strings.Repeat("p", 100-n)
+}
+
+func TestDiffVerdicts(t *testing.T) {
+	perfect := run("TestBot", hundred("w", 0))
+	edited := func(edit func(*record.Run)) *record.Run { return run("TestBot", hundred("w", 0), edit) }
+	scene := func(v scenario.Verdict) *record.Run {
+		r := &record.Run{Plan: record.Plan{Name: "TestScene", Kind: record.Scenario}}
+		r.Verdict = v
+		return r
+	}
+	type runs = []*record.Run
+	for name, tt := range map[string]struct {
+		before, after runs
+		exit          int
+		says          string
+	}{
+		"the same":          {runs{perfect}, runs{perfect}, 0, "PASS no regression beyond 0.02"},
+		"within the margin": {runs{perfect}, runs{run("TestBot", hundred("w", 2))}, 0, "broken (2): c0  c1"},
+		"maybe noise":       {runs{perfect}, runs{run("TestBot", hundred("w", 3))}, 3, "noise"},
+		"a regression":      {runs{perfect}, runs{run("TestBot", hundred("w", 20))}, 1, "was:      right"},
+		"errors":            {runs{perfect}, runs{run("TestBot", hundred("e", 20))}, 3, "errors leave it open"},
+		"a lost run":        {runs{perfect, run("TestOther", "p")}, runs{perfect}, 3, "TestOther (bot): the run has disappeared"},
+		"a new run":         {runs{perfect}, runs{perfect, run("TestOther", "p")}, 0, "a new run"},
+		"nothing in common": {nil, runs{perfect}, 3, "share no run"},
+		"another model":     {runs{perfect}, runs{edited(func(r *record.Run) { r.Agent = "next" })}, 0, "the agent was bot"},
+		"one shard":         {runs{perfect}, runs{edited(shard(0, 2))}, 3, "not merged"},
+		"all shards":        {runs{perfect}, runs{edited(shard(0, 2)), edited(shard(1, 2))}, 0, ""},
+		"a subset":          {runs{perfect}, runs{edited(func(r *record.Run) { r.Subset, r.Cases, r.Planned = record.Chosen, r.Cases[:1], 1 })}, 3, "partial"},
+		"repeats":           {runs{perfect}, runs{perfect, run("TestBot", hundred("w", 40))}, 1, "-0.2000"},
+		"only advisory":     {runs{perfect}, runs{run("TestBot", hundred("w", 20), streamtest.Advisory)}, 3, "not counted"},
+		"a scenario holds":  {runs{scene(scenario.Pass)}, runs{scene(scenario.Pass)}, 0, ""},
+		"a scenario breaks": {runs{scene(scenario.Pass)}, runs{scene(scenario.Fail)}, 1, "its own verdict is fail"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := newDesk(t)
+			assert.Contains(t, d.run(tt.exit, "diff", d.stream("old", tt.before...), d.stream("new", tt.after...)).Stdout, tt.says)
+		})
+	}
+}
+
+func TestDiffListsRegressionsFirst(t *testing.T) {
+	d := newDesk(t)
+	d.stream("old", run("TestSame", "pp"), run("TestBot", "wp"+hundred("w", 0)))
+	d.stream("new", run("TestSame", "pp"), run("TestBot", "pp"+hundred("w", 20)))
+	diff := d.json(1, "diff", "old", "new")
+	bot := diff.Runs[0]
+	assert.Equal(t, "TestBot", bot.Name)
+	assert.Equal(t, []string{"c0"}, bot.Changes.Fixed)
+	require.Len(t, bot.Cases, 21)
+	assert.Equal(t, []string{"c2", "right", "mistaken"}, []string{bot.Cases[0].Name, bot.Cases[0].Old.Actual, bot.Cases[0].New.Actual})
+	assert.Equal(t, "c0", bot.Cases[20].Name)
+
+	d.run(0, "diff", "-margin", "0.2", "old", "new")
+	d.run(0, "diff", "-name", "TestSame", "old", "new")
+	for _, format := range render.Diffs {
+		assert.Contains(t, d.run(1, "diff", "old", "new", "-format", format.Name).Stdout, "TestBot")
+	}
+}
+
+func TestDiffDoubtsACachedRun(t *testing.T) {
+	d := newDesk(t)
+	d.stream("old", run("TestBot", "pp"))
+	d.write("new", strings.Replace(d.read("old"), `\t0.1s`, `\t(cached)`, 1))
+	assert.Contains(t, d.run(3, "diff", "old", "new").Stdout, "test cache")
+}
+
+func TestDiffAgainstAMinimalReport(t *testing.T) {
+	d := newDesk(t)
+	d.write("old.json", `{"schema": 1, "verdict": "pass", "runs": [{"name": "TestBot", "package": "example.com/shop/bot", "agent": "bot",
+		"verdict": "pass", "cases": [{"name": "c0", "input": "question c0", "expected": "right", "score": 0},
+		{"name": "c1", "input": "another question", "expected": "right", "score": 1}]}]}`)
+	changes := d.json(3, "diff", "old.json", d.stream("new", run("TestBot", "pp"))).Runs[0].Changes
+	assert.Equal(t, record.Changes{Paired: 1, Fixed: []string{"c0"}, Changed: []string{"c1"}}, changes)
+}

@@ -1,0 +1,55 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/golabtest/go-labtest/internal/record"
+	"github.com/golabtest/go-labtest/internal/render"
+)
+
+func TestHistory(t *testing.T) {
+	d := newDesk(t)
+	on := func(day int, dataset string) func(*record.Run) {
+		return func(r *record.Run) { r.Started, r.Dataset = r.Started.AddDate(0, 0, day), dataset }
+	}
+	d.stream("results/z/stream.jsonl", run("TestBot", "ppww", on(0, "d1"), tag("model", "small")))
+	d.run(0, "results/z/stream.jsonl", "-o", "results/z/report.json", "-o", "results/copy.json")
+	d.write("results/z/report.json", strings.Replace(d.read("results/z/report.json"), "{", `{"commit": "abc123",`, 1))
+	d.stream("results/y/stream.jsonl", run("TestBot", "pppw", on(1, "d1"), tag("model", "small")))
+	d.stream("results/x.jsonl", run("TestBot", "pppp", on(2, "d2"), tag("model", "big")))
+	d.stream("results/w.jsonl", run("TestBot", "wwww", on(3, "d2"), tag("model", "big"), shard(0, 2)))
+	d.write("results/scenario/metrics/numbers.json", `{"loss": 1}`)
+	d.write("results/scenario/metrics/list.json", `[1, 2]`)
+	d.write("results/future.json", `{"schema": 9}`)
+
+	h := decode[record.History](t, d.run(0, "history", "-format", "json").Stdout)
+	require.Len(t, h.Series, 1)
+	s := h.Series[0]
+	require.Len(t, s.Points, 4)
+	for i, want := range []float64{0.5, 0.75, 1, 0} {
+		assert.Equal(t, want, *s.Points[i].Value)
+		assert.Equal(t, i == 2, s.Points[i].DatasetChanged)
+		assert.Equal(t, i == 3, s.Points[i].Partial)
+	}
+	assert.Equal(t, "abc123", s.Points[0].Commit)
+	require.Len(t, s.ByTag, 2)
+	assert.Equal(t, []float64{1, 0.625}, []float64{s.ByTag[0].Mean, s.ByTag[1].Mean})
+	require.Len(t, h.Warnings, 1)
+	assert.Contains(t, h.Warnings[0], "schema 9")
+
+	text := d.run(0, "history", "results").Stdout
+	assert.Contains(t, text, "score ▁▅|█")
+	assert.Regexp(t, `2030-05-06 07:08:09 +abc123 +pass +0.500 .* model=small`, text)
+	assert.Contains(t, text, "warning: the dataset changed")
+
+	chosen := decode[record.History](t, d.run(0, "history", "-tag", "model=small", "-metric", "passed", "-format", "json").Stdout).Series[0]
+	require.Len(t, chosen.Points, 2)
+	assert.Equal(t, 3.0, *chosen.Points[1].Value)
+	for _, format := range render.Histories {
+		assert.Contains(t, d.run(0, "history", "-format", format.Name).Stdout, "TestBot")
+	}
+}
