@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -61,7 +62,8 @@ func TestAnyBytesSurviveASavedReport(t *testing.T) {
 		r.Cases[0].Name = "n\xff"
 		r.Details = streamtest.Texts(func(*record.Outcome) record.Detail { return want })
 	}))).Stdout
-	assert.False(t, strings.ContainsAny(out, "\x1b\x00\x16\r\u2028\xff"), "%q", out)
+	assert.False(t, strings.ContainsAny(out, "\x1b\x00\x16\r\u2028"), "%q", out)
+	assert.True(t, utf8.ValidString(out))
 
 	report, err := stream.ReadFile(filepath.Join(d.dir, "r.json"), new(record.Spool))
 	require.NoError(t, err)

@@ -24,7 +24,7 @@ func (f *follower) failedTests(p *pkg) (shown bool) {
 			}
 		}
 		verdict, printed := scenario.Fail, t.output.String()
-		note := t.name() + " failed"
+		note := t.name() + " failed" + p.shuffle
 		switch {
 		case t.undecided && t.has(scenario.Inconclusive):
 			verdict, note = scenario.Inconclusive, ""

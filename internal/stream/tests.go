@@ -18,6 +18,7 @@ type pkg struct {
 	open      map[string]*test
 	last      *test
 	failed    []*test // in the order of their ends, so subtests before parents
+	shuffle   string  // words that give the seed of -shuffle
 
 	inFraming   bool // the next output continues a line that is left out
 	gap         bool // an event is missing
@@ -67,6 +68,9 @@ func (f *follower) start(p *pkg, key string) *test {
 // How the go command says that a test binary died of Ctrl-C or was told to stop.
 var interruption = regexp.MustCompile(`^(signal: (interrupt|terminated)|exit status (0xc000013a|3221225786|130))\\n$`)
 
+// How the runtime says that it ends a program.
+var crash = regexp.MustCompile(`(?m)^(panic: |fatal error: |WARNING: DATA RACE)`)
+
 func (p *pkg) print(e *event) {
 	text := e.Output
 	if p.inFraming || isFraming(text) {
@@ -87,6 +91,8 @@ func (p *pkg) print(e *event) {
 		p.finished = true
 	case text.hasPrefix(`ok  \t`):
 		p.cached = p.cached || bytes.Contains(text, []byte(`\t(cached)`))
+	case text.hasPrefix("-test.shuffle "):
+		p.shuffle = " (under -shuffle=" + strings.TrimSpace(text[len("-test.shuffle "):].String()) + ")"
 	case !text.hasPrefix(`FAIL\t`):
 		p.output.add(text)
 	}
@@ -180,7 +186,7 @@ func (f *follower) endPackage(p *pkg, e *event) {
 		f.problem(record.Problem{Verdict: v, Note: note, Package: p.name, Output: printed.String() + p.output.String()})
 	}
 	failed := e != nil && string(e.Action) == "fail"
-	explained := len(unfinished) == 0 && (shown || p.finished && len(p.failed) > 0)
+	explained := len(unfinished) == 0 && (shown || p.finished && len(p.failed) > 0) && !crash.MatchString(p.output.String())
 	switch {
 	case e == nil:
 		problem(scenario.Inconclusive, "the stream is cut short in "+p.name)
