@@ -39,11 +39,11 @@ func sameInFile[T any](a, b T) bool {
 
 var asInFile = cmp.Options{
 	cmp.Exporter(func(reflect.Type) bool { return true }),
-	cmp.FilterPath(atInterface, cmp.Comparer(sameAsJSON)),
-	cmp.FilterPath(func(p cmp.Path) bool { return !atInterface(p) }, cmpopts.EquateEmpty()),
+	cmp.FilterPath(atAny, cmp.Comparer(sameAsJSON)),
+	cmp.FilterPath(func(p cmp.Path) bool { return !atAny(p) }, cmpopts.EquateEmpty()),
 }
 
-func atInterface(p cmp.Path) bool { return p.Last().Type().Kind() == reflect.Interface }
+func atAny(p cmp.Path) bool { return p.Last().Type() == reflect.TypeFor[any]() }
 
 func sameAsJSON(a, b any) bool {
 	var decoded [2]any

@@ -1,0 +1,172 @@
+package labtest
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/golabtest/go-labtest/labtest/trace"
+)
+
+// A Session is a conversation with an agent, kept as it goes. It needs no test.
+// Make one with [NewSession]; it is safe for concurrent use.
+type Session struct {
+	name  string
+	agent Agent[string, string]
+	floor chan struct{} // held for a whole exchange
+
+	mu      sync.Mutex
+	id      string
+	entries []Entry
+	turns   []trace.Turn // what the agent is told; only ever appended to
+}
+
+// Entry is one exchange of a [Session].
+type Entry struct {
+	Timestamp time.Time `json:"timestamp"` // when the prompt was sent
+	Prompt    string    `json:"prompt"`
+	Response  string    `json:"response"`
+	Error     string    `json:"error,omitempty"` // why the exchange failed
+	// Metadata has latency_ms and, if the agent reported them to package trace,
+	// tokens_in, tokens_out and cost_usd, each a float64, and tools, a []any of names.
+	Metadata map[string]any `json:"metadata"`
+}
+
+// NewSession starts a conversation. The agent can read its earlier turns with
+// [trace.History].
+func NewSession(name string, agent Agent[string, string]) *Session {
+	return &Session{name: name, agent: agent, floor: make(chan struct{}, 1), id: rand.Text()}
+}
+
+// Name returns the name that the session was given.
+func (s *Session) Name() string { return s.name }
+
+// Interact sends a prompt to the agent and records the exchange, even if it
+// fails. Concurrent calls take turns, so that each sees all the earlier ones; a
+// call whose context ends while it waits sends and records nothing.
+func (s *Session) Interact(ctx context.Context, prompt string) (response string, err error) {
+	if s.agent == nil {
+		return "", errors.New("labtest: the session has no agent: pass one to NewSession")
+	}
+	if err := ctx.Err(); err != nil {
+		return "", err
+	}
+	select {
+	case s.floor <- struct{}{}:
+		defer func() { <-s.floor }()
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+	s.mu.Lock()
+	id, earlier := s.id, s.turns
+	s.mu.Unlock()
+
+	recorder, start := trace.Record(trace.WithHistory(ctx, id, earlier)), time.Now()
+	defer func() {
+		reported := recorder.Trace()
+		entry := Entry{Timestamp: start.Round(0), Prompt: prompt, Response: response, Metadata: entryMetadata(time.Since(start), reported)}
+		if err != nil {
+			entry.Error = failureOfTurn(err)
+		}
+		s.keep(id, entry)
+		relayTrace(ctx, reported)
+	}()
+	err = errNoReturn // stands if the agent panics
+	return s.agent(recorder, prompt)
+}
+
+var errNoReturn = errors.New("the agent panicked, or ended its goroutine")
+
+// failureOfTurn is never empty, since that would read as success.
+func failureOfTurn(err error) string {
+	if message := err.Error(); message != "" {
+		return message
+	}
+	return "the agent failed"
+}
+
+func entryMetadata(took time.Duration, reported trace.Trace) map[string]any {
+	m := map[string]any{"latency_ms": float64(took+reported.Replayed) / float64(time.Millisecond)}
+	if u := reported.Usage; u.HasTokens {
+		m["tokens_in"], m["tokens_out"] = float64(u.TokensIn), float64(u.TokensOut)
+	}
+	if reported.Usage.HasCost {
+		m["cost_usd"] = reported.Usage.CostUSD
+	}
+	var tools []any
+	for _, call := range reported.ToolCalls {
+		tools = append(tools, call.Name)
+	}
+	if tools != nil {
+		m["tools"] = tools
+	}
+	return m
+}
+
+// relayTrace keeps a session inside an evaluated agent from hiding what it spent.
+func relayTrace(ctx context.Context, reported trace.Trace) {
+	for _, call := range reported.ToolCalls {
+		trace.Tool(ctx, call)
+	}
+	trace.Retrieved(ctx, reported.Documents...)
+	u := reported.Usage
+	if u.HasTokens {
+		trace.Tokens(ctx, u.TokensIn, u.TokensOut)
+	}
+	if u.HasCost {
+		trace.Cost(ctx, u.CostUSD)
+	}
+	if u.Incomplete {
+		trace.Unmetered(ctx)
+	}
+	if reported.Replayed > 0 {
+		trace.Replayed(ctx, reported.Replayed)
+	}
+}
+
+// keep adds an exchange, unless its conversation was cleared in the meantime.
+func (s *Session) keep(id string, e Entry) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if id == s.id {
+		s.add(e)
+	}
+}
+
+func (s *Session) add(e Entry) {
+	s.entries = append(s.entries, e)
+	if e.Error == "" {
+		s.turns = append(s.turns, trace.Turn{User: e.Prompt, Agent: e.Response})
+	}
+}
+
+// History returns a copy of the exchanges, oldest first.
+func (s *Session) History() []Entry {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	entries := slices.Clone(s.entries)
+	for i, e := range entries {
+		entries[i].Metadata = maps.Clone(e.Metadata)
+		if tools, ok := e.Metadata["tools"].([]any); ok {
+			entries[i].Metadata["tools"] = slices.Clone(tools)
+		}
+	}
+	return entries
+}
+
+// ClearHistory starts a new conversation. An exchange that is under way belongs
+// to the old one, and is not kept.
+func (s *Session) ClearHistory() { s.restart(nil) }
+
+func (s *Session) restart(entries []Entry) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.id, s.entries, s.turns = rand.Text(), nil, nil
+	for _, e := range entries {
+		s.add(e)
+	}
+}
