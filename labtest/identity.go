@@ -88,6 +88,9 @@ func identify[I, O any](dataset Dataset[I, O]) ([]identity, error) {
 		key := strings.ToValidUTF8(c.Name, "\uFFFD")
 		if id.name = key; key == "" {
 			id.name = derivedName(id.input, inputHash)
+			if talk, ok := any(&c.Input).(*Conversation); ok {
+				id.name = derivedName(talk.userWords(), hashText(hashStart, talk.userWords()))
+			}
 			key = id.name
 		} else if key = subtest.Name(key); key != id.name {
 			id.subtest = key
@@ -178,6 +181,9 @@ var literalName = regexp.MustCompile(`^(func)?\d+$`)
 
 // functionName returns the name of the agent's function or method.
 func functionName[I, O any](agent Agent[I, O]) string {
+	if p := speakersOf(agent); p != nil && p.agent != nil {
+		return functionName(p.agent)
+	}
 	name := runtime.FuncForPC(reflect.ValueOf(agent).Pointer()).Name()
 	name = strings.TrimSuffix(strings.ReplaceAll(name, "[...]", ""), "-fm")
 	name = name[strings.LastIndex(name, ".")+1:]

@@ -144,7 +144,7 @@ func (e *engine[I, O]) planCases() (err error) {
 func (e *engine[I, O]) checkScorer() error {
 	offer := tally.Offer{Slices: map[string]bool{}, Throughput: e.throughput()}
 	if !e.kind.Scored() {
-		return tally.Vet(&e.plan, offer)
+		return cmp.Or(e.vetConversations(nil), tally.Vet(&e.plan, offer))
 	}
 	text := reflect.TypeFor[O]().Kind() == reflect.String
 	if e.scorer == nil && text {
@@ -172,6 +172,9 @@ func (e *engine[I, O]) checkScorer() error {
 			e.labels[i] = notes.Notes().Label.Expected
 			offer.Labels[e.labels[i]] = true
 		}
+	}
+	if err := e.vetConversations(notes); err != nil {
+		return err
 	}
 	e.plan.Parts, offer.Readable = slices.Sorted(maps.Keys(notes.Notes().Parts)), notes.Notes().Readable != nil
 	offer.AnyLabel = len(e.chosen) < len(e.dataset) // the others were not checked

@@ -107,6 +107,7 @@ func (c *Call) Classified(expected, actual string) {
 }
 
 // WrongTurn notes that a turn, counted from 1, went wrong. The earliest is kept.
+// During a check it declares that the checks in a script will be applied.
 func (c *Call) WrongTurn(turn int) {
 	c.note(func(n *Notes) {
 		if n.WrongTurn == 0 || turn < n.WrongTurn {
