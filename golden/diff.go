@@ -2,6 +2,7 @@ package golden
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -58,8 +59,10 @@ func shorten(diff string) string {
 	return strings.Join(lines, "\n")
 }
 
+var unseen = regexp.MustCompile(`[\s\pZ\p{Cf}]`)
+
 // hint points at a first difference that the diff does not make plain: one in
-// white space or in a long line.
+// invisible characters or in a long line.
 func hint(want, got string) string {
 	if strings.TrimRight(want, "\n") == strings.TrimRight(got, "\n") {
 		return "\nonly the newlines at the end differ; an editor may have added or removed one"
@@ -68,8 +71,7 @@ func hint(want, got string) string {
 	start := strings.LastIndexByte(want[:at], '\n') + 1
 	wantLine, _, _ := strings.Cut(want[start:], "\n")
 	gotLine, _, _ := strings.Cut(got[start:], "\n")
-	squeeze := func(s string) string { return strings.Join(strings.Fields(s), "") }
-	if max(len(wantLine), len(gotLine)) <= maxLineBytes && squeeze(wantLine) != squeeze(gotLine) {
+	if max(len(wantLine), len(gotLine)) <= maxLineBytes && unseen.ReplaceAllString(wantLine, "") != unseen.ReplaceAllString(gotLine, "") {
 		return ""
 	}
 	from := max(0, at-start-30)
