@@ -9,6 +9,10 @@ import (
 	"strings"
 
 	"github.com/golabtest/go-labtest/internal/record"
+	"github.com/golabtest/go-labtest/internal/render/junit"
+	"github.com/golabtest/go-labtest/internal/render/markdown"
+	"github.com/golabtest/go-labtest/internal/render/page"
+	"github.com/golabtest/go-labtest/internal/render/sheet"
 )
 
 // A Format is one way to write a T. Write is given a buffered writer, must not
@@ -26,18 +30,25 @@ type Formats[T any] []Format[T]
 var Reports = Formats[record.Report]{
 	{"text", []string{".txt"}, reportText},
 	{"json", []string{".json"}, reportJSON},
+	{"markdown", []string{".md", ".markdown"}, markdown.Report},
+	{"html", []string{".html", ".htm"}, page.Report},
+	{"junit", []string{".xml"}, junit.Report},
+	{"csv", []string{".csv"}, sheet.Report},
 }
 
 // Diffs holds the formats of a diff.
 var Diffs = Formats[record.Diff]{
 	{"text", []string{".txt"}, diffText},
 	{"json", []string{".json"}, diffJSON},
+	{"markdown", []string{".md", ".markdown"}, markdown.Diff},
+	{"html", []string{".html", ".htm"}, page.Diff},
 }
 
 // Histories holds the formats of a history.
 var Histories = Formats[record.History]{
 	{"text", []string{".txt"}, historyText},
 	{"json", []string{".json"}, historyJSON},
+	{"html", []string{".html", ".htm"}, page.History},
 }
 
 // Names lists the names of the formats.

@@ -1,0 +1,61 @@
+package outline
+
+import (
+	"fmt"
+
+	"github.com/golabtest/go-labtest/internal/explain"
+	"github.com/golabtest/go-labtest/internal/record"
+)
+
+// A Caveat is something to know before trusting a run's figures.
+type Caveat struct {
+	Label string // a fixed word or two
+	Note  string // a sentence, which may hold a user's text
+}
+
+// Caveats lists the ways in which a run is not a plain, whole, live measurement.
+func Caveats(r *record.Run) []Caveat {
+	var list []Caveat
+	add := func(when bool, label, note string) {
+		if when {
+			list = append(list, Caveat{label, note})
+		}
+	}
+	add(r.Unsound != "", "unsound", r.Unsound)
+	add(!r.Counts(), "advisory", "Its verdict is shown, but does not count towards the report's.")
+	add(r.Subset != "", "partial", fmt.Sprintf("go test %s left some cases out.", r.Subset))
+	if s := r.Shard; s != nil && s.Count > 1 && (!s.Whole || s.Elsewhere()) {
+		add(true, "partial", fmt.Sprintf("This is shard %d/%d, without the others.", s.Index, s.Count))
+	}
+	if e := r.Early; e != nil && e.Saved > 0 {
+		add(true, "stopped early", "Its gates were decided with "+explain.Plural(e.Saved, "call")+" to spare, so its figures are estimates.")
+	}
+	add(r.Stopped != "", "cut short", r.Stopped)
+	add(r.Replayed, "replayed", "Replies came from recordings, with the latency that they first had.")
+	add(r.Reused > 0, "reused", explain.Plural(r.Reused, "call")+" came from an earlier run, through LABTEST_RESUME.")
+	return list
+}
+
+// Labels returns the labels of a run's caveats.
+func Labels(r *record.Run) []string {
+	var labels []string
+	for _, c := range Caveats(r) {
+		labels = append(labels, c.Label)
+	}
+	return labels
+}
+
+// DiffCaveats lists the caveats of both sides of a diff.
+func DiffCaveats(d *record.RunDiff) []Caveat {
+	var list []Caveat
+	add := func(side string, run *record.Run) {
+		if run != nil {
+			for _, c := range Caveats(run) {
+				list = append(list, Caveat{c.Label, side + " run: " + c.Note})
+			}
+		}
+	}
+	add("Old", d.Old)
+	add("New", d.New)
+	return list
+}

@@ -1,0 +1,46 @@
+package outline
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/golabtest/go-labtest/internal/explain"
+	"github.com/golabtest/go-labtest/internal/record"
+	"github.com/golabtest/go-labtest/scenario"
+)
+
+// ByVerdict orders verdicts from fail to pass.
+func ByVerdict(a, b scenario.Verdict) int {
+	order := []scenario.Verdict{scenario.Fail, scenario.Inconclusive, scenario.Pass}
+	return cmp.Compare(slices.Index(order, a.And(scenario.Pass)), slices.Index(order, b.And(scenario.Pass)))
+}
+
+// Gates returns the gates of a run, the worst first.
+func Gates(r *record.Run) []record.Gate {
+	return slices.SortedStableFunc(slices.Values(r.Gates), func(a, b record.Gate) int { return ByVerdict(a.Verdict, b.Verdict) })
+}
+
+// GatesExplain reports whether a run's gates say all that its note does.
+func GatesExplain(r *record.Run) bool {
+	rest, verdict := r.VerdictNote, scenario.Pass
+	for _, g := range r.Gates {
+		rest, verdict = strings.Replace(rest, g.Note, "", 1), verdict.And(g.Verdict)
+	}
+	return len(r.Gates) > 0 && verdict == r.Verdict && strings.Trim(rest, ";, ") == ""
+}
+
+// Gap says by how much a failed gate was missed, or returns "".
+func Gap(g record.Gate) string {
+	if g.Verdict != scenario.Fail || g.Value == nil || g.Want == nil || *g.Value == *g.Want ||
+		(scenario.Rule{Op: g.Op, Value: *g.Want}).Holds(*g.Value) {
+		return ""
+	}
+	metric, gap := g.Metric, math.Abs(*g.Value-*g.Want)
+	// A gap has no sign, and must not round to nothing.
+	if strings.Contains(Metric(metric, gap), "+") || explain.Share(metric) && gap < 0.001 {
+		metric = ""
+	}
+	return "missed by " + Metric(metric, gap)
+}

@@ -1,0 +1,145 @@
+package outline
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/golabtest/go-labtest/internal/explain"
+	"github.com/golabtest/go-labtest/internal/record"
+	"github.com/golabtest/go-labtest/scenario"
+)
+
+// Metric writes a number with the unit that its metric's name implies.
+func Metric(name string, x float64) string {
+	switch {
+	case !(x >= 0 && x < 1e300):
+	case strings.HasSuffix(name, "_ms"):
+		return explain.Millis(x)
+	case strings.HasSuffix(name, "_usd"):
+		return "$" + explain.Number(name, x)
+	}
+	return explain.Number(name, x)
+}
+
+// When writes a time to the minute, or "" if it is unknown.
+func When(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.UTC().Format("2006-01-02 15:04 UTC")
+}
+
+var longHash = regexp.MustCompile(`^([0-9a-f]{10})[0-9a-f]+`)
+
+// Commit shortens a commit's hash and keeps any suffix.
+func Commit(commit string) string { return longHash.ReplaceAllString(commit, "$1") }
+
+// Stamp lists a time and a commit, as far as they are known.
+func Stamp(t time.Time, commit string) []string {
+	var facts []string
+	if !t.IsZero() {
+		facts = append(facts, When(t))
+	}
+	if commit != "" {
+		facts = append(facts, "commit "+Commit(commit))
+	}
+	return facts
+}
+
+// Value writes one metric of any type.
+func Value(name string, m scenario.Metrics) string {
+	if _, isBool := m[name].(bool); !isBool && !math.IsNaN(m.Float(name)) {
+		return Metric(name, m.Float(name))
+	}
+	if m[name] == nil {
+		return "NaN" // which JSON holds as null
+	}
+	return fmt.Sprint(m[name])
+}
+
+// Passed says what a passing report rests on.
+func Passed(r *record.Report) string {
+	counted := 0
+	for _, run := range r.Runs {
+		if run.Counts() {
+			counted++
+		}
+	}
+	note := explain.Plural(counted, "run") + " passed"
+	if rest := len(r.Runs) - counted; rest > 0 {
+		note += "; " + explain.Plural(rest, "advisory run") + " not counted"
+	}
+	return note
+}
+
+// Interval returns the interval of a run's metric, or nil.
+func Interval(r *record.Run, metric string) *record.Interval {
+	if in, ok := r.Intervals[metric]; ok {
+		return &in
+	}
+	return nil
+}
+
+// Bracket writes an interval, or "" for none.
+func Bracket(metric string, in *record.Interval) string {
+	if in == nil {
+		return ""
+	}
+	return "[" + Metric(metric, in.Low) + ", " + Metric(metric, in.High) + "]"
+}
+
+// Estimate writes a value with its interval, if it has one.
+func Estimate(metric string, x float64, in *record.Interval) string {
+	return strings.TrimSpace(Metric(metric, x) + " " + Bracket(metric, in))
+}
+
+// Listing writes each metric on a line, in order.
+func Listing(m scenario.Metrics) []string {
+	var lines []string
+	for _, name := range slices.Sorted(maps.Keys(m)) {
+		lines = append(lines, name+" = "+Value(name, m))
+	}
+	return lines
+}
+
+// A List is the names of some cases, under a label.
+type List struct {
+	Label string
+	Names []string
+}
+
+// Unpaired lists the cases that could not be compared, by cause.
+func Unpaired(c *record.Changes) []List {
+	lists := []List{{"Added", c.Added}, {"Removed", c.Removed}, {"Changed", c.Changed}}
+	return slices.DeleteFunc(lists, func(l List) bool { return len(l.Names) == 0 })
+}
+
+// Origin says where one side of a diff came from.
+func Origin(o record.Origin) string {
+	facts := append(Stamp(o.Started, o.Commit), "its own verdict: "+string(o.Verdict.And(scenario.Pass)))
+	return o.File + " (" + strings.Join(facts, ", ") + ")"
+}
+
+// Change writes a metric in two runs, and the difference.
+func Change(m record.MetricDiff) (before, after, change string) {
+	before, after = "–", "–"
+	if m.Old != nil {
+		before = Metric(m.Name, *m.Old)
+	}
+	if m.New != nil {
+		after = Metric(m.Name, *m.New)
+	}
+	if m.Old != nil && m.New != nil && *m.Old != *m.New {
+		sign := "+"
+		if *m.New < *m.Old {
+			sign = "-"
+		}
+		change = sign + strings.TrimPrefix(Metric(m.Name, math.Abs(*m.New-*m.Old)), "+")
+	}
+	return before, after, change
+}

@@ -1,0 +1,115 @@
+package page
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"html/template"
+	"image"
+	_ "image/gif" // for image.DecodeConfig, as are the next two
+	_ "image/jpeg"
+	_ "image/png"
+	"io"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/golabtest/go-labtest/internal/record"
+)
+
+// Limits on a scenario's files.
+const (
+	maxImage   = 4 << 20  // bytes
+	pageImages = 16 << 20 // bytes in all
+	maxPixels  = 50_000_000
+	maxFiles   = 500
+)
+
+var imageExtensions = []string{".png", ".jpg", ".jpeg", ".gif", ".svg"}
+
+type file struct {
+	Name  string
+	Image template.URL
+	Why   string // why an image is not shown
+}
+
+// An album embeds the images of one page.
+type album struct{ used int }
+
+// files lists a scenario's files. The names come from a report, which anyone
+// may have written, so only what is an image and lies within the run's folder
+// gets into the page.
+func (a *album) files(run *record.Run) []file {
+	var list []file
+	for _, name := range run.Files[:min(len(run.Files), maxFiles)] {
+		f := file{Name: name}
+		if slices.Contains(imageExtensions, strings.ToLower(path.Ext(name))) {
+			var err error
+			if f.Image, err = a.embed(run.Folder, name); err != nil {
+				f.Why = err.Error()
+			}
+		}
+		list = append(list, f)
+	}
+	return list
+}
+
+func (a *album) embed(folder, name string) (template.URL, error) {
+	data, err := readWithin(folder, name)
+	switch {
+	case err != nil:
+		return "", errors.New("it cannot be read from the run's folder")
+	case len(data) > maxImage:
+		return "", fmt.Errorf("it is over %d MiB", maxImage>>20)
+	case a.used+len(data) > pageImages:
+		return "", fmt.Errorf("the page holds at most %d MiB of images", pageImages>>20)
+	}
+	format, err := imageFormat(data)
+	if err != nil {
+		return "", err
+	}
+	a.used += len(data)
+	return template.URL("data:image/" + format + ";base64," + base64.StdEncoding.EncodeToString(data)), nil
+}
+
+// readWithin reads a regular file, up to one byte past maxImage.
+func readWithin(folder, name string) ([]byte, error) {
+	// Opening a named pipe would wait for ever, so each step looks first.
+	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
+		return nil, os.ErrNotExist
+	}
+	root, err := os.OpenRoot(folder)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	if info, err := root.Stat(name); err != nil || !info.Mode().IsRegular() {
+		return nil, os.ErrNotExist
+	}
+	f, err := root.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return io.ReadAll(io.LimitReader(f, maxImage+1))
+}
+
+func imageFormat(data []byte) (string, error) {
+	if config, format, err := image.DecodeConfig(bytes.NewReader(data)); err == nil {
+		if int64(config.Width)*int64(config.Height) > maxPixels {
+			return "", fmt.Errorf("it has over %d million pixels", maxPixels/1_000_000)
+		}
+		return format, nil
+	}
+	// In an img element, SVG runs no script and loads nothing.
+	var svg struct {
+		XMLName xml.Name `xml:"http://www.w3.org/2000/svg svg"`
+	}
+	if xml.Unmarshal(data, &svg) == nil {
+		return "svg+xml", nil
+	}
+	return "", errors.New("it is no PNG, JPEG, GIF or SVG image")
+}
