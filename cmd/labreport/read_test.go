@@ -42,7 +42,7 @@ func TestText(t *testing.T) {
 	for _, want := range []string{
 		"TestFine (bot)  example.com/shop/bot\n    PASS score 1.000",
 		"TestBot (bot)  example.com/shop/bot\n    FAIL score 0.333", "want >= 0.5", "metrics: score=0.333", "tags: model=small",
-		"c1 (score 0)", "actual:   mistaken", "rerun one: go test example.com/shop/bot",
+		"c1 (score 0)", "actual:   mistaken", "rerun one: go test -run '^TestBot$/^c1$'",
 		"FAIL TestParse failed", `parse_test.go:9: got \x1b[2J, want 1`,
 		"2 runs: 1 pass, 1 fail; 3 tests: 1 passed, 2 failed\nFAIL TestBot (bot): score 0.333",
 	} {

@@ -120,6 +120,11 @@ func TestAShardsTroubleStays(t *testing.T) {
 		}
 	}
 
+	for verdict, exit := range map[scenario.Verdict]int{scenario.Inconclusive: 3, scenario.Fail: 1} {
+		r := run("TestBot", twelve, shard(2, 3))
+		tally.Impose(r, record.Gate{Verdict: verdict, Note: "a reason of its own"})
+		assert.Contains(t, d.run(exit, "0", "1", d.stream("imposed", r)).Stdout, "shard 2: a reason of its own")
+	}
 	d.run(1, "0", "1", d.write("failed", streamtest.Text(func(s *streamtest.Stream) {
 		s.Eval(run("TestBot", twelve, shard(2, 3)))
 		s.Test("TestParse", "fail")
@@ -149,7 +154,7 @@ func TestShardsWithTheDatasetInAnotherOrder(t *testing.T) {
 func TestWorkThatCannotBeSplit(t *testing.T) {
 	d := newDesk(t)
 	d.shards(func(split func(*record.Run)) []*record.Run {
-		r := &record.Run{Plan: record.Plan{Name: "TestScenario", Kind: record.Scenario}}
+		r := &record.Run{Plan: record.Plan{Name: "TestScenario", Kind: record.Scenario, Binary: "b1"}}
 		split(r)
 		r.Shard.Whole, r.Shard.Owner, r.Excused = true, 1, true
 		if r.Shard.Index == 1 {

@@ -55,6 +55,9 @@ func mismatch(agents [][]*record.Run) string {
 			if s := r.Shard; s.Index < 0 || s.Index >= s.Count || s.Owner < 0 || s.Owner >= s.Count {
 				return fmt.Sprintf("there is no shard %d of %d", s.Index, s.Count)
 			}
+			if r.Binary == "" {
+				return fmt.Sprintf("shard %d could not identify its test binary", r.Shard.Index)
+			}
 			if why := differs(shards[0], r); why != "" {
 				return why
 			}

@@ -126,8 +126,9 @@ func merge(agents [][]*record.Run) (runs []*record.Run) {
 		run.Pending = nil
 		for _, r := range agents[i] {
 			run.Pending = append(run.Pending, r.Pending...)
-			if r.Verdict == scenario.Fail && run.Verdict != scenario.Fail {
-				run.Verdict, run.VerdictNote = scenario.Fail, fmt.Sprintf("shard %d: %s", r.Shard.Index, r.VerdictNote)
+			// A shard that failed its test had a reason beyond being partial.
+			if !r.Excused && r.Verdict.And(run.Verdict) != run.Verdict {
+				run.Verdict, run.VerdictNote = r.Verdict, fmt.Sprintf("shard %d: %s", r.Shard.Index, r.VerdictNote)
 			}
 		}
 		if unsound != "" {

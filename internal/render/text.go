@@ -75,17 +75,14 @@ func (p *pen) heading(id record.Identity) {
 
 // pairs writes a labelled list, in as many lines as it needs.
 func (p *pen) pairs(label string, items []string) {
-	line := label + ":"
-	for i, item := range items {
-		if i > 0 && len(line)+len(item) > textWidth-len(textIndent)-2 {
-			p.lines(1, p.style(line, color.Faint))
-			line = strings.Repeat(" ", len(label)+1)
+	start := label + ":"
+	for len(items) > 0 {
+		line := start + " " + safetext.Line(items[0])
+		for items = items[1:]; len(items) > 0 && len(textIndent+line+"  "+items[0]) <= textWidth; items = items[1:] {
+			line += "  " + safetext.Line(items[0])
 		}
-		line += " " + safetext.Line(item)
-		if i == len(items)-1 {
-			p.lines(1, p.style(line, color.Faint))
-		}
-		line += " "
+		p.lines(1, p.style(line, color.Faint))
+		start = strings.Repeat(" ", len(start))
 	}
 }
 

@@ -13,7 +13,8 @@ import (
 // its fields stay as they were written, and last only until the next line.
 type event struct {
 	Time, Action, Package, Test escaped
-	Output, Key, Value          escaped
+	Output, OutputType          escaped
+	Key, Value                  escaped
 	ImportPath, FailedBuild     escaped
 }
 
@@ -64,7 +65,7 @@ func (e *event) parseUsual(line escaped) bool {
 	switch string(e.Action) {
 	case "output":
 		e.Output, line = field(line, `,"Output":"`)
-		_, line = field(line, `,"OutputType":"`)
+		e.OutputType, line = field(line, `,"OutputType":"`)
 	case "attr":
 		e.Key, line = field(line, `,"Key":"`)
 		e.Value, line = field(line, `,"Value":"`)

@@ -2,8 +2,11 @@ package stream
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
+	"strings"
 
+	"github.com/golabtest/go-labtest/internal/explain"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/scenario"
 )
@@ -12,30 +15,37 @@ import (
 // reports whether any of them is a failure.
 func (f *follower) failedTests(p *pkg) (shown bool) {
 	cases := map[*test]map[string]bool{}
-	// A test that a subtest failed is as bad as the worst of those subtests.
+	// A test that its subtests failed is as bad as the worst of them.
 	inherited := map[*test]scenario.Verdict{}
 	for _, t := range p.failed {
-		if t.parent != nil && t.parent.has(scenario.Fail) {
-			if cases[t.parent] == nil {
-				cases[t.parent] = t.parent.failingCases()
+		if parent := t.parent; parent != nil && len(t.runs) == 0 && parent.has(scenario.Fail) {
+			if cases[parent] == nil {
+				cases[parent] = parent.failingCases()
 			}
-			if len(t.runs) == 0 && cases[t.parent][t.name()] {
+			if cases[parent][t.name()] || cases[parent][repeatSuffix.ReplaceAllString(t.name(), "")] {
 				continue
 			}
 		}
-		verdict, printed := scenario.Fail, t.output.String()
-		note := t.name() + " failed" + p.shuffle
+		// Only since Go 1.27 does a stream tell t.Error from t.Log. Before that, a
+		// test that a run or a subtest failed is shown if it logged anything more.
+		printed, logged := t.ownOutput()
+		certain := logged && t.erred || crash.MatchString(printed)
+		possible := logged && !p.typed
+
+		verdict, note := scenario.Fail, t.name()+" failed"+p.shuffle
 		switch {
+		case certain:
 		case t.undecided && t.has(scenario.Inconclusive):
 			verdict, note = scenario.Inconclusive, ""
 		case t.undecided:
 			verdict, note = scenario.Inconclusive, t.name()+" is inconclusive, and its run is not in the stream"
 		case t.has(scenario.Fail):
-			note = ""
-		case t.blamed && len(t.runs) == 0:
-			verdict, note = cmp.Or(inherited[t], scenario.Fail), t.name()+" has subtests that did not pass"
-			if printed == "" {
+			if !possible {
 				note = ""
+			}
+		case t.blamed && !t.has(scenario.Inconclusive):
+			if verdict, note = inherited[t], ""; possible {
+				note = t.name() + " has subtests that did not pass"
 			}
 		}
 		if note != "" {
@@ -50,20 +60,51 @@ func (f *follower) failedTests(p *pkg) (shown bool) {
 // has reports whether a run of the test came to a verdict that fails a test.
 func (t *test) has(v scenario.Verdict) bool {
 	return slices.ContainsFunc(t.runs, func(a *record.Arrival) bool {
-		return a.Ended && !a.Run.Advisory && a.Run.Verdict.And(scenario.Pass) == v
+		return a.Ended && !a.Run.Advisory && !a.Run.Excused && a.Run.Verdict.And(scenario.Pass) == v
 	})
 }
+
+// What go test adds to the name of a subtest that it has seen before.
+var repeatSuffix = regexp.MustCompile(`#\d\d+$`)
 
 // failingCases returns the names of the subtests that stand for the cases which
 // made the test's runs fail.
 func (t *test) failingCases() map[string]bool {
-	names := map[string]bool{}
+	names, prefix := map[string]bool{}, t.name()+"/"
 	for _, a := range t.runs {
 		for i := range a.Run.Cases {
 			if c := &a.Run.Cases[i]; c.Status != record.Passed {
-				names[t.name()+"/"+cmp.Or(c.Subtest, c.Name)] = true
+				names[prefix+cmp.Or(c.Subtest, c.Name)] = true
 			}
 		}
 	}
 	return names
+}
+
+var (
+	logEntry     = regexp.MustCompile(`^ {4}\S.*?\.go:\d+: `)
+	progressLine = regexp.MustCompile(`^ {4}[\d,]+ of [\d,]+ done in `)
+)
+
+// ownOutput returns what the test printed, less labtest's accounts of its runs,
+// and whether any of that came from t.Log, t.Error or their kin.
+func (t *test) ownOutput() (text string, logged bool) {
+	headlines := map[string]bool{}
+	for _, a := range t.runs {
+		headlines[explain.Headline(a.Run, explain.Options{})] = true
+	}
+	var own strings.Builder
+	account := false
+	for line := range strings.Lines(t.output.String()) {
+		if start := logEntry.FindString(line); start != "" {
+			account = headlines[strings.TrimSpace(line[len(start):])]
+			logged = logged || !account
+		} else {
+			account = account && (strings.HasPrefix(line, "        ") || strings.TrimSpace(line) == "")
+		}
+		if !account && (len(t.runs) == 0 || !progressLine.MatchString(line)) {
+			own.WriteString(line)
+		}
+	}
+	return own.String(), logged
 }

@@ -169,6 +169,22 @@ func TestFailuresAreToldOnce(t *testing.T) {
 	}
 }
 
+func TestAParentsOwnError(t *testing.T) {
+	text := streamtest.Text(func(s *streamtest.Stream) {
+		s.Start("TestAll")
+		s.Eval(streamtest.Run("TestAll/a", "eep"))
+		s.Print("TestAll", "    all_test.go:7: a message\n")
+		s.End("TestAll", "fail")
+	})
+	report := read(t, text)
+	assert.Equal(t, open, report.Verdict)
+	assert.Contains(t, said(report), "a message", "Go 1.26 does not say whether it is an error")
+
+	typed := strings.ReplaceAll(text, `s)\n"}`, `s)\n","OutputType":"frame"}`)
+	assert.Empty(t, read(t, typed).Problems)
+	assert.Equal(t, fail, read(t, strings.Replace(typed, `message\n"}`, `message\n","OutputType":"error"}`, 1)).Verdict)
+}
+
 func TestLongOutputKeepsBothEnds(t *testing.T) {
 	report := read(t, streamtest.Text(func(s *streamtest.Stream) {
 		s.Start("TestLoud")

@@ -23,6 +23,7 @@ type pkg struct {
 	inFraming   bool // the next output continues a line that is left out
 	gap         bool // an event is missing
 	finished    bool // the binary printed its own last word, PASS or FAIL
+	typed       bool // its output events say what kind they are
 	cached      bool
 	interrupted bool
 }
@@ -35,6 +36,7 @@ type test struct {
 	undecided bool  // it announced that it fails only for an inconclusive run
 	parent    *test // set once it has failed
 	blamed    bool  // a subtest failed
+	erred     bool  // it is known to have called t.Error or t.Fatal
 	again     bool  // a benchmark that has failed before
 }
 
@@ -73,6 +75,7 @@ var crash = regexp.MustCompile(`(?m)^(panic: |fatal error: |WARNING: DATA RACE)`
 
 func (p *pkg) print(e *event) {
 	text := e.Output
+	p.typed = p.typed || e.OutputType != nil
 	if p.inFraming || isFraming(text) {
 		p.inFraming = !endsLine(text)
 		return
@@ -83,6 +86,7 @@ func (p *pkg) print(e *event) {
 	if len(e.Test) > 0 {
 		if t := p.test(e.Test); t != nil {
 			t.output.add(text)
+			t.erred = t.erred || e.OutputType.hasPrefix("error")
 			return
 		}
 	}
@@ -169,12 +173,13 @@ func (f *follower) endPackage(p *pkg, e *event) {
 	var printed strings.Builder
 	for _, key := range slices.Sorted(maps.Keys(p.open)) {
 		t := p.open[key]
+		own, _ := t.ownOutput()
 		switch {
 		case !t.benchmark():
 			unfinished = append(unfinished, t.name())
-			printed.WriteString(t.output.String())
+			printed.WriteString(own)
 		case !p.finished:
-			printed.WriteString(t.output.String())
+			printed.WriteString(own)
 		case !t.again:
 			f.report.Tests.Passed++
 		}
