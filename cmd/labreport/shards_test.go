@@ -122,7 +122,7 @@ func TestAShardsTroubleStays(t *testing.T) {
 
 	for verdict, exit := range map[scenario.Verdict]int{scenario.Inconclusive: 3, scenario.Fail: 1} {
 		r := run("TestBot", twelve, shard(2, 3))
-		tally.Impose(r, record.Gate{Verdict: verdict, Note: "a reason of its own"})
+		r.Verdict, r.VerdictNote, r.Excused = verdict, "a reason of its own", false
 		assert.Contains(t, d.run(exit, "0", "1", d.stream("imposed", r)).Stdout, "shard 2: a reason of its own")
 	}
 	d.run(1, "0", "1", d.write("failed", streamtest.Text(func(s *streamtest.Stream) {
