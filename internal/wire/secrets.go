@@ -19,7 +19,7 @@ var (
 	// A parameter is matched whole: page_token and max_tokens are no credentials.
 	secretParams = []string{
 		"apikey", "xapikey", "apitoken", "apisecret", "accesskey", "accesstoken", "authtoken", "authorization",
-		"refreshtoken", "clientsecret", "secretkey", "subscriptionkey", "xamzsignature", "xamzcredential", "xamzsecuritytoken",
+		"refreshtoken", "idtoken", "clientsecret", "secretkey", "subscriptionkey", "xamzsignature", "xamzcredential", "xamzsecuritytoken",
 	}
 	vagueParams = []string{"key", "token", "auth", "secret", "password", "sig", "signature"}
 	separators  = strings.NewReplacer("-", "", "_", "")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -144,17 +145,22 @@ func (f *folder) load(s slot) (*response, error) {
 }
 
 func (f *folder) read(name string) (*recording, error) {
-	path, shown := filepath.Join(f.path, name), f.shown+"/"+name
-	info, err := os.Stat(path)
+	file, err := os.Open(filepath.Join(f.path, name))
 	if err != nil {
 		return nil, err
 	}
-	if !info.Mode().IsRegular() || info.Size() > maxFile<<20 {
-		return nil, fmt.Errorf("%s: a recording must be a file of at most %d MiB", shown, maxFile)
-	}
-	data, err := os.ReadFile(path)
+	defer file.Close()
+	shown := f.shown + "/" + name
+	info, err := file.Stat()
 	if err != nil {
 		return nil, err
+	}
+	if info.Size() > maxFile<<20 {
+		return nil, fmt.Errorf("%s: the recording is larger than the limit of %d MiB", shown, maxFile)
+	}
+	data := make([]byte, info.Size())
+	if _, err := io.ReadFull(file, data); err != nil {
+		return nil, fmt.Errorf("%s: %w", shown, err)
 	}
 	return decode(shown, data)
 }

@@ -59,7 +59,7 @@ func (t *transport) forward(r *request, done func(*response) error) (*http.Respo
 		body, got = []byte(r.secrets.Scrub(string(body))), nil
 	} else {
 		body = []byte(r.secrets.Redact(string(body)))
-		got.content = contentOf(body)
+		got.content = contentOf([]byte(t.rules.issued(body).Redact(string(body))))
 	}
 	if err := done(got); err != nil {
 		return nil, err

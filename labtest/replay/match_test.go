@@ -189,6 +189,13 @@ func TestEchoedCredentialsAreNeverShownOrStored(t *testing.T) {
 	}
 }
 
+func TestAnIssuedTokenIsUsedButNotStored(t *testing.T) {
+	d := newDeck(t)
+	const reply = `{"access_token": "` + key + `", "expires_in": 60}`
+	assert.Equal(t, reply, must(post(t.Context(), d.recorder(standin.Fixed(200, reply)), stubURL, "")))
+	assert.Equal(t, `{"access_token": "[redacted]", "expires_in": 60}`, must(post(t.Context(), d.player(), stubURL, "")))
+}
+
 func TestRedirects(t *testing.T) {
 	other := standin.Serve(t, standin.Fixed(200, `"there"`))
 	first := standin.Serve(t, standin.Fixed(307, "", "Location", other.URL))

@@ -3,6 +3,7 @@ package replay
 import (
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 	"testing"
 
@@ -38,19 +39,22 @@ func (f *folder) doubt(tb testing.TB, set settings.Settings) string {
 	switch {
 	case f.shared:
 		return "other tests may use a folder given by replay.Dir"
-	case tb.Failed() || tb.Skipped():
+	case tb.Failed() || tb.Skipped() || panicking():
 		return "the test did not pass"
 	case f.misses > 0:
 		return "some requests had no recording"
-	case selective || settings.Flag("test.short") == "true":
-		return "-run, -skip or -short may have left out cases"
+	case selective || settings.Flag("test.short") == "true" || settings.Flag("test.failfast") == "true":
+		return "-run, -skip, -short or -failfast may have left out cases"
 	case set.Shards > 1 || set.Resume != "":
 		return "LABTEST_SHARD or LABTEST_RESUME left out cases"
 	case scope.Unfinished.Load() != f.unfinished:
 		return "a run stopped early or had errors"
 	case len(f.used) == 0:
-		// Also what a panic before the first request looks like.
 		return "the test made no request; delete the folder if it needs none"
 	}
 	return ""
 }
+
+// panicking reports whether a panic is running the cleanups, which it does
+// before package testing marks the test as failed.
+func panicking() bool { return strings.Contains(string(debug.Stack()), "\npanic(") }

@@ -168,6 +168,16 @@ func (rules rules) readFields(r *request, v jsontext.Value) []byte {
 	return slices.Concat([]byte("{"), bytes.Join(kept, []byte(",")), []byte("}"))
 }
 
+// issued returns the credentials that a reply hands out, as an OAuth server's
+// does. The caller needs them, and the recording must not have them.
+func (rules rules) issued(reply []byte) wire.Secrets {
+	var r request
+	if v := jsontext.Value(reply).Clone(); v.IsValid() && v.Compact() == nil {
+		rules.readFields(&r, v)
+	}
+	return r.secrets
+}
+
 // stored returns the request as a recording shows it.
 func (r *request) stored() storedRequest {
 	s := storedRequest{Method: r.method(), URL: r.secrets.Redact(r.url), Headers: r.headers}
