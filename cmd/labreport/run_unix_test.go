@@ -83,7 +83,7 @@ func TestRunWithGo(t *testing.T) {
 		d := &desk{tb: t, dir: dir}
 		result := d.run(0, "run", "-run", "Echo", "./...", "-o", "also.json", "-require", "TestEcho")
 		assert.Contains(t, result.Stdout, "4 of 4 passed")
-		assert.Contains(t, result.Stderr, "TestEcho (echo) 4/4, score 1.000, errors 0: pass\n")
+		assert.Contains(t, result.Stderr, "4/4, score 1.000, errors 0  TestEcho (echo): pass\n")
 		assert.NotContains(t, result.Stderr, "\x1b")
 		assert.Contains(t, d.read("results/.gitignore"), "*")
 		saved := d.results("results/*/*")

@@ -38,12 +38,13 @@ func (p *progress) update(r *record.Run) {
 	}
 }
 
+// line puts the name last, where a narrow window loses least.
 func (p *progress) line(now time.Time) string {
-	line, elapsed := safetext.Line(p.name), now.Sub(p.started)
+	name, elapsed := "  "+safetext.Line(p.name), now.Sub(p.started)
 	if p.planned == 0 && p.done == 0 {
-		return line + " " + elapsed.Round(time.Second).String()
+		return elapsed.Round(time.Second).String() + name
 	}
-	line += fmt.Sprintf(" %d/%d", p.done, max(p.planned, p.done))
+	line := fmt.Sprintf("%d/%d", p.done, max(p.planned, p.done))
 	if p.scored && p.done > 0 {
 		line += fmt.Sprintf(", score %.3f", p.score/float64(p.done))
 	}
@@ -56,5 +57,5 @@ func (p *progress) line(now time.Time) string {
 		left := time.Duration(float64(elapsed) / float64(made) * float64(p.planned-p.done))
 		line += fmt.Sprintf(", %s left", left.Round(time.Second))
 	}
-	return line
+	return line + name
 }

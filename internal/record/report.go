@@ -114,28 +114,32 @@ func (r *Run) Distrust(why string) {
 // no run that counts gains a problem that says so.
 func (r *Report) Conclude() {
 	r.Schema = Schema
-	var reasons Reasons
-	counted := 0
-	for _, run := range r.Runs {
-		if run.Counts() {
-			counted++
-			verdict := run.Verdict
-			if run.Advisory {
-				verdict = scenario.Inconclusive
-			}
-			reasons.Add(verdict, run.Identity().String()+": "+run.VerdictNote)
-		}
-	}
-	if counted == 0 && len(r.Problems) == 0 {
+	if len(r.Problems) == 0 && !slices.ContainsFunc(r.Runs, (*Run).Counts) {
 		note := "no run was found: no test called labtest, or go test skipped those that do"
 		if len(r.Runs) > 0 {
 			note = "every run is advisory, so nothing was held to a bar"
 		}
-		r.Problems = append(r.Problems, Problem{Verdict: scenario.Inconclusive, Note: note, Provisional: true})
+		r.Problems = []Problem{{Verdict: scenario.Inconclusive, Note: note, Provisional: true}}
 	}
-	for _, p := range r.Problems {
-		reasons.Add(p.Verdict.And(scenario.Inconclusive), p.Note)
+	// A cut or a missing shard explains the runs that it leaves undecided, so it
+	// leads. A failed run leads a failed test.
+	var reasons Reasons
+	problems := func(v scenario.Verdict) {
+		for _, p := range r.Problems {
+			if p.Verdict.And(scenario.Inconclusive) == v {
+				reasons.Add(v, p.Note)
+			}
+		}
 	}
+	problems(scenario.Inconclusive)
+	for _, run := range r.Runs {
+		if !run.Advisory {
+			reasons.Add(run.Verdict, run.Identity().String()+": "+run.VerdictNote)
+		} else if run.Counts() {
+			reasons.Add(scenario.Inconclusive, run.Identity().String()+": "+run.Unsound)
+		}
+	}
+	problems(scenario.Fail)
 	r.Verdict, r.VerdictNote = reasons.Worst()
 }
 

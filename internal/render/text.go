@@ -106,38 +106,50 @@ func reportText(w io.Writer, r *record.Report) error {
 			p.repeats(r.Repeats)
 		}
 		for _, problem := range r.Problems {
-			// A lone note would be said again by the last line.
-			if problem.Verdict.And(scenario.Inconclusive) == v && (problem.Note != r.VerdictNote || problem.Output != "") {
+			// The last line says a bare note itself.
+			repeated := strings.HasPrefix(r.VerdictNote, problem.Note) && problem.Output == "" && problem.Test == ""
+			if problem.Verdict.And(scenario.Inconclusive) == v && !repeated {
 				p.problem(problem)
 			}
 		}
 	}
 	p.lines(0, textTotals(r))
-	p.lines(0, p.verdict(r.Verdict, r.VerdictNote))
+	p.lines(0, p.verdict(r.Verdict, cmp.Or(r.VerdictNote, "every run that counts met its gates")))
 	return p.err
 }
 
+// call writes the runs of one call of labtest, and the cases that explain them.
 func (p *pen) call(runs []*record.Run) {
+	const fewCases, manyCases = 2, 5
+	together := fewCases
 	for _, r := range runs {
 		opts := explain.Options{Paint: p.paint}
 		head := explain.Run(r, opts)
 		p.heading(r.Identity())
 		p.lines(1, head)
+		switch {
+		case r.Shard != nil && r.Excused: // its cases are for the merged run to show
+			p.lines(0, "")
+			together = 0
+			continue
+		case r.Verdict != scenario.Pass:
+			opts.Cases, together = manyCases, manyCases
+		case len(runs) == 1:
+			opts.Cases = fewCases
+		}
 		p.pairs("metrics", metricWords(r))
 		p.pairs("tags", tagWords(r.Tags))
-		switch {
-		case r.Verdict != scenario.Pass && r.Shard == nil, r.Verdict == scenario.Fail:
-			opts.Cases = 5
-		case len(runs) == 1 && r.Shard == nil:
-			opts.Cases = 2
-		}
 		if cases := strings.TrimPrefix(explain.Run(r, opts), head+"\n"); cases != head {
 			p.lines(1, cases)
 		}
 		p.lines(0, "")
 	}
-	if len(runs) > 1 || runs[0].Kind == record.SideBySide {
-		if text := explain.SideBySide(runs, 5); text != "" {
+	unscored := runs[0].Kind == record.SideBySide
+	if unscored && together > 0 {
+		together = 2 * manyCases // the responses are all that it is for
+	}
+	if len(runs) > 1 || unscored {
+		if text := explain.SideBySide(runs, together); text != "" {
 			p.lines(1, text+"\n")
 		}
 	}

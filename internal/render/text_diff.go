@@ -83,7 +83,9 @@ func (p *pen) changes(r *record.RunDiff) {
 		outcome.Baseline = &r.Old.Cases[c.Old].Score
 		run.Cases = []record.Outcome{outcome}
 		p.lines(1, "\n"+explain.Case(&run, 0))
-		p.lines(2, "was:      "+safetext.Line(safetext.Clip(r.Old.Case(c.Old).Actual, 4*textWidth)))
+		const label = "was:      "
+		was := safetext.Block(strings.TrimSpace(safetext.Clip(r.Old.Case(c.Old).Actual, 4*textWidth)))
+		p.lines(2, label+strings.ReplaceAll(cmp.Or(was, "(empty)"), "\n", "\n"+strings.Repeat(" ", len(label))))
 	}
 	if len(broken) > 0 {
 		p.lines(1, "\nrerun one: "+explain.Rerun(&r.New.Plan, &r.New.Cases[r.Cases[0].New]))
@@ -94,7 +96,7 @@ func (p *pen) changes(r *record.RunDiff) {
 		names []string
 		most  int
 	}{
-		{"broken", broken, 100}, {"fixed", fixed, shown}, {"added", r.Changes.Added, shown},
+		{"broken", broken, 50}, {"fixed", fixed, shown}, {"added", r.Changes.Added, shown},
 		{"removed", r.Changes.Removed, shown}, {"changed, so not paired", r.Changes.Changed, shown},
 	} {
 		names := list.names

@@ -21,7 +21,7 @@ func (f *follower) attr(p *pkg, e *event) error {
 		t = f.start(p, string(e.Test))
 		p.gap = p.gap || !t.benchmark()
 	}
-	t.again = false
+	p.echo = nil
 	switch key := string(e.Key); key {
 	case record.FrameKey:
 		f.frame(p, t, e.Value.bytes())

@@ -150,6 +150,14 @@ func TestFailuresAreToldOnce(t *testing.T) {
 			s.Test("TestBot/setup", "fail")
 			s.End("TestBot", "fail")
 		}, fail, []string{"TestBot/setup"}},
+		"a benchmark that is inconclusive on its second count": {func(s *streamtest.Stream) {
+			s.Start("BenchmarkBot")
+			s.Record(run("BenchmarkBot", "pp"))
+			s.Record(run("BenchmarkBot", "ee"))
+			s.Attr("BenchmarkBot", record.UndecidedKey, "true")
+			s.End("BenchmarkBot", "fail")
+			s.End("BenchmarkBot", "fail") // with one processor, under the same name
+		}, open, nil},
 		"only advisory runs": {func(s *streamtest.Stream) { s.Eval(run("TestBot", "pp", streamtest.Advisory)) }, open, []string{""}},
 		"a failed advisory run beside a pass": {func(s *streamtest.Stream) {
 			s.Eval(run("TestNew", "ww", streamtest.Advisory))

@@ -17,6 +17,7 @@ type pkg struct {
 	output    output // printed outside any test
 	open      map[string]*test
 	last      *test
+	echo      *test   // a benchmark whose failure was the last thing said
 	failed    []*test // in the order of their ends, so subtests before parents
 	shuffle   string  // words that give the seed of -shuffle
 
@@ -80,6 +81,7 @@ func (p *pkg) print(e *event) {
 		p.inFraming = !endsLine(text)
 		return
 	}
+	p.echo = nil
 	if text.hasPrefix("signal: ") || text.hasPrefix("exit status ") {
 		p.interrupted = interruption.Match(text)
 	}
@@ -102,17 +104,20 @@ func (p *pkg) print(e *event) {
 	}
 }
 
-// On a later -count, a benchmark fails a second time with its GOMAXPROCS added.
+// On a later -count a benchmark fails twice over, the second time with its
+// GOMAXPROCS added unless that is 1.
 var procsSuffix = regexp.MustCompile(`^(Benchmark.*)-\d+$`)
 
 func (f *follower) endTest(p *pkg, e *event) {
 	t := p.test(e.Test)
 	if t == nil {
 		if m := procsSuffix.FindSubmatch(e.Test); m != nil {
-			if t = p.test(m[1]); t != nil && t.again {
-				return
-			}
+			t = p.test(m[1])
 		}
+	}
+	if t != nil && t == p.echo {
+		p.echo = nil
+		return
 	}
 	if t == nil {
 		t = f.start(p, string(e.Test))
@@ -125,7 +130,8 @@ func (f *follower) endTest(p *pkg, e *event) {
 		f.report.Tests.Failed++
 		p.fail(t)
 		if t.benchmark() {
-			f.start(p, t.key).again = true
+			p.echo = f.start(p, t.key)
+			p.echo.again = true
 		}
 	case "skip":
 		f.report.Tests.Skipped++
