@@ -40,7 +40,18 @@ type call[I, O any] struct {
 }
 
 // boxedCase holds a case's values as interfaces, made once for all their uses.
-type boxedCase struct{ input, expected any }
+type boxedCase struct {
+	input, expected any
+	golden          any // what the scorer expects in place of expected, if anything
+}
+
+// subtest returns the name by which -run selects a case, or "" outside a test.
+func (e *engine[I, O]) subtest(i int) string {
+	if e.stage.tb == nil {
+		return ""
+	}
+	return cmp.Or(e.ids[i].subtest, e.ids[i].name)
+}
 
 func (e *engine[I, O]) sample(i int, actual any) score.Sample[any, any] {
 	c := &e.dataset[i]
@@ -63,6 +74,7 @@ func (c *call[I, O]) make(ctx context.Context) error {
 	l := c.lane
 	i := l.chosen[c.slot/l.plan.Trials]
 	notes := scope.New(ctx, c.slot%l.plan.Trials, len(l.lanes))
+	notes.SetSubtest(l.subtest(i))
 	recorder, input := trace.Record(notes), l.dataset[i].Input
 	c.mu.Lock()
 	c.scope, c.agent = notes, recorder
@@ -101,6 +113,9 @@ func (c *call[I, O]) make(ctx context.Context) error {
 	if !(result.Value >= 0 && result.Value <= 1) {
 		return fmt.Errorf("the score %v is not between 0 and 1", result.Value)
 	}
+	if err := notes.Scored(); err != nil {
+		return err
+	}
 	c.mu.Lock()
 	c.score = result
 	c.mu.Unlock()
@@ -123,6 +138,10 @@ func (l *lane[I, O]) describe(slot int, o *record.Outcome, result *CaseResult) {
 	result.Name, result.Trial = id.name, o.Trial
 	if l.boxed != nil {
 		result.Input, result.Expected = l.boxed[i].input, l.boxed[i].expected
+		if golden := l.boxed[i].golden; golden != nil {
+			// A result is not resumed once its golden has changed.
+			result.Expected, o.Metadata = golden, record.Digest(hashText(uint64(o.Metadata), valueText(golden)))
+		}
 	} else {
 		result.Input = c.Input
 	}
@@ -226,7 +245,9 @@ func (l *lane[I, O]) detail(slot int) record.Detail {
 	i, result := l.run.Cases[slot].Index, &l.results[slot]
 	d := record.Detail{Input: l.ids[i].input, Actual: result.actualText, Reason: result.Reason, Source: l.dataset[i].origin.source()}
 	if l.kind.Scored() {
-		d.Expected = l.ids[i].expected
+		if d.Expected = l.ids[i].expected; l.boxed[i].golden != nil {
+			d.Expected = valueText(l.boxed[i].golden)
+		}
 	}
 	if result.Err != nil {
 		d.Error = cmp.Or(result.Err.Error(), "an error with no message")

@@ -162,9 +162,11 @@ func (e *engine[I, O]) checkScorer() error {
 	e.boxed = make([]boxedCase, len(e.dataset))
 	for n, i := range e.chosen {
 		e.boxed[i] = boxedCase{input: e.dataset[i].Input, expected: e.dataset[i].Expected}
+		notes.SetSubtest(e.subtest(i))
 		if err := score.Check(notes, e.scorer, e.sample(i, noOutput)); err != nil {
 			return fmt.Errorf("%s (%s): %w", e.dataset.place(i), e.ids[i].name, err)
 		}
+		e.boxed[i].golden = notes.TakeExpected()
 		if n == 0 && notes.Notes().Label != nil {
 			e.labels, offer.Labels = make([]string, len(e.dataset)), map[string]bool{}
 		}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -57,7 +56,7 @@ func plainStage(ctx context.Context) (*stage, error) {
 func newStage(tb testing.TB) *stage {
 	tb.Helper()
 	settings.DefeatCache()
-	s := &stage{tb: tb, plan: thisBinary(), bubbled: inBubble()}
+	s := &stage{tb: tb, plan: record.ThisBinary(), bubbled: inBubble()}
 	s.plan.Name, s.plan.Ordinal, s.plan.Started = tb.Name(), nextOrdinal(tb), time.Now()
 	s.bench, _ = tb.(*testing.B)
 	var err error
@@ -185,23 +184,6 @@ func nextOrdinal(tb testing.TB) int {
 	}
 	return n
 }
-
-// thisBinary returns what a command needs to build this test binary again.
-var thisBinary = sync.OnceValue(func() (p record.Plan) {
-	info, ok := debug.ReadBuildInfo()
-	if !ok {
-		return p
-	}
-	if path := strings.TrimSuffix(info.Path, ".test"); path != "command-line-arguments" {
-		p.Package = path
-	}
-	for _, setting := range info.Settings {
-		if setting.Key == "-tags" {
-			p.Flags = []string{"-tags", setting.Value}
-		}
-	}
-	return p
-})
 
 // binaryDigest identifies the code under test. It is "" if the binary cannot be
 // read, and then matches no other.

@@ -15,6 +15,7 @@ import (
 type Call struct {
 	context.Context
 	trial, agents int
+	subtest       string
 
 	mu      sync.Mutex
 	notes   *Notes // nil until something is noted
@@ -29,6 +30,9 @@ type Notes struct {
 	WrongTurn  int   // the first turn of a conversation that went wrong, from 1
 	Updated    bool  // a golden file was accepted rather than compared
 	Unworkable error // why no further call can succeed
+
+	expected any
+	changes  []func() error
 }
 
 // Label is the outcome of a classification.
