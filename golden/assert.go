@@ -74,10 +74,10 @@ func compareOrUpdate(tb testing.TB, opts []Option, render renderer, diff differ)
 	if err != nil {
 		return "", err
 	}
-	want, err := s.expected(s.place)
+	want, err := s.expected(s.place, "")
 	if err == nil {
 		if difference := diff(want, got); difference != "" {
-			err = fmt.Errorf("the output differs from %s\n%s\naccept it: %s", s.place, difference, s.command())
+			err = fmt.Errorf("the output differs from %s\n%s\naccept it: %s", s.place, difference, s.command(""))
 		}
 	}
 	if !s.update {

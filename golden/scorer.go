@@ -39,7 +39,7 @@ type sample = score.Sample[any, any]
 type scorer struct {
 	*site
 	compare score.Scorer
-	saved   sync.Map // case name to the output that an update accepted
+	saved   sync.Map // from a file to the output that an update accepted
 }
 
 // Check implements [score.Checker].
@@ -62,8 +62,12 @@ func (s *scorer) check(ctx context.Context, c sample) error {
 		_ = score.Check(ctx, s.inner(c.Actual), expecting(c, c.Actual))
 		return nil
 	}
-	want, err := s.expected(f)
+	call := scope.From(ctx)
+	want, err := s.expected(f, call.Subtest())
 	if err != nil {
+		if call.Subtest() != "" {
+			err = fmt.Errorf("%w\nor for every case: %s", err, s.command(""))
+		}
 		return err
 	}
 	expected, err := revive(want, c.Actual)
@@ -71,8 +75,9 @@ func (s *scorer) check(ctx context.Context, c sample) error {
 	case err != nil && c.Actual == nil:
 		expected = plain(want) // an output of an interface type may be text
 	case err != nil:
-		return s.unusable(f, err)
+		return s.unusable(ctx, f, err)
 	}
+	call.Expect(expected)
 	return score.Check(ctx, s.inner(c.Actual), expecting(c, expected))
 }
 
@@ -96,20 +101,28 @@ func (s *scorer) Score(ctx context.Context, c sample) (score.Score, error) {
 		return score.Score{Value: 1, Reason: "accepted as " + f.String()}, nil
 	}
 
-	want, err := s.expected(f)
+	want, err := s.expected(f, scope.From(ctx).Subtest())
 	if err != nil {
 		return score.Score{}, err
 	}
 	expected, err := revive(want, c.Actual)
 	if err != nil {
-		return score.Score{}, s.unusable(f, err)
+		return score.Score{}, s.unusable(ctx, f, err)
 	}
 	result, err := s.inner(c.Actual).Score(ctx, expecting(c, expected))
 	if err == nil && result.Value < 1 {
-		diff := diffLines(trimmed(want)+"\n", trimmed(got)+"\n")
-		result.Reason = strings.TrimSpace(fmt.Sprintf("%s\ncompared with %s\n%s\naccept it: %s", result.Reason, f, diff, s.command()))
+		result.Reason = s.explain(ctx, f, result.Reason, trimmed(want), trimmed(got))
 	}
 	return result, err
+}
+
+func (s *scorer) explain(ctx context.Context, f file, reason, want, got string) string {
+	lines := []string{reason, "golden: " + f.String()}
+	// A report shows both texts, which is enough for one line.
+	if want != got && s.compare != nil && strings.Contains(want, "\n") {
+		lines = append(lines, diffLines(want+"\n", got+"\n"))
+	}
+	return strings.TrimSpace(strings.Join(append(lines, "accept it: "+s.command(scope.From(ctx).Subtest())), "\n"))
 }
 
 func (s *scorer) accept(ctx context.Context, f file, c sample, got string) error {
@@ -117,25 +130,29 @@ func (s *scorer) accept(ctx context.Context, f file, c sample, got string) error
 		return fmt.Errorf("the output cannot serve as a golden: %w", err)
 	}
 	call := scope.From(ctx)
-	if call.Trial() == 0 {
-		if earlier, again := s.saved.LoadOrStore(c.Name, got); again && earlier != got {
-			return fmt.Errorf("%s has just accepted another output: give each eval a golden.Scorer of its own", f)
-		}
-		if err := reserve(f, s.id, got); err != nil {
-			return err
-		}
-		old, err := f.read()
-		if ended := context.Cause(ctx); ended != nil {
-			return ended // the case already counts as an error
-		}
-		if err != nil || trimmed(old) != trimmed(got) {
-			if err := f.write(got); err != nil {
+	return call.OnceScored(func() error {
+		if call.Trial() == 0 {
+			if err := s.save(ctx, f, got); err != nil {
 				return err
 			}
 		}
+		call.Updated()
+		return nil
+	})
+}
+
+func (s *scorer) save(ctx context.Context, f file, got string) error {
+	old, unread := f.read()
+	if err := context.Cause(ctx); err != nil {
+		return err // the case already counts as an error
 	}
-	call.Updated()
-	return nil
+	if earlier, again := s.saved.LoadOrStore(f, got); again && earlier != got {
+		return fmt.Errorf("%s has just accepted another output: give each eval a golden.Scorer of its own", f)
+	}
+	if err := reserve(f, s.id, got); err != nil || unread == nil && trimmed(old) == trimmed(got) {
+		return err
+	}
+	return f.write(got)
 }
 
 func (s *scorer) fileOf(ctx context.Context, c sample) (file, error) {
@@ -149,8 +166,8 @@ func (s *scorer) fileOf(ctx context.Context, c sample) (file, error) {
 	return f, note(f)
 }
 
-func (s *scorer) unusable(f file, why error) error {
-	return fmt.Errorf("cannot use %s: %w\nreplace it: %s", f, why, s.command())
+func (s *scorer) unusable(ctx context.Context, f file, why error) error {
+	return fmt.Errorf("cannot use %s: %w\nreplace it: %s", f, why, s.command(scope.From(ctx).Subtest()))
 }
 
 func (s *scorer) inner(output any) score.Scorer {

@@ -6,7 +6,8 @@ import (
 	"io/fs"
 	"testing"
 
-	"github.com/golabtest/go-labtest/internal/safetext"
+	"github.com/golabtest/go-labtest/internal/explain"
+	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/settings"
 )
 
@@ -14,8 +15,8 @@ import (
 type site struct {
 	*options
 	place  file
-	id     string // the same in each run of the test
-	test   string
+	id     string      // the same in each run of the test
+	test   record.Plan // as much as a command needs
 	update bool
 }
 
@@ -34,7 +35,8 @@ func newSite(tb testing.TB, ext string, opts []Option) (*site, error) {
 	if env.UpdateGoldens {
 		settings.DefeatCache()
 	}
-	s := &site{options: o, test: tb.Name(), update: env.UpdateGoldens}
+	s := &site{options: o, test: record.ThisBinary(), update: env.UpdateGoldens}
+	s.test.Name = tb.Name()
 	name := o.file
 	if name == "" {
 		name = nextName(tb, ext)
@@ -49,14 +51,15 @@ func newSite(tb testing.TB, ext string, opts []Option) (*site, error) {
 }
 
 // expected reads a golden file, and says how to make one that is missing.
-func (s *site) expected(f file) (string, error) {
+func (s *site) expected(f file, subtest string) (string, error) {
 	want, err := f.read()
 	if errors.Is(err, fs.ErrNotExist) {
-		return "", fmt.Errorf("%s does not exist\ncreate it: %s", f, s.command())
+		return "", fmt.Errorf("%s does not exist\ncreate it: %s", f, s.command(subtest))
 	}
 	return want, err
 }
 
-func (s *site) command() string {
-	return "LABTEST_UPDATE=1 go test -run " + safetext.Shell(s.test)
+// command returns the command that updates the test's files, or only those of one case.
+func (s *site) command(subtest string) string {
+	return "LABTEST_UPDATE=1 " + explain.Rerun(&s.test, &record.Outcome{Name: subtest})
 }
