@@ -49,7 +49,7 @@ func TestMetrics(t *testing.T) {
 
 	r := new(recorder)
 	r.failed(t, labassert.Gate(r, result, "accuracy > 0.9"), "FAIL: accuracy 0.9, want > 0.9")
-	r.failed(t, labassert.Gate(r, result, "acuracy != 1"), `"acuracy" was not measured`)
+	r.failed(t, labassert.Gate(r, result, "recall != 1"), `"recall" was not measured`)
 	r.failed(t, labassert.Gate(r, result, "loss != 1"), "NaN")
 	r.failed(t, labassert.Gate(r, result, "accuracy"), "bad rule")
 	r.failed(t, labassert.PassIf(r, result, func(scenario.Metrics) bool { return false }), "returned false")

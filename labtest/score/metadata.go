@@ -48,7 +48,7 @@ func fixed[T any](list []T) func(map[string]any) ([]T, error) {
 // listed is a list that each case has in its metadata.
 func listed[T any](key string, read func(item any) (T, error)) func(map[string]any) ([]T, error) {
 	return func(metadata map[string]any) ([]T, error) {
-		v := metadata[key]
+		v := column(metadata, key)
 		if text, ok := asText(v); v == nil || ok && blank(text) {
 			has := "no metadata"
 			if len(metadata) > 0 {
@@ -68,6 +68,19 @@ func listed[T any](key string, read func(item any) (T, error)) func(map[string]a
 		}
 		return list, nil
 	}
+}
+
+// column finds a key in another letter case too, as datasets do their headers.
+func column(metadata map[string]any, key string) any {
+	if v, ok := metadata[key]; ok {
+		return v
+	}
+	for _, other := range slices.Sorted(maps.Keys(metadata)) {
+		if strings.EqualFold(other, key) {
+			return metadata[other]
+		}
+	}
+	return nil
 }
 
 // itemsOf reads a list from a Go value, JSON text or a spreadsheet's cell.

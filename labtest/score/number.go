@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"math/big"
 	"reflect"
+	"regexp"
 	"strconv"
+	"strings"
 
 	"github.com/golabtest/go-labtest/internal/scope"
 )
@@ -43,7 +45,7 @@ func LastNumber(opts ...NumberOption) Scorer {
 	}
 	return &reader[number]{
 		name: "LastNumber", what: "number", example: "42",
-		text: numberText, read: lastNumber,
+		text: numberText, read: lastNumber, vet: vetNumber,
 		grade: func(expected, actual number) Score {
 			if expected.value.Cmp(actual.value) == 0 {
 				return hit
@@ -63,6 +65,17 @@ func LastNumber(opts ...NumberOption) Scorer {
 			return miss("the last number is %s, expected %s within %g", clip(actual.text), clip(expected.text), within)
 		},
 	}
+}
+
+// spreadsheetNumber matches a cell whose last numeral is not its value: a decimal
+// comma, digits grouped by spaces or points, an accountant's minus, or an error.
+var spreadsheetNumber = regexp.MustCompile(`^[-\p{Sc} ]*(?:[\d. ]+,(?:\d\d?|\d{4,})|\d{1,3}(?: \d{3})+(?:\.\d+)?|\d{1,3}(?:\.\d{3}){2,}|\(\p{Sc}?[\d.,]+\)|[\d.,]+-|#DIV/0!)[\p{Sc}% ]*$`)
+
+func vetNumber(expected string) error {
+	if spreadsheetNumber.MatchString(strings.TrimSpace(expected)) {
+		return fmt.Errorf("score.LastNumber: the expected output %s is ambiguous: write it with a decimal point, a leading minus and no spaces, as in -1250.5", quote(expected))
+	}
+	return nil
 }
 
 // decimal returns x as it was typed rather than as it is stored, so that 1.3 is
@@ -91,6 +104,7 @@ type reader[A any] struct {
 
 	text  func(any) (string, bool)
 	read  func(string) (A, bool)
+	vet   func(expected string) error // may be nil
 	grade func(expected, actual A) Score
 }
 
@@ -105,6 +119,11 @@ func (r *reader[A]) best(s *Sample[any, any], grade func(expected A) Score) (Sco
 		text, ok := r.text(v)
 		if !ok {
 			return Score{}, errNotText(r.name, "expected output", v)
+		}
+		if r.vet != nil {
+			if err := r.vet(text); err != nil {
+				return Score{}, err
+			}
 		}
 		expected, ok := r.read(text)
 		if !ok {

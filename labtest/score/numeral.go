@@ -151,6 +151,14 @@ func isNegative(before string) bool {
 	return ok && !isDigit(r) && !isCased(r) && !strings.ContainsRune("-)%", r)
 }
 
+// afterDecimalComma reports whether a numeral after this text could as well be
+// the decimals of 3,14 as the end of a list. Three or more items are a list.
+func afterDecimalComma(before string) bool {
+	before, ok := strings.CutSuffix(before, ",")
+	rest := strings.TrimRightFunc(before, isDigit)
+	return ok && rest != before && !strings.HasSuffix(rest, ",")
+}
+
 func readNumeral(before, phrase string, m []int) (number, bool) {
 	group := func(i int) string {
 		if m[2*i] < 0 {
@@ -159,7 +167,7 @@ func readNumeral(before, phrase string, m []int) (number, bool) {
 		return phrase[m[2*i]:m[2*i+1]]
 	}
 	text := group(0)
-	if len(text) > longestNumeral {
+	if len(text) > longestNumeral || afterDecimalComma(before) {
 		return number{}, false
 	}
 	// A point that ends a sentence or an ellipsis is no decimal point.

@@ -71,12 +71,14 @@ func ranked(name string, k int, key string, measure func(ranks []int, relevant i
 				missed = append(missed, id)
 			}
 		}
-		reason, value := fmt.Sprintf("%d of the first %d documents are relevant", len(ranks), len(top)), 0.0
-		if len(ranks) > 0 {
+		reason, value := fmt.Sprintf("found %d of %d relevant documents in the top %d", len(ranks), len(relevant), len(top)), 0.0
+		if len(top) == 0 {
+			reason = "no document was retrieved"
+		} else if len(ranks) > 0 {
 			reason, value = reason+fmt.Sprintf(", the first at rank %d", ranks[0]), measure(ranks, len(relevant))
 		}
 		if len(missed) > 0 {
-			reason += "; not among them: " + listOf(missed)
+			reason += "; missing: " + listOf(missed)
 		}
 		return withHint(partial(value, "%s", reason), len(t.Documents), "trace.Retrieved")
 	}}

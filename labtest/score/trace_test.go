@@ -104,9 +104,9 @@ func TestRelevantDocumentsAsPeopleWriteThem(t *testing.T) {
 		[]trace.Document{{ID: "7"}, {ID: "8"}}, `[{"id": 7}, {"id": "8"}]`,
 	} {
 		got := grade(t, score.RecallAt(3, "relevant"), retrieved(relevant, "1", "7", "7", "8"))
-		assert.Equal(t, score.Score{Value: 0.5, Reason: "1 of the first 3 documents are relevant, the first at rank 2; not among them: 8"}, got, "%#v", relevant)
+		assert.Equal(t, score.Score{Value: 0.5, Reason: "found 1 of 2 relevant documents in the top 3, the first at rank 2; missing: 8"}, got, "%#v", relevant)
 	}
-	assert.Equal(t, 1.0, grade(t, score.MRR("relevant"), retrieved("Smith, J.|Lee, K.", "Lee, K.")).Value)
+	assert.Equal(t, 1.0, grade(t, score.MRR("RELEVANT"), retrieved("Smith, J.|Lee, K.", "Lee, K.")).Value)
 	assert.Contains(t, grade(t, score.MRR("relevant"), retrieved(7)).Reason, "may have dropped its context")
 
 	byText := retrieved("Kettles boil.")
