@@ -110,8 +110,8 @@ func (c *call[I, O]) make(ctx context.Context) error {
 		_ = err.Error()
 		return err
 	}
-	if !(result.Value >= 0 && result.Value <= 1) {
-		return fmt.Errorf("the score %v is not between 0 and 1", result.Value)
+	if err := checkRange(result.Value); err != nil {
+		return err
 	}
 	if err := notes.Scored(); err != nil {
 		return err
@@ -189,11 +189,22 @@ func (c *call[I, O]) end(err error, o *record.Outcome, result *CaseResult) {
 	l.grade(o, result)
 }
 
+func checkRange(value float64) error {
+	if !(value >= 0 && value <= 1) {
+		return fmt.Errorf("the score %v is not between 0 and 1", value)
+	}
+	return nil
+}
+
+func reaches(value, threshold float64) bool {
+	const rounding = 1e-12 // a weighted mean of ones can fall this short of 1
+	return value >= threshold*(1-rounding)
+}
+
 // grade marks a completed call as passed or wrong.
 func (l *lane[I, O]) grade(o *record.Outcome, result *CaseResult) {
-	const rounding = 1e-12 // a weighted mean of ones can fall this short of 1
 	o.Status = record.Wrong
-	if result.Score, result.Passed = o.Score, o.Score >= l.plan.Threshold*(1-rounding); result.Passed {
+	if result.Score, result.Passed = o.Score, reaches(o.Score, l.plan.Threshold); result.Passed {
 		o.Status = record.Passed
 	}
 }
