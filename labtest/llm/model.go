@@ -7,6 +7,8 @@ import (
 	"fmt"
 
 	"github.com/golabtest/go-labtest/internal/safetext"
+
+	"github.com/golabtest/go-labtest/labtest/trace"
 )
 
 // A Model answers a request with text. It is called from many goroutines, and
@@ -54,7 +56,7 @@ var (
 )
 
 // Agent returns an agent that puts each input to the model, under a system
-// prompt that may be empty.
+// prompt that may be empty. In a conversation it sends [trace.History] first.
 func Agent(model Model, system string) func(context.Context, string) (string, error) {
 	return func(ctx context.Context, input string) (string, error) {
 		return ask(ctx, model, Request{System: system}, input)
@@ -81,7 +83,10 @@ func ask(ctx context.Context, model Model, r Request, input string) (string, err
 	if model == nil {
 		return "", unworkable(ctx, errors.New("llm: the model is nil: make one with llm.OpenAI, llm.Anthropic or llm.Func"))
 	}
-	r.Messages = []Message{{User, input}}
+	for _, turn := range trace.History(ctx) {
+		r.Messages = append(r.Messages, Message{User, turn.User}, Message{Assistant, turn.Agent})
+	}
+	r.Messages = append(r.Messages, Message{User, input})
 	return model.Generate(ctx, r)
 }
 
