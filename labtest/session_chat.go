@@ -146,6 +146,9 @@ func (c *chatLoop) review() {
 
 func (c *chatLoop) save(command, path string, save func(string) error) {
 	path = strings.Trim(path, ` "'`)
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
+		path = home + path[1:] // no shell has done it
+	}
 	exchanges := len(c.session.Dataset())
 	var err error
 	switch _, absent := os.Lstat(path); {

@@ -171,6 +171,11 @@ func (l *Layout) hasInput(keys []string) bool {
 	return s.found() || ambiguous != nil
 }
 
+func (l *Layout) hasExpected(keys []string) bool {
+	s, ambiguous := expectedRole.find(keys, l.Expected, spreadOf(l.OutputType), nil)
+	return s.found() || ambiguous != nil
+}
+
 func (l *Layout) noInput(keys []string) error {
 	if l.Input != "" {
 		return fmt.Errorf("there is no column %s among %s", quote(l.Input), quoteAll(keys))

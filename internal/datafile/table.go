@@ -87,13 +87,14 @@ func isRemark(row tableRow) bool {
 	return strings.HasPrefix(row.cells[0], "#") || strings.HasPrefix(row.cells[0], "sep=")
 }
 
-// findHeader returns the first row that names the input. One that names nothing
-// else could be a title, and counts only if no separator finds a better.
+// findHeader returns the first row that names the input and the expected output
+// or, failing that, the input alone, as a title such as "Prompt,v3" may too.
 func findHeader(m *mapper, heads [][]tableRow) (head []tableRow, at int) {
-	for _, least := range []int{2, 1} {
+	both := func(cells []string) bool { return m.hasInput(cells) && m.hasExpected(cells) }
+	for _, fits := range []func([]string) bool{both, m.hasInput} {
 		at = -1
 		for _, rows := range heads {
-			i := slices.IndexFunc(rows, func(r tableRow) bool { return r.filled >= least && m.hasInput(r.cells) })
+			i := slices.IndexFunc(rows, func(r tableRow) bool { return fits(r.cells) })
 			if i >= 0 && (at < 0 || rows[i].line < head[at].line) {
 				head, at = rows, i
 			}

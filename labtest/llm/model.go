@@ -7,7 +7,6 @@ import (
 	"fmt"
 
 	"github.com/golabtest/go-labtest/internal/safetext"
-
 	"github.com/golabtest/go-labtest/labtest/trace"
 )
 
