@@ -119,6 +119,8 @@ func relayTrace(ctx context.Context, reported trace.Trace) {
 	}
 	if u.HasCost {
 		trace.Cost(ctx, u.CostUSD)
+	} else if u.HasTokens {
+		trace.Unpriced(ctx)
 	}
 	if u.Incomplete {
 		trace.Unmetered(ctx)
