@@ -60,16 +60,21 @@ func render(v any) (string, error) {
 // section is one piece of graded text.
 type section struct{ name, text string }
 
-// question is what the output answers: the input, or the whole of a conversation.
+// question is what the output answers: the input, and the conversation if there
+// was one. Nothing is said twice, or Pairwise would show which answer is the output.
 func (m *material) question() []section {
-	if len(m.trace.Turns) == 0 {
-		return []section{{"input", m.input}}
+	var data []section
+	turns := m.trace.Turns
+	if len(turns) == 0 || turns[len(turns)-1].User != m.input {
+		data = append(data, section{"input", m.input})
 	}
-	var turns []section
-	for _, t := range m.trace.Turns {
-		turns = append(turns, section{"conversation-user", t.User}, section{"conversation-assistant", t.Agent})
+	for i, t := range turns {
+		data = append(data, section{"conversation-user", t.User})
+		if i < len(turns)-1 || t.Agent != m.output {
+			data = append(data, section{"conversation-assistant", t.Agent})
+		}
 	}
-	return turns
+	return data
 }
 
 func (m *material) exchange() []section { return append(m.question(), section{"output", m.output}) }

@@ -55,7 +55,8 @@ var (
 )
 
 // Agent returns an agent that puts each input to the model, under a system
-// prompt that may be empty. In a conversation it sends [trace.History] first.
+// prompt that may be empty. In a session or a conversation it also sends the
+// earlier turns that were answered.
 func Agent(model Model, system string) func(context.Context, string) (string, error) {
 	return func(ctx context.Context, input string) (string, error) {
 		return ask(ctx, model, Request{System: system}, input)
@@ -83,7 +84,9 @@ func ask(ctx context.Context, model Model, r Request, input string) (string, err
 		return "", unworkable(ctx, errors.New("llm: the model is nil: make one with llm.OpenAI, llm.Anthropic or llm.Func"))
 	}
 	for _, turn := range trace.History(ctx) {
-		r.Messages = append(r.Messages, Message{User, turn.User}, Message{Assistant, turn.Agent})
+		if turn.Agent != "" { // providers refuse an empty message
+			r.Messages = append(r.Messages, Message{User, turn.User}, Message{Assistant, turn.Agent})
+		}
 	}
 	r.Messages = append(r.Messages, Message{User, input})
 	return model.Generate(ctx, r)

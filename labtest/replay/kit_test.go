@@ -23,7 +23,9 @@ const (
 )
 
 func TestMain(m *testing.M) {
-	os.Unsetenv("LABTEST_REPLAY") // the example must only replay
+	if os.Getenv("REPLAY_CHILD") == "" {
+		os.Unsetenv("LABTEST_REPLAY") // the example must only replay
+	}
 	m.Run()
 }
 
