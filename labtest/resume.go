@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/golabtest/go-labtest/internal/record"
+	"github.com/golabtest/go-labtest/internal/stream"
 	"github.com/golabtest/go-labtest/labtest/trace"
 )
 
@@ -40,7 +41,7 @@ func readResumed(path string) (*record.Report, *record.Spool, error) {
 	}
 	read, _ := resumed.LoadOrStore(path, sync.OnceValues(func() (file, error) {
 		spool := new(record.Spool)
-		report, err := (*record.Report)(nil), fmt.Errorf("cannot read %s: there is no reader of streams yet", findUpward(path))
+		report, err := stream.ReadFile(findUpward(path), spool)
 		return file{report, spool}, err
 	}))
 	f, err := read.(func() (file, error))()

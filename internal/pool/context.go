@@ -53,11 +53,11 @@ func (c *callContext) Value(key any) any {
 func (c *callContext) realize() context.Context {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.real == nil {
+	if c.real == nil && c.ended {
+		c.real, c.cancel = context.WithCancel(c.parent)
+		c.cancel()
+	} else if c.real == nil {
 		c.real, c.cancel = context.WithDeadline(c.parent, c.deadline)
-		if c.ended {
-			c.cancel()
-		}
 	}
 	return c.real
 }

@@ -4,6 +4,7 @@ package testkit
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"os"
 	"os/exec"
@@ -133,4 +134,18 @@ func Labreport(tb testing.TB) string {
 		tb.Fatalf("building labreport: %v\n%s", err, out)
 	}
 	return path
+}
+
+// Vectors returns the cases of a file of reference statistics.
+func Vectors[T any](tb testing.TB, name string) []T {
+	tb.Helper()
+	var file struct{ Cases []T }
+	data, err := os.ReadFile(Shared(tb, "data", "stats", name))
+	if err == nil {
+		err = json.Unmarshal(data, &file)
+	}
+	if err != nil || len(file.Cases) == 0 {
+		tb.Fatalf("no cases in %s: %v", name, err)
+	}
+	return file.Cases
 }

@@ -1,0 +1,59 @@
+package baseline
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+const version1 = `{"labtest_baseline":1}
+{"name":"a","score":0,"fingerprint":"00000000000000ff"}
+{"name":"b \"é\"","score":0.25,"fingerprint":"0000000000000001"}
+`
+
+func TestFormat(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "new", "b.jsonl")
+	require.NoError(t, Write(path, []Entry{{`b "é"`, 0.25, 1}, {"a", 0, 255}}))
+	written, err := os.ReadFile(path)
+	require.NoError(t, err)
+	assert.Equal(t, version1, string(written))
+
+	for _, text := range []string{version1, "\ufeff" + strings.ReplaceAll(version1, "\n", " \r\n\r\n"), strings.TrimSpace(version1)} {
+		require.NoError(t, os.WriteFile(path, []byte(text), 0o644))
+		entries, err := Read(path)
+		require.NoError(t, err)
+		assert.Equal(t, map[string]Entry{"a": {"a", 0, 255}, `b "é"`: {`b "é"`, 0.25, 1}}, entries)
+	}
+}
+
+func TestFaultsGiveTheLine(t *testing.T) {
+	for text, want := range map[string]string{
+		"":                          "b:1: the file is empty",
+		"[]":                        "b:1: the first line",
+		`{"labtest_baseline":2}`:    "version 2",
+		version1 + "<<<<<<< HEAD\n": "b:4: a merge conflict",
+		version1 + `{"name":"a","score":1,"fingerprint":"1"}`:    `b:4: the case "a" is there twice`,
+		version1 + `{"name":"c","fingerprint":"1"}`:              "b:4: want",
+		version1 + `{"name":"c","score":null,"fingerprint":"1"}`: "b:4: want",
+		version1 + `{"name":"c","score":2,"fingerprint":"1"}`:    "b:4: want",
+		version1 + `{"name":"c","sco`:                            "b:4: want",
+	} {
+		_, err := parse("b", text)
+		assert.ErrorContains(t, err, want)
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add(version1)
+	f.Fuzz(func(t *testing.T, text string) {
+		entries, err := parse("b", text)
+		assert.Equal(t, err == nil, entries != nil)
+		for name, e := range entries {
+			assert.True(t, name == e.Name && e.Score >= 0 && e.Score <= 1)
+		}
+	})
+}

@@ -1,0 +1,55 @@
+package trace_test
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/golabtest/go-labtest/labtest/trace"
+)
+
+func Example() {
+	agent := func(ctx context.Context, city string) string {
+		trace.Tool(ctx, trace.ToolCall{Name: "forecast", Arguments: trace.Args(map[string]string{"city": city})})
+		trace.Tokens(ctx, 120, 8)
+		return "Rain"
+	}
+
+	agent(context.Background(), "Oslo") // in production: nothing is kept
+
+	recorder := trace.Record(context.Background()) // as an eval does for each call
+	agent(recorder, "Oslo")
+	t := recorder.Trace()
+	fmt.Println(t.ToolCalls[0].Name, t.ToolCalls[0].Arguments, t.Usage.TokensIn)
+	// Output: forecast {"city":"Oslo"} 120
+}
+
+func TestReportsFromManyGoroutinesAddUp(t *testing.T) {
+	r := trace.Record(t.Context())
+	var wg sync.WaitGroup
+	for range 50 {
+		wg.Go(func() {
+			ctx, cancel := context.WithCancel(r)
+			defer cancel()
+			trace.Tokens(ctx, 2, 1)
+			trace.Cost(ctx, 0.5)
+			trace.Retrieved(ctx, trace.Document{ID: "d"})
+			trace.Tokens(trace.Record(ctx), 1000, 1000) // shielded
+		})
+	}
+	wg.Wait()
+	assert.Equal(t, trace.Usage{TokensIn: 100, TokensOut: 50, CostUSD: 25, HasTokens: true, HasCost: true}, r.Trace().Usage)
+	assert.Len(t, r.Trace().Documents, 50)
+}
+
+func TestNonsenseIsUnknownAndNeverLowersATotal(t *testing.T) {
+	r := trace.Record(t.Context())
+	trace.Cost(r, math.NaN())
+	trace.Cost(r, -1)
+	trace.Tokens(r, -5, 0)
+	assert.Equal(t, trace.Usage{Incomplete: true}, r.Trace().Usage)
+}
