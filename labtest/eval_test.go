@@ -283,7 +283,10 @@ func TestDerivedNames(t *testing.T) {
 	got := names(cases)
 	assert.Equal(t, got, names(labtest.Cases{cases[4], cases[3], cases[0], cases[2], cases[1]}))
 	// Baselines and golden files are filed under these names.
-	assert.Equal(t, map[string]string{}, got)
+	assert.Equal(t, map[string]string{
+		"où-est-l-opéra-fvyed1": "Où est l'Opéra?|a", "tm5xeq": "?|a",
+		"same-wdmmyx-jr0ncr": "same|a", "same-wdmmyx-g0vxyf": "same|b", "same-wdmmyx-g0vxyf-2": "same|b",
+	}, got)
 }
 
 func TestTypedCases(t *testing.T) {

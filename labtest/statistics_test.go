@@ -40,7 +40,9 @@ func failingOn(first, last int, agent labtest.Agent[int, float64]) labtest.Agent
 	}
 }
 
-func width(r *labtest.Report) float64 { return r.Metrics.Float("score_high") - r.Metrics.Float("score_low") }
+func width(r *labtest.Report) float64 {
+	return r.Metrics.Float("score_high") - r.Metrics.Float("score_low")
+}
 
 func TestRepeat(t *testing.T) {
 	// Case i passes its first i trials.

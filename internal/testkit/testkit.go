@@ -45,6 +45,20 @@ func Shared(tb testing.TB, elem ...string) string {
 	return filepath.Join(append([]string{dir}, elem...)...)
 }
 
+// Tool returns the path of a program that .ci/run installs. Without it the test
+// is skipped, or fails if REQUIRE_SHARED is set.
+func Tool(tb testing.TB, name string) string {
+	tb.Helper()
+	path, err := exec.LookPath(name)
+	if err != nil {
+		if os.Getenv("REQUIRE_SHARED") != "" {
+			tb.Fatalf("%s is required: %v", name, err)
+		}
+		tb.Skipf("no %s on PATH", name)
+	}
+	return path
+}
+
 // Module is a user's module, example.com/user, outside the checkout.
 type Module struct {
 	Dir string
