@@ -167,6 +167,7 @@ func TestDifferencesAreNamed(t *testing.T) {
 	}{
 		{"a\n", text("a", named), "only the newlines at the end differ"},
 		{"a\nb\n", text("a\nb\u00a0\n", named), "first difference in line 2\n  golden: \"b\"\n  actual: \"b\\u00a0\""},
+		{"caf\u00e9", text("cafe\u0301", named), `actual: "cafe\u0301"`},
 		{filler + "cat " + filler, text(filler+"dog "+filler, named), "word dog word"},
 		{"", text(strings.Repeat("line\n", 5000), named), "... and 4903 more lines"},
 		{"a", text("\x16=== RUN\x1b[2J", named), `+\x16=== RUN\x1b[2J`},

@@ -9,6 +9,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/golabtest/go-labtest/internal/safetext"
 )
@@ -61,6 +62,9 @@ func shorten(diff string) string {
 
 var unseen = regexp.MustCompile(`[\s\pZ\p{Cf}]`)
 
+// looks returns what the eye takes from a line.
+func looks(line string) string { return norm.NFC.String(unseen.ReplaceAllString(line, "")) }
+
 // hint points at a first difference that the diff does not make plain: one in
 // invisible characters or in a long line.
 func hint(want, got string) string {
@@ -71,14 +75,17 @@ func hint(want, got string) string {
 	start := strings.LastIndexByte(want[:at], '\n') + 1
 	wantLine, _, _ := strings.Cut(want[start:], "\n")
 	gotLine, _, _ := strings.Cut(got[start:], "\n")
-	if max(len(wantLine), len(gotLine)) <= maxLineBytes && unseen.ReplaceAllString(wantLine, "") != unseen.ReplaceAllString(gotLine, "") {
+	quoted := "%.70q"
+	if looks(wantLine) == looks(gotLine) {
+		quoted = "%+.70q"
+	} else if max(len(wantLine), len(gotLine)) <= maxLineBytes {
 		return ""
 	}
 	from := max(0, at-start-30)
 	for from > 0 && !utf8.RuneStart(wantLine[from]) {
 		from--
 	}
-	return fmt.Sprintf("\nfirst difference in line %d\n  golden: %.70q\n  actual: %.70q",
+	return fmt.Sprintf("\nfirst difference in line %d\n  golden: "+quoted+"\n  actual: "+quoted,
 		1+strings.Count(want[:at], "\n"), wantLine[from:], gotLine[from:])
 }
 

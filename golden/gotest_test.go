@@ -168,6 +168,20 @@ func TestInAUsersModule(t *testing.T) {
 		assert.Equal(t, accepted, files())
 	})
 
+	t.Run("a resumed run scores again where a golden changed", func(t *testing.T) {
+		defer run(t, 0, "", "-update")
+		m.Write("earlier.json", m.Run("go", "tool", "test2json", "-p", "example.com/user", filepath.Join(m.Dir, "bot.exe"), "-test.v=test2json").Stdout)
+		assert.NotContains(t, run(t, 0, "AFTER=trim LABTEST_RESUME=earlier.json"), "golden:")
+		for name := range accepted {
+			if strings.HasSuffix(name, "/last.golden") {
+				m.Write("testdata/"+name, "edited")
+			}
+		}
+		resumed := run(t, 0, "LABTEST_RESUME=earlier.json", "-test.v", "-test.run=TestEval")
+		assert.Contains(t, resumed, "2 of 3 passed")
+		assert.Contains(t, resumed, "2 calls reused")
+	})
+
 	t.Run("stale files are found and the command removes them", func(t *testing.T) {
 		m.Write("other_test.go", "//go:build other\n\npackage bot\n\nfunc TestTagged(t *testing.T) {}\n")
 		t.Chdir(m.Dir)

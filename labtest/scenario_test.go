@@ -76,6 +76,10 @@ func TestGolden(t *testing.T) {
 		if err != nil {
 			return scenario.RunResult{}, err
 		}
+		if os.Getenv("REGATE") != "" {
+			verdict, note := scenario.RunResult{Metrics: report.Metrics}.Gate("score >= 1")
+			return scenario.RunResult{Verdict: verdict, VerdictNote: note}, nil
+		}
 		return report.RunResult, nil
 	}))
 }
@@ -208,9 +212,11 @@ func TestScenariosUnderGoTest(t *testing.T) {
 
 	t.Run("an update inside it is ok and no pass", func(t *testing.T) {
 		run(t, 1, "", "-test.run=TestGolden")
-		run(t, 0, "LABTEST_UPDATE=1", "-test.run=TestGolden")
-		report(t, 3, stream("LABTEST_UPDATE=1", "TestGolden"))
-		report(t, 0, stream("", "TestGolden"))
+		for _, env := range []string{"", "REGATE=1"} {
+			run(t, 0, env+" LABTEST_UPDATE=1", "-test.run=TestGolden")
+			report(t, 3, stream(env+" LABTEST_UPDATE=1", "TestGolden"))
+			report(t, 0, stream(env, "TestGolden"))
+		}
 	})
 
 	t.Run("blueprints", func(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -115,10 +116,25 @@ func (d *document) fault(n *yaml.Node, format string, args ...any) error {
 
 var libraryError = regexp.MustCompile(`^(?:yaml: )?(?:unmarshal errors:\s+)?(?:line (\d+): )?`)
 
+// slips are the common causes of a syntax error that the library does not name.
+var slips = []struct {
+	pattern *regexp.Regexp
+	advice  string
+}{
+	{regexp.MustCompile(`(?m)^ *\t`), "is indented with a tab: use spaces"},
+	{regexp.MustCompile("(?m)^```"), "is a Markdown fence: remove it"},
+	{regexp.MustCompile(`(?m)(^ *-?|:)\x{a0}`), "has a no-break space: use a plain one"},
+}
+
 // translate gives an error of the YAML library the form file:line: cause.
 func (d *document) translate(err error) error {
 	m := libraryError.FindStringSubmatch(err.Error())
 	cause := err.Error()[len(m[0]):]
+	for _, slip := range slips {
+		if at := slip.pattern.FindStringIndex(d.source); at != nil && d.root == nil {
+			cause += fmt.Sprintf(" (line %d %s)", 1+strings.Count(d.source[:at[0]], "\n"), slip.advice)
+		}
+	}
 	if m[1] == "" {
 		return d.fault(nil, "%s", cause)
 	}

@@ -11,12 +11,28 @@ import (
 // how far; all that is left here is the counts, so these bounds are wider.
 type errored struct{ errors, calls float64 }
 
-// erroredCalls knows an eval's metrics by the three counts that it always gives.
+// ofEval knows an eval's metrics by the three counts that it always gives.
+func ofEval(m Metrics) bool {
+	return m.Float("errors") >= 0 && m.Float("calls") > 0 && m.Float("cases") > 0
+}
+
 func erroredCalls(m Metrics) errored {
-	if e := (errored{m.Float("errors"), m.Float("calls")}); e.errors > 0 && e.calls > 0 && m.Float("cases") > 0 {
-		return e
+	if !ofEval(m) {
+		return errored{}
 	}
-	return errored{}
+	return errored{m.Float("errors"), m.Float("calls")}
+}
+
+// unjudged says why no gate can read m, if it is from an eval that accepted its
+// outputs as golden files and so gave each a perfect score.
+func unjudged(m Metrics) string {
+	switch e := erroredCalls(m); {
+	case !ofEval(m) || !(m.Float("updated") > 0):
+		return ""
+	case e.errors > 0:
+		return "golden files were accepted, but " + e.String()
+	}
+	return "updated: golden files were accepted, so nothing was compared"
 }
 
 func (e errored) all() bool { return e.errors > 0 && e.errors >= e.calls }

@@ -17,10 +17,14 @@ import (
 //
 // If the metrics are those of an eval in which some calls errored, the gate is
 // inconclusive unless it would end the same way however those calls had gone.
+// It is also inconclusive if that eval updated golden files.
 func (r RunResult) Gate(rule string) (Verdict, string) {
 	parsed, err := ParseRule(rule)
 	if err != nil {
 		return Fail, err.Error()
+	}
+	if why := unjudged(r.Metrics); why != "" {
+		return Inconclusive, why
 	}
 	want := "want " + parsed.Op + " " + number(parsed.Value)
 	x := r.Metrics.Float(parsed.Metric)
@@ -56,6 +60,9 @@ func (r Rule) snap(x float64) float64 {
 func (r RunResult) PassIf(ok func(Metrics) bool, onFail string) (Verdict, string) {
 	if ok == nil {
 		return Fail, "PassIf got a nil function: pass a func(scenario.Metrics) bool"
+	}
+	if why := unjudged(r.Metrics); why != "" {
+		return Inconclusive, why
 	}
 	errored := erroredCalls(r.Metrics)
 	views, held := errored.views(r.Metrics), 0

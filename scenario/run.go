@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"regexp"
 	"runtime/debug"
 	"time"
 )
@@ -111,7 +112,7 @@ func call(ctx context.Context, s Scenario, folders Folders, done chan<- ending) 
 		if p := recover(); p != nil {
 			err = fmt.Errorf("the scenario panicked: %v", p)
 		}
-		done <- ending{NewBuilder().MarkFail(err.Error()).Summarize(string(debug.Stack())), err}
+		done <- ending{NewBuilder().MarkFail(err.Error()).Summarize(ownFrames(string(debug.Stack()))), err}
 	}()
 
 	result, err := s.RunScenario(ctx, folders)
@@ -127,6 +128,16 @@ func call(ctx context.Context, s Scenario, folders Folders, done chan<- ending) 
 	}
 	returned = true
 	done <- ending{b, err}
+}
+
+var framesOfScenario = regexp.MustCompile(`(?s)\n(?:panic|runtime\.Goexit)\([^\n]*\n[^\n]*\n(.*?)\n\S*/scenario\.(?:Func\.RunScenario|\(\*Blueprint\)\.RunScenario|call)\(`)
+
+// ownFrames cuts a stack down to what lies between the fault and this package.
+func ownFrames(stack string) string {
+	if m := framesOfScenario.FindStringSubmatch(stack); m != nil {
+		return m[1]
+	}
+	return stack
 }
 
 func stopped(ctx context.Context) error {

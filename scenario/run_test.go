@@ -104,8 +104,8 @@ func TestEveryEndingIsConcluded(t *testing.T) {
 			assert.Equal(t, out.Verdict, saved.Verdict)
 			assert.Equal(t, out.VerdictNote, saved.VerdictNote)
 			assert.Contains(t, out.Files, "conclusion/config.yaml")
-			if name == "panic" {
-				assert.Contains(t, out.Summary, "run_test.go", "the stack")
+			if name == "panic" || name == "Goexit" {
+				assert.Regexp(t, `^.*TestEveryEndingIsConcluded.*\n.*run_test.go:.*$`, out.Summary, "the scenario's own frame")
 			}
 		})
 	}

@@ -48,6 +48,9 @@ func (t *Tally) setCount(name string, s spread) {
 func (t *Tally) measure() {
 	r := t.Run
 	r.Metrics = scenario.Metrics{"cases": len(t.cases), "errors": t.errors(), "calls": t.calls}
+	if t.rewrote > 0 {
+		r.Metrics["updated"] = t.rewrote // so that the metrics alone show that nothing was compared
+	}
 	r.Worst, r.Best = map[string]float64{}, map[string]float64{}
 	r.Intervals, r.Reach = map[string]record.Interval{}, map[string]record.Interval{}
 	r.Replayed, r.Reused, r.Flaky = t.replayed, t.reused, nil
