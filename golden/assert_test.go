@@ -121,7 +121,7 @@ func TestMisuseWritesNothing(t *testing.T) {
 		{text("", golden.ScrubFunc(nil)), "pass a func"},
 		{text("", golden.Cmp(cmpopts.EquateEmpty())), "for golden.Value"},
 		{binary(strings.Repeat("x", 64<<20+1)), "limit of 64 MiB"},
-		{value([]*secret{{1}}), "no exported field"},
+		{value([]*secret{{n: 1}}), "no exported field"},
 		{value(errors.New("boom")), "no exported field"},
 		{value(math.NaN()), "cannot keep a float64 as JSON"},
 		{value(12, golden.Scrub(`\d+`, "<n>")), "broke the value's JSON"},
