@@ -18,7 +18,7 @@ import (
 type Conversation struct {
 	Turns    []Turn `json:"turns,omitempty"`
 	Goal     string `json:"goal,omitempty"`
-	MaxTurns int    `json:"max_turns,omitempty"` // for a Goal, the script included; 0 means 10 more than the script
+	MaxTurns int    `json:"max_turns,omitzero"` // for a Goal, the script included; 0 means 10 more than the script
 }
 
 // Turn is a line of a script: what the user says, and any checks on the reply,

@@ -1,7 +1,6 @@
 package labtest
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -127,9 +126,13 @@ func (t *turnScorer) Score(ctx context.Context, s score.Sample[any, any]) (score
 	}
 	call, lowest, parts := scope.From(ctx), 1.0, map[string]float64{}
 	var reasons []string
+	named := -1
 	miss := func(turn int, got score.Score) {
 		call.WrongTurn(turn + 1)
-		lowest, reasons = min(lowest, got.Value), append(reasons, fmt.Sprintf("turn %d: %s", turn+1, cmp.Or(got.Reason, "wrong")))
+		if turn != named {
+			got.Reason, named = fmt.Sprintf("turn %d: %s", turn+1, got.Reason), turn
+		}
+		lowest, reasons = min(lowest, got.Value), append(reasons, got.Reason)
 	}
 	for _, c := range checks {
 		got, err := score.All(c.scorer).Score(ctx, c.sample(s))

@@ -209,7 +209,7 @@ func TestLoadLimits(t *testing.T) {
 	for _, name := range []string{"a.json", "a.yaml"} {
 		_, err := readDatasetText[string, string](name, `{"cases":[{"input":`+nest(100)+`}]}`)
 		assert.NoError(t, err, name)
-		for _, depth := range []int{104, 1_000_000} {
+		for _, depth := range []int{104, 500_000} {
 			_, err = readDatasetText[string, string](name, `[{"input":`+nest(depth)+`}]`)
 			assert.ErrorContains(t, err, "nested deeper than the limit of 100 levels", name)
 		}
@@ -217,6 +217,8 @@ func TestLoadLimits(t *testing.T) {
 	for _, c := range [][3]string{
 		{"a.yaml", laughs + "cases: [{input: *a39}]", "aliases expand to more than the limit"},
 		{"a.yaml", "- &loop {input: [*loop]}", `a.yaml:1: the alias "loop" is inside the value that it names`},
+		{"a.yaml", "[" + strings.Repeat("1,", 1e6) + "1]", "more than the limit of 1000000 lines, items and commas"},
+		{"a.json", `[{"input":[` + strings.Repeat("1,", 1e6) + "1]}]", "a.json:1: more than the limit of 1000000 values in one case"},
 		{"a.csv", "input,expected\n" + strings.Repeat(",", 1e6), "a.csv:2: more than the limit of 10000 columns"},
 	} {
 		_, err := readDatasetText[string, string](c[0], c[1])

@@ -52,10 +52,12 @@ func (s *Session) Restore(path string) error {
 	switch {
 	case saved.Schema > historySchema:
 		return fmt.Errorf("%s: the history has schema %d, and this labtest reads schema %d: update labtest", path, saved.Schema, historySchema)
-	case saved.Schema < 1 || saved.Entries == nil && err == nil:
+	case saved.Entries == nil && (saved.Schema < 1 || err == nil):
 		return fmt.Errorf("%s: this is not a history that Session.Save wrote: read a dataset with Load", path)
 	case err != nil:
 		return fmt.Errorf("%s: the history is damaged: %w", path, err)
+	case saved.Schema < 1:
+		return fmt.Errorf(`%s: the history is damaged: it has no "schema"`, path)
 	}
 	s.restart(saved.Entries)
 	return nil

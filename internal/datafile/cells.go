@@ -2,7 +2,6 @@ package datafile
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 )
 
@@ -12,7 +11,6 @@ var (
 	errOpenQuote  = errors.New("a quote is never closed: " + howToQuote)
 	errAfterQuote = errors.New("text follows a closing quote: " + howToQuote)
 	errSplitJSON  = errors.New("a separator splits a cell that holds JSON: " + howToQuote)
-	errTooWide    = fmt.Errorf("more than the limit of %d columns", maxColumns)
 )
 
 // A cellReader splits text whose lines end in \n into rows, by RFC 4180. Unlike

@@ -46,6 +46,9 @@ func (m *mapper) listIn(doc Value, oneLine bool) (cases Value, ok bool, err erro
 		return cases, false, errors.New("want a list of cases, or an object that holds one")
 	}
 	members := doc.members()
+	if len(members) > maxColumns {
+		return cases, false, errTooWide
+	}
 	isCase := m.hasInput(keysOf(members))
 	if isCase && (oneLine || allScalar(members)) {
 		return cases, false, nil

@@ -12,6 +12,7 @@ import (
 // gives them.
 type structFields struct {
 	names   []string
+	folded  []string
 	indexes [][]int
 }
 
@@ -35,6 +36,7 @@ func fieldsOf(t reflect.Type) *structFields {
 		closed = append(closed, f.Index)
 		if f.IsExported() && tag != "-" {
 			fields.names = append(fields.names, cmp.Or(name, f.Name))
+			fields.folded = append(fields.folded, fold(cmp.Or(name, f.Name)))
 			fields.indexes = append(fields.indexes, f.Index)
 		}
 	}
@@ -62,7 +64,10 @@ func (f *structFields) index(key string) int {
 	if f == nil {
 		return -1
 	}
-	return indexOf(f.names, key)
+	if i := slices.Index(f.names, key); i >= 0 {
+		return i
+	}
+	return slices.Index(f.folded, fold(key))
 }
 
 // field returns a field of v, making the embedded structs on the way to it.

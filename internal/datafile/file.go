@@ -21,10 +21,17 @@ import (
 
 const (
 	maxBytes     = 1 << 30
-	maxYAMLBytes = 16 << 20 // its parser needs up to a hundred times the file's size
+	maxYAMLBytes = 16 << 20
+	maxValues    = 1_000_000 // in one case, and in a YAML file, whose parser keeps them all
 	maxRows      = 10_000_000
 	maxColumns   = 10_000
 	maxDepth     = 100
+)
+
+var (
+	errTooDeep = fmt.Errorf("nested deeper than the limit of %d levels", maxDepth)
+	errTooWide = fmt.Errorf("more than the limit of %d columns", maxColumns)
+	errTooFull = fmt.Errorf("more than the limit of %d values in one case", maxValues)
 )
 
 // Format is a kind of dataset file.
@@ -141,7 +148,7 @@ func (f *File) Cases(layout Layout, yield func(*Case) error) error {
 			return f.errorf(line, "more than the limit of %d cases: split the file", maxRows)
 		}
 		if len(members) > maxColumns {
-			return f.errorf(line, "more than the limit of %d columns", maxColumns)
+			return f.errorf(line, "%w", errTooWide)
 		}
 		c, err := m.caseOf(members)
 		if err == nil {

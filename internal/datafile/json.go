@@ -9,8 +9,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-var errTooDeep = fmt.Errorf("nested deeper than the limit of %d levels", maxDepth)
-
 func jsonMembers(v Value) []member {
 	s := scanner{text: v.text, at: v.at, trusted: true}
 	members, _ := s.members(nil)
@@ -20,7 +18,7 @@ func jsonMembers(v Value) []member {
 func parseJSON(text string) (Value, bool) {
 	s := scanner{text: text}
 	v, ok := s.value()
-	return v, ok && s.peek() == 0 && s.deepest <= maxDepth
+	return v, ok && s.peek() == 0 && s.deepest <= maxDepth && s.commas < maxValues
 }
 
 // readJSON reads a series of rows or one document that holds them, whichever
@@ -63,15 +61,17 @@ func (f *File) jsonRows(s *scanner, row rowFunc) error {
 		line, counted = line+lineEnds(f.text[counted:start]), start
 		var v Value
 		var ok bool
-		if s.peek() == '{' {
+		if s.commas = 0; s.peek() == '{' {
 			members, ok = s.members(members[:0])
 		} else if v, ok = s.value(); ok {
 			members = rowOf(v)
 		}
-		if s.deepest > maxDepth {
+		switch {
+		case s.deepest > maxDepth:
 			return f.errorf(line, "%w", errTooDeep)
-		}
-		if !ok {
+		case s.commas >= maxValues || len(members) > maxValues:
+			return f.errorf(line, "%w", errTooFull)
+		case !ok:
 			if err := f.syntaxError(start); err != nil {
 				return err
 			}

@@ -19,6 +19,7 @@ type scanner struct {
 	i       int  // of the next byte
 	trusted bool // the text was checked before
 	deepest int  // nesting met so far
+	commas  int  // met so far
 	scratch jsontext.Value
 }
 
@@ -74,7 +75,7 @@ func (s *scanner) value() (v Value, ok bool) {
 }
 
 // members reads the object or list that comes next, and appends what it holds.
-// It does not look for repeated keys.
+// It does not look for repeated keys, and gives up past maxValues of them.
 func (s *scanner) members(members []member) (_ []member, ok bool) {
 	keyed, end := s.peek() == '{', byte(']')
 	if s.i++; keyed {
@@ -91,7 +92,9 @@ func (s *scanner) members(members []member) (_ []member, ok bool) {
 		if m.Value, ok = s.value(); !ok {
 			return nil, false
 		}
-		members = append(members, m)
+		if members = append(members, m); len(members) > maxValues {
+			return members, false
+		}
 	}
 	return members, s.take(end)
 }
@@ -132,6 +135,8 @@ func (s *scanner) nestedLength(text string) int {
 				return 0
 			}
 			i += n - 1
+		case ',':
+			s.commas++
 		case '[', '{':
 			depth++
 			s.deepest = max(s.deepest, depth)

@@ -22,6 +22,13 @@ var (
 )
 
 func (f *File) readYAML(m *mapper, row rowFunc) error {
+	values := lineEnds(f.text) // an estimate, since counting would take the parser
+	for _, mark := range []string{",", "[", "{", "- ", "? "} {
+		values += strings.Count(f.text, mark)
+	}
+	if values > maxValues {
+		return f.errorf(0, "more than the limit of %d lines, items and commas in YAML: split the file, or use JSON Lines", maxValues)
+	}
 	var docs []*yaml.Node
 	check := yamlCheck{file: f, anchors: map[*yaml.Node]extent{}}
 	for d := yaml.NewDecoder(strings.NewReader(f.text)); ; {
