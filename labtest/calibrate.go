@@ -35,13 +35,18 @@ type Labelled[I, O any] = Dataset[Graded[I, O], string]
 func LoadLabelled(tb testing.TB, path string, opts ...LoadOption) Labelled[string, string] {
 	tb.Helper()
 	dataset := LoadAs[Graded[string, string], string](tb, path, append([]LoadOption{Fields("", "label")}, opts...)...)
+	// A column by another name becomes metadata, and the judge would grade without it.
+	hasInput := false
 	for _, c := range dataset {
+		hasInput = hasInput || c.Input.Input != ""
 		for column := range c.Metadata {
-			// Left as metadata, it would silently be kept from the judge.
 			if c.Input.Reference == "" && strings.HasPrefix(strings.ToLower(column), "expected") {
 				tb.Fatalf("%s: rename the column %q: to reference if it holds right answers, or to label if it holds verdicts", safetext.Line(path), column)
 			}
 		}
+	}
+	if !hasInput {
+		tb.Fatalf("%s: no row has an input: put what the agent was asked in a column called input", safetext.Line(path))
 	}
 	return dataset
 }

@@ -129,4 +129,6 @@ func TestLoadLabelledShowsTheScorerAllButTheLabel(t *testing.T) {
 	tb := &calibrationTB{TB: t}
 	labtest.LoadLabelled(tb, write("b.csv", "input,output,expected,label\nq,a,r,pass\n"))
 	assert.Contains(t, tb.complaints, `rename the column "expected"`)
+	labtest.LoadLabelled(tb, write("c.csv", "query,output,label\nq,a,pass\n"))
+	assert.Contains(t, tb.complaints, "no row has an input")
 }

@@ -7,7 +7,6 @@ package standin
 import (
 	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -68,7 +67,7 @@ func Fixed(status int, body string, headers ...string) http.HandlerFunc {
 			w.Header().Set(headers[i], headers[i+1])
 		}
 		w.WriteHeader(status)
-		io.WriteString(w, body)
+		fmt.Fprint(w, body)
 	}
 }
 
@@ -169,7 +168,7 @@ func (r reply) chunks(withUsage bool) {
 	if withUsage {
 		r.event(r.completion("chat.completion.chunk", chatUsage))
 	}
-	io.WriteString(r.w, "data: [DONE]\n\n")
+	fmt.Fprint(r.w, "data: [DONE]\n\n")
 }
 
 func (r reply) message(content []object, stop any, out int) object {

@@ -1,6 +1,7 @@
 package wire_test
 
 import (
+	"errors"
 	"io"
 	"strings"
 	"testing"
@@ -15,7 +16,7 @@ import (
 func readAll(t *testing.T, r io.Reader) (parsed []string, raw string) {
 	for events := wire.NewEvents(r); ; {
 		e, err := events.Next()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return parsed, raw
 		}
 		require.NoError(t, err)

@@ -113,9 +113,9 @@ func (c *client) configure(path string, opts []Option, authorize func(http.Heade
 
 // Format keeps the key out of a log that prints the model.
 func (c *client) Format(f fmt.State, _ rune) {
-	io.WriteString(f, c.model)
+	fmt.Fprint(f, c.model)
 	if c.host != "" {
-		io.WriteString(f, " at "+c.host)
+		fmt.Fprint(f, " at "+c.host)
 	}
 }
 
@@ -237,9 +237,9 @@ func (c *client) readStream(ctx context.Context, body io.Reader, into *reply) er
 	for {
 		e, err := events.Next()
 		switch {
-		case err == io.EOF && into.finished:
+		case errors.Is(err, io.EOF) && into.finished:
 			return nil
-		case err == io.EOF:
+		case errors.Is(err, io.EOF):
 			return errCut
 		case err != nil:
 			return fmt.Errorf("reading the stream: %w", c.secrets.ScrubError(err))

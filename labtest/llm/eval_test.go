@@ -74,6 +74,19 @@ func TestAJudgesUseIsCountedApart(t *testing.T) {
 	assert.Equal(t, []float64{0.5, 0.5, 0}, []float64{r.Cases[0].Score, r.Cases[1].Score, r.Cases[2].Score})
 }
 
+func TestAnAgentAndAJudgeShareACrowdedServer(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var server crowded
+		server.capacity.Store(8)
+		second := llm.Agent(stubbed(server.serve), "")
+		r := evaluate(t, stubbed(server.serve), 1000, score.SampleFunc(func(ctx context.Context, s score.Sample[string, string]) (score.Score, error) {
+			_, err := second(ctx, s.Actual)
+			return score.Score{Value: 1}, err
+		}))
+		assert.Equal(t, scenario.Pass, r.Verdict, r.VerdictNote)
+	})
+}
+
 func TestUnknownUsagePassesNoCap(t *testing.T) {
 	m := stubbed(standin.Sequence(standin.Fixed(200, content("ok")), standin.Says("ok")))
 	assert.Equal(t, scenario.Inconclusive, evaluate(t, m, 3, nil, labtest.Gate("tokens_out <= 1000")).Verdict)

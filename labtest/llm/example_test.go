@@ -3,7 +3,6 @@ package llm_test
 import (
 	"context"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -15,7 +14,7 @@ import (
 func ExampleOpenAI() {
 	// A stand-in for a server such as Ollama, at http://localhost:11434/v1.
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		io.WriteString(w, `{"choices": [{"message": {"content": "Oslo"}, "finish_reason": "stop"}],
+		fmt.Fprint(w, `{"choices": [{"message": {"content": "Oslo"}, "finish_reason": "stop"}],
 			"usage": {"prompt_tokens": 20, "completion_tokens": 2}}`)
 	}))
 	defer server.Close()

@@ -79,7 +79,7 @@ func Price(in, out float64) Option {
 
 // Retries sets how often a call is tried again after a server error or a
 // dropped connection; the default is 4. A 429 is tried again twice as often,
-// and up to ten times as often while the model's other calls get through.
+// and up to ten times as often once some call has got through.
 func Retries(n int) Option {
 	return func(c *client) {
 		if n < 0 || n > 100 {

@@ -24,7 +24,7 @@ const maxWait = 2 * time.Minute
 func (c *client) persist(ctx context.Context, attempt func() error) (hopeless bool, err error) {
 	pauses := backoff.ExponentialBackOff{InitialInterval: 500 * time.Millisecond, RandomizationFactor: 0.25, Multiplier: 2, MaxInterval: 15 * time.Second}
 	var failures, stalls int // errors other than 429; 429s since any call last got through
-	served := c.throttle.served.Load()
+	served, since := c.throttle.served.Load(), time.Now()
 	for attempts := 1; ; attempts++ {
 		err := c.admit(ctx, attempt)
 		if err == nil {
@@ -37,18 +37,20 @@ func (c *client) persist(ctx context.Context, attempt func() error) (hopeless bo
 			return hopeless, why
 		}
 		if now := c.throttle.served.Load(); now != served {
-			served, stalls = now, 0
+			served, since, stalls = now, time.Now(), 0
 		}
 		if overloaded(err) {
 			stalls++
 		} else {
 			failures++
 		}
-		if failures > c.retries || stalls > 2*c.retries || attempts > 10*c.retries {
+		// A server that has answered before may be sitting out a limit by the minute.
+		stalled := stalls > 2*c.retries
+		if failures > c.retries || stalled && (served == 0 || time.Since(since) > time.Minute) || attempts > 10*c.retries {
 			if attempts > 1 {
 				err = fmt.Errorf("gave up after %d attempts: %w", attempts, err)
 			}
-			return c.retries > 0 && stalls > 2*c.retries || served == 0 && unreachable(err), err
+			return c.retries > 0 && stalled || served == 0 && unreachable(err), err
 		}
 
 		pause := pauses.NextBackOff()

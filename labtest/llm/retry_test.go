@@ -73,6 +73,25 @@ func TestRetries(t *testing.T) {
 	}
 }
 
+func TestAServerThatHasAnsweredGetsAMinute(t *testing.T) {
+	for outage, stopsRun := range map[time.Duration]bool{50 * time.Second: false, time.Hour: true} {
+		synctest.Test(t, func(t *testing.T) {
+			start := time.Now()
+			m := stubbed(standin.Sequence(standin.Says("ok"), func(w http.ResponseWriter, r *http.Request) {
+				if time.Since(start) < outage {
+					failure(429, "", "", "Retry-After", "2")(w, r)
+					return
+				}
+				standin.Says("ok")(w, r)
+			}))
+			require.NoError(t, call(t.Context(), m).err)
+			got := call(t.Context(), m)
+			assert.Equal(t, []bool{stopsRun, stopsRun}, []bool{got.err != nil, got.stopsRun})
+			assert.Less(t, time.Since(start), 63*time.Second)
+		})
+	}
+}
+
 func TestForbiddenAfterASuccessCostsOneCase(t *testing.T) {
 	m := stubbed(standin.Sequence(standin.Says("ok"), failure(403, "", "flagged input")))
 	require.NoError(t, call(t.Context(), m).err)

@@ -120,7 +120,7 @@ type child struct{ *testkit.Module }
 
 // run takes variables and flags in any order.
 func (c child) run(role string, words ...string) testkit.Result {
-	env, flags := []string{"REPLAY_CHILD=" + role}, []string{must(os.Executable()), "-test.v", "-test.run=^TestChild$"}
+	env, flags := []string{"REPLAY_CHILD=" + role, "GORACE=atexit_sleep_ms=0"}, []string{must(os.Executable()), "-test.v", "-test.run=^TestChild$"}
 	for _, w := range words {
 		if strings.HasPrefix(w, "-") {
 			flags = append(flags, w)

@@ -3,6 +3,7 @@ package replay
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -142,11 +143,11 @@ func (t *tap) advance() {
 	}
 	t.pending.Reset(text)
 	t.err = err
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		t.err = t.secrets.ScrubError(err)
 	}
 	if err != nil || t.progress.failed || t.progress.closed {
-		whole := !t.progress.failed && (t.progress.closed || err == io.EOF && t.progress.mayEnd())
+		whole := !t.progress.failed && (t.progress.closed || errors.Is(err, io.EOF) && t.progress.mayEnd())
 		if err := t.end(whole); err != nil {
 			t.pending.Reset("")
 			t.err = err

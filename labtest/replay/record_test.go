@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"compress/gzip"
 	"context"
+	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -71,7 +72,7 @@ func (p paced) RoundTrip(*http.Request) (*http.Response, error) {
 		defer w.Close()
 		for _, e := range p {
 			time.Sleep(time.Second)
-			io.WriteString(w, e)
+			fmt.Fprint(w, e)
 		}
 	}()
 	return &http.Response{StatusCode: 200, Header: http.Header{"Content-Type": {"text/event-stream"}}, Body: r}, nil
@@ -104,7 +105,7 @@ func TestAStreamLeftEarly(t *testing.T) {
 		d := newDeck(t)
 		c := d.client("record", replay.Transport(paced{chunk, chunk, done}))
 		begin := func(ctx context.Context) io.Closer {
-			resp, err := c.Do(must(http.NewRequestWithContext(ctx, http.MethodPost, stubURL, nil))) //nolint:bodyclose // the caller decides
+			resp, err := c.Do(must(http.NewRequestWithContext(ctx, http.MethodPost, stubURL, nil)))
 			require.NoError(t, err)
 			must(bufio.NewReader(resp.Body).ReadString('\n'))
 			return resp.Body
@@ -165,7 +166,7 @@ func TestCompressedRepliesAreStoredPlain(t *testing.T) {
 		w.Header().Set("Content-Encoding", "gzip")
 		z := gzip.NewWriter(w)
 		defer z.Close()
-		io.WriteString(z, "plain "+key)
+		fmt.Fprint(z, "plain "+key)
 	})
 	d := newDeck(t)
 	assert.Equal(t, "plain [redacted]", must(post(t.Context(), d.client("record"), server.URL, "", "Accept-Encoding", "gzip", "X-Api-Key", key)))

@@ -33,16 +33,16 @@ const (
 // rules holds what the options say of names, in lower case.
 type rules map[string]treatment
 
-func (r rules) set(names []string, t treatment) {
+func (rules rules) set(names []string, t treatment) {
 	for _, name := range names {
-		r[strings.ToLower(name)] = t
+		rules[strings.ToLower(name)] = t
 	}
 }
 
-func (r rules) of(name string) treatment { return r[strings.ToLower(name)] }
+func (rules rules) of(name string) treatment { return rules[strings.ToLower(name)] }
 
-func (r rules) hides(name string, byDefault func(string) bool) bool {
-	t := r.of(name)
+func (rules rules) hides(name string, byDefault func(string) bool) bool {
+	t := rules.of(name)
 	return t == secret || t == 0 && byDefault(name)
 }
 
