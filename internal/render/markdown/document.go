@@ -54,10 +54,11 @@ func (d *document) fill(end, n int, noun string, item func(i int) string) {
 }
 
 func (d *document) problems(problems []record.Problem) {
+	problems = outline.Problems(problems)
 	d.fill(problemsEnd, len(problems), "more problem", func(i int) string {
 		p := problems[i]
 		var b document
-		b.say("### "+badge(p.Verdict.And(scenario.Inconclusive))+" "+cmp.Or(code(outline.Where(p)), "labreport"), code(p.Note))
+		b.say("### "+badge(p.Verdict)+" "+cmp.Or(code(outline.Where(p)), "labreport"), code(p.Note))
 		if p.Output != "" {
 			b.say(fold("Output", i == 0, fence("text", safetext.Clip(p.Output, maxFence/3))))
 		}

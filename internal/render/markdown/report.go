@@ -42,6 +42,15 @@ func Report(w io.Writer, r *record.Report) error {
 		d.fill(tableEnd, len(members), "more run", func(i int) string { return overview(members[i].Title(), members[i].run) })
 		d.WriteString("\n")
 	}
+	if rows := outline.Repeats(r); len(rows) > 0 {
+		d.WriteString(head("Repeated run", "Passed", "Metric", "Mean", "Std dev", "Range"))
+		d.fill(tableEnd, len(rows), "more row", func(i int) string {
+			cells := rows[i]
+			cells[0], cells[2] = code(cells[0]), code(cells[2])
+			return row(cells...)
+		})
+		d.WriteString("\n")
+	}
 	d.fill(maxBytes, len(members), "more detailed account", func(i int) string { return account(members[i].Section, members[i].run) })
 	return d.writeTo(w)
 }

@@ -17,9 +17,27 @@ func ByVerdict(a, b scenario.Verdict) int {
 	return cmp.Compare(slices.Index(order, a.And(scenario.Pass)), slices.Index(order, b.And(scenario.Pass)))
 }
 
-// Gates returns the gates of a run, the worst first.
+// Gates returns the gates of a run, the worst first. None has passed if the
+// run's records cannot be trusted.
 func Gates(r *record.Run) []record.Gate {
-	return slices.SortedStableFunc(slices.Values(r.Gates), func(a, b record.Gate) int { return ByVerdict(a.Verdict, b.Verdict) })
+	gates := slices.Clone(r.Gates)
+	for i := range gates {
+		if r.Unsound != "" {
+			gates[i].Verdict = gates[i].Verdict.And(scenario.Inconclusive)
+		}
+	}
+	slices.SortStableFunc(gates, func(a, b record.Gate) int { return ByVerdict(a.Verdict, b.Verdict) })
+	return gates
+}
+
+// Problems returns problems with the worst first. None is a pass.
+func Problems(problems []record.Problem) []record.Problem {
+	problems = slices.Clone(problems)
+	for i := range problems {
+		problems[i].Verdict = problems[i].Verdict.And(scenario.Inconclusive)
+	}
+	slices.SortStableFunc(problems, func(a, b record.Problem) int { return ByVerdict(a.Verdict, b.Verdict) })
+	return problems
 }
 
 // GatesExplain reports whether a run's gates say all that its note does.

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/golabtest/go-labtest/internal/explain"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/scenario"
 )
@@ -93,7 +92,7 @@ func Where(p record.Problem) string { return strings.TrimSpace(p.Package + " " +
 
 // Provenance lists what is known of how a report came about.
 func Provenance(r *record.Report) []string {
-	facts := []string{explain.Plural(len(r.Runs), "run")}
+	var facts []string
 	if t := r.Tests; t != (record.Tests{}) {
 		facts = append(facts, fmt.Sprintf("Go tests: %d passed, %d failed, %d skipped", t.Passed, t.Failed, t.Skipped))
 	}

@@ -143,3 +143,27 @@ func Change(m record.MetricDiff) (before, after, change string) {
 	}
 	return before, after, change
 }
+
+// Spread writes the mean, standard deviation and range of a metric over runs.
+func Spread(s record.Spread) (mean, deviation, span string) {
+	if s.Runs > 1 {
+		deviation, span = Metric(s.Metric, s.StdDev), Metric(s.Metric, s.Min)+" to "+Metric(s.Metric, s.Max)
+	}
+	return Metric(s.Metric, s.Mean), deviation, span
+}
+
+// Repeats returns a row for each metric of each run that -count repeated: the
+// run, how often it passed, the metric, and its [Spread].
+func Repeats(r *record.Report) [][]string {
+	var rows [][]string
+	for _, repeat := range r.Repeats {
+		name := record.Identity{Name: repeat.Name, Ordinal: repeat.Ordinal, Agent: repeat.Agent}.String()
+		passed := fmt.Sprintf("%d of %d", repeat.Passed, repeat.Runs)
+		for _, s := range repeat.Spreads {
+			mean, deviation, span := Spread(s)
+			rows = append(rows, []string{name, passed, s.Metric, mean, deviation, span})
+			name, passed = "", ""
+		}
+	}
+	return rows
+}

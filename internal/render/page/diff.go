@@ -11,7 +11,7 @@ import (
 
 type diffView struct {
 	Banner   banner
-	Problems []record.Problem
+	Problems problems
 	Runs     []runDiffView
 }
 
@@ -29,7 +29,7 @@ type runDiffView struct {
 
 // Diff writes a diff as a page.
 func Diff(w io.Writer, d *record.Diff) error {
-	view := diffView{Problems: d.Problems, Banner: banner{
+	view := diffView{Problems: newProblems(d.Problems), Banner: banner{
 		Title: outline.Word(d.Verdict) + " · labtest diff", Tone: tone(d.Verdict), Word: outline.Word(d.Verdict),
 		Note:  cmp.Or(d.VerdictNote, fmt.Sprintf("no score fell by more than %g", d.Margin)),
 		Facts: []string{"old: " + outline.Origin(d.Old), "new: " + outline.Origin(d.New)},
@@ -62,9 +62,12 @@ func newRunDiffView(run *record.RunDiff) runDiffView {
 		}
 	}
 	if run.Gate != nil {
-		v.Gauge = new(newGateView(*run.Gate, &record.Result{}))
+		// A gate that holds on runs which cannot be trusted has not passed.
+		gate := *run.Gate
+		gate.Verdict = gate.Verdict.And(run.Verdict)
+		v.Gauge = new(newGateView(gate, &record.Result{}))
 		v.Figures = append(append(v.Figures, countFigure("Paired", run.Changes.Paired, "")), changeFigures(&run.Changes)...)
-		if run.Gate.Note == run.VerdictNote && run.Gate.Verdict == run.Verdict {
+		if gate.Note == run.VerdictNote {
 			v.Note = ""
 		}
 	}

@@ -18,6 +18,9 @@ const (
 	maxTrees   = 12
 )
 
+// The height of one agent's part of a row, and the room around a row, in pixels.
+const rowPitch, rowMargin = 14, 5
+
 // A forest plots several means, each with its interval for each agent.
 type forest struct {
 	*axis
@@ -61,11 +64,18 @@ func forests(runs []*record.Run) []*forest {
 	return list[:min(len(list), maxForests)]
 }
 
+// sliceOf returns the key=value of a metric such as score[key=value], or "".
+func sliceOf(metric string) string {
+	if tag, ok := strings.CutPrefix(metric, "score["); ok {
+		return strings.TrimSuffix(tag, "]")
+	}
+	return ""
+}
+
 // classify returns the title of the forest that a metric belongs in, if any.
 func classify(metric string) (string, tree) {
 	t := tree{Label: metric, metric: metric, lowest: 1}
-	if tag, ok := strings.CutPrefix(metric, "score["); ok {
-		t.Tag = strings.TrimSuffix(tag, "]")
+	if t.Tag = sliceOf(metric); t.Tag != "" {
 		key, value, _ := strings.Cut(t.Tag, "=")
 		t.Label = cmp.Or(value, "(empty)")
 		return "Score by " + key, t
@@ -84,16 +94,15 @@ func classify(metric string) (string, tree) {
 }
 
 func (t *tree) measure(a *axis, runs []*record.Run) bool {
-	const pitch, margin = 14, 5
 	for r, run := range runs {
 		if x := run.Metrics.Float(t.metric); x >= 0 && x <= 1 {
 			e := newEstimate(a, t.metric, x, outline.Interval(run, t.metric), hue(r))
-			e.Y = margin + pitch/2 + pitch*len(t.Estimates)
+			e.Y = rowMargin + rowPitch/2 + rowPitch*len(t.Estimates)
 			t.Estimates, t.lowest = append(t.Estimates, e), min(t.lowest, x)
 			t.Values = append(t.Values, figure{Value: outline.Metric(t.metric, x), Tone: hue(r)})
 		}
 	}
-	t.Height = 2*margin + pitch*len(t.Estimates)
+	t.Height = 2*rowMargin + rowPitch*len(t.Estimates)
 	return len(t.Estimates) > 0
 }
 

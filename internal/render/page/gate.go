@@ -1,21 +1,57 @@
 package page
 
 import (
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/golabtest/go-labtest/internal/explain"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/render/outline"
+	"github.com/golabtest/go-labtest/internal/tally"
 	"github.com/golabtest/go-labtest/scenario"
 )
 
 // gateView is one gate, drawn against its threshold where it has one.
 type gateView struct {
 	record.Gate
-	Agent  string // in a comparison
-	Gap    string // by how much it was missed
-	Errors string // what the errored cases leave open
-	Gauge  *gauge
+	Agent    string // in a comparison
+	Gap      string // by how much it was missed
+	Errors   string // what the errored cases leave open
+	Gauge    *gauge
+	Culprits *selection
+}
+
+// A selection is a view of the table of cases.
+type selection struct {
+	Filter, Tag string
+	Agent       int
+	Slowest     bool
+}
+
+// culpritsOf selects the cases that keep a gate from passing, if it can tell.
+func culpritsOf(g record.Gate, r *record.Run, agent int) *selection {
+	s := &selection{Agent: agent, Tag: sliceOf(g.Metric)}
+	some := func(flag outline.Flags) bool {
+		return slices.ContainsFunc(r.Cases, func(o record.Outcome) bool { return outline.FlagsOf(o.Status) == flag })
+	}
+	switch {
+	case g.Verdict == scenario.Pass:
+		return nil
+	case (g.Verdict != scenario.Fail || g.Metric == "errors" || g.Rule == "no panic") && some(outline.Errored):
+		s.Filter = "errored"
+	case g.Metric == "baseline_diff" && r.Changes != nil && len(r.Changes.Broken) > 0:
+		s.Filter = "broken"
+	case (strings.HasPrefix(g.Metric, "diff") || g.Metric == "losses") && r.Metrics.Float("losses") > 0:
+		s.Filter = "lost"
+	case strings.HasPrefix(g.Metric, "latency_") && len(r.Cases) > 0 && len(r.Agents) < 2:
+		s.Slowest = true
+	case (explain.Share(g.Metric) || g.Rule == tally.EveryCase) && some(outline.Wrong):
+		s.Filter = "wrong"
+	default:
+		return nil
+	}
+	return s
 }
 
 type gauge struct {
@@ -57,8 +93,11 @@ func newGateView(g record.Gate, r *record.Result) gateView {
 	}
 	worst, best := valueIn(r.Worst, g.Metric, value), valueIn(r.Best, g.Metric, value)
 	values = append(values, worst, best)
-	if !explain.Share(g.Metric) {
-		values = append(values, want*1.1) // so that both sides of the threshold show
+	// Both sides of the threshold should show.
+	if strings.Contains(g.Metric, "diff") {
+		values = append(values, want-0.02, want+0.02)
+	} else if !explain.Share(g.Metric) {
+		values = append(values, want*1.1)
 	}
 
 	a := wholeAxis(g.Metric, values...)

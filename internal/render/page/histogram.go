@@ -116,43 +116,42 @@ func latencyHistogram(runs []*record.Run) *histogram {
 	return h
 }
 
-// outcomes is one run's calls as a bar, split by how they ended.
-type outcomes struct {
-	Agent, Hue string
-	Index      int
-	Parts      []share
+// An outcome is one way for a call to end, with a bar for each agent.
+type outcome struct {
+	Label  string
+	Height int
+	Bars   []bar
+	Counts []figure
 }
 
-type share struct {
-	span
-	Tone, Label, Filter string
-}
-
-func outcomeBars(runs []*record.Run) []outcomes {
-	var bars []outcomes
+// outcomesOf is the distribution of scores that only pass or fail.
+func outcomesOf(runs []*record.Run) []outcome {
+	counts, most := make([]map[outline.Flags]int, len(runs)), 0
 	for r, run := range runs {
-		if !run.Kind.Scored() || len(run.Cases) == 0 {
-			continue
-		}
-		counts := map[outline.Flags]int{}
+		counts[r], most = map[outline.Flags]int{}, max(most, len(run.Cases))
 		for i := range run.Cases {
-			counts[outline.FlagsOf(run.Cases[i].Status)]++
+			counts[r][outline.FlagsOf(run.Cases[i].Status)]++
 		}
-		o, at := outcomes{Hue: hue(r), Index: r}, percent(0)
-		if len(runs) > 1 {
-			o.Agent = run.Agent
-		}
-		add := func(flag outline.Flags, tone, word, filter string) {
-			if n := counts[flag]; n > 0 {
-				to := at + percent(100*float64(n)/float64(len(run.Cases)))
-				o.Parts, at = append(o.Parts, share{span{at, to}, tone, explain.Count(n) + " " + word, filter}), to
+	}
+	if most == 0 || !runs[0].Kind.Scored() {
+		return nil
+	}
+	of := func(flag outline.Flags, label, tone, filter string) outcome {
+		o := outcome{Label: label, Height: 2*rowMargin + rowPitch*len(runs)}
+		for r, run := range runs {
+			n := counts[r][flag]
+			count := countFigure(label, n, filter)
+			if count.Agent = r; len(runs) > 1 {
+				tone, count.Tone = hue(r), hue(r)
+			}
+			o.Counts = append(o.Counts, count)
+			if n > 0 {
+				width := max(0.5, percent(100*float64(n)/float64(most)))
+				o.Bars = append(o.Bars, bar{span{0, width}, rowMargin + rowPitch*r + 1, rowPitch - 2, tone, run.Agent + ": " + count.Value})
 			}
 		}
-		// Right answers are data, not a verdict, so they are not green.
-		add(0, o.Hue, "right", "")
-		add(outline.Wrong, "wrong", "wrong", "wrong")
-		add(outline.Errored, "error", "errored", "errored")
-		bars = append(bars, o)
+		return o
 	}
-	return bars
+	// Right answers are data, not a verdict, so they are not green.
+	return []outcome{of(0, "right", hue(0), ""), of(outline.Wrong, "wrong", "wrong", "wrong"), of(outline.Errored, "errored", "error", "errored")}
 }

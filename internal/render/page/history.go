@@ -77,7 +77,7 @@ func History(w io.Writer, h *record.History) error {
 	}
 	view.Banner = banner{
 		Title: "labtest history", Tone: "none", Word: "History",
-		Facts: []string{explain.Plural(len(h.Series), "run") + " in " + explain.Plural(len(files), "saved report")},
+		Facts: []string{explain.Count(len(h.Series)) + " series, from " + explain.Plural(len(files), "file")},
 	}
 	return write(w, "history", view, nil)
 }
@@ -152,18 +152,16 @@ func spreads(s *record.Series) []spreadView {
 	for _, t := range s.ByTag {
 		values = append(values, t.Min, t.Max)
 	}
-	a := wholeAxis(s.Metric, values...)
+	a := newAxis(s.Metric, values...)
 	var list []spreadView
 	for _, t := range s.ByTag {
 		in := record.Interval{Low: t.Min, High: t.Max}
 		v := spreadView{
-			axis: a, Tag: t.Key + "=" + t.Value, Runs: t.Runs, Mean: outline.Metric(s.Metric, t.Mean),
+			axis: a, Tag: t.Key + "=" + t.Value, Runs: t.Runs,
 			Estimate: newEstimate(a, s.Metric, t.Mean, &in, hue(0)),
 		}
 		v.Estimate.Y = 12
-		if t.Runs > 1 {
-			v.StdDev, v.Range = outline.Metric(s.Metric, t.StdDev), outline.Metric(s.Metric, t.Min)+" to "+outline.Metric(s.Metric, t.Max)
-		}
+		v.Mean, v.StdDev, v.Range = outline.Spread(t.Spread)
 		list = append(list, v)
 	}
 	return list

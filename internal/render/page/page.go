@@ -16,6 +16,7 @@ import (
 	"sync"
 
 	"github.com/golabtest/go-labtest/internal/explain"
+	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/render/outline"
 	"github.com/golabtest/go-labtest/internal/safetext"
 	"github.com/golabtest/go-labtest/scenario"
@@ -85,6 +86,14 @@ type banner struct {
 	Word  string
 	Note  string
 	Facts []string
+}
+
+// problems holds the first few apart, so that many do not bury the runs.
+type problems struct{ First, Rest []record.Problem }
+
+func newProblems(list []record.Problem) problems {
+	list, first := outline.Problems(list), min(len(list), 3)
+	return problems{list[:first], list[first:]}
 }
 
 // write writes a page: the named template, and then the cases, so that a

@@ -14,7 +14,8 @@ import (
 
 type reportView struct {
 	Banner   banner
-	Problems []record.Problem
+	Problems problems
+	Repeats  [][]string
 	Sections []*sectionView
 }
 
@@ -30,7 +31,7 @@ type sectionView struct {
 	Caveats  []outline.Caveat
 	Gates    []gateView
 	Agents   *agentTable
-	Outcomes []outcomes
+	Outcomes []outcome
 	Bars     []*histogram
 	Forests  []*forest
 	HasCases bool
@@ -52,7 +53,7 @@ type runView struct {
 
 // Report writes a report as a page.
 func Report(w io.Writer, r *record.Report) error {
-	view := reportView{Problems: r.Problems, Banner: banner{
+	view := reportView{Problems: newProblems(r.Problems), Repeats: outline.Repeats(r), Banner: banner{
 		Title: outline.Word(r.Verdict) + " · labtest report", Tone: tone(r.Verdict), Word: outline.Word(r.Verdict),
 		Note: r.VerdictNote, Facts: outline.Provenance(r),
 	}}
@@ -87,15 +88,18 @@ func sectionTable(id string, s *outline.Section, rows []outline.Row) *table {
 func newSectionView(s *outline.Section, images *album) *sectionView {
 	first := s.Runs[0]
 	v := &sectionView{Section: s, Package: first.Package, Tags: pairs(first.Tags), Rerun: explain.Command(&first.Plan)}
-	for _, run := range s.Runs {
+	for r, run := range s.Runs {
 		member := newRunView(run, images)
 		if len(s.Runs) > 1 {
 			member.Label = run.Agent
+			if run.Verdict == scenario.Pass {
+				member.Note = "" // the table of agents says enough
+			}
 		}
 		v.Members = append(v.Members, member)
-		for _, g := range run.Gates {
+		for _, g := range outline.Gates(run) {
 			gate := newGateView(g, &run.Result)
-			gate.Agent = member.Label
+			gate.Agent, gate.Culprits = member.Label, culpritsOf(g, run, r)
 			v.Gates = append(v.Gates, gate)
 		}
 		v.addCaveats(run)
@@ -107,7 +111,7 @@ func newSectionView(s *outline.Section, images *album) *sectionView {
 	} else {
 		v.Agent = outline.Agent(first.Agent)
 	}
-	v.Outcomes, v.Forests = outcomeBars(s.Runs), forests(s.Runs)
+	v.Outcomes, v.Forests = outcomesOf(s.Runs), forests(s.Runs)
 	v.Bars = slices.DeleteFunc([]*histogram{scoreHistogram(s.Runs), latencyHistogram(s.Runs)}, func(h *histogram) bool { return h == nil })
 	return v
 }

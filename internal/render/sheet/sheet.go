@@ -83,10 +83,10 @@ func Report(w io.Writer, r *record.Report) error {
 			return err
 		}
 	}
-	for _, p := range r.Problems {
+	for _, p := range outline.Problems(r.Problems) {
 		clear(s.row)
 		s.row[colPackage], s.row[colTest], s.row[colKind] = cell(p.Package), cell(p.Test), "problem"
-		s.row[colReportVerdict], s.row[colRunVerdict] = verdict(r.Verdict), verdict(p.Verdict.And(scenario.Inconclusive))
+		s.row[colReportVerdict], s.row[colRunVerdict] = verdict(r.Verdict), verdict(p.Verdict)
 		s.row[colReason], s.row[colError] = cell(p.Note), cell(p.Output)
 		if err := s.out.Write(s.row); err != nil {
 			return err

@@ -74,15 +74,15 @@ function sideView(table, row, agent) {
       icon(statusOf(table, other)), `Trial ${other.trial ?? 0}`);
     box.className = "side " + status;
     box.replaceChildren(el("div.stack", null,
-      el("div.head", null, name, el("span.badge", null, status.toUpperCase()), movement(table, row, agent),
-        el("span.facts", null, facts.map((fact) => fact && el("span", null, fact)))),
+      el("div.head", null, name, el("span.badge", null, status.toUpperCase()), movement(table, row, agent)),
+      el("p.facts", null, facts.map((fact) => fact && el("span", null, fact))),
       side.calls.length > 1 && el("div.trials", null, side.calls.map(trial)),
       call.expected != null && field("Expected", call.expected),
       call.ms != null && field("Output", actual),
       optional("Error", call.error, "alarm"),
       optional("Reason", call.reason),
       call.ms != null && !!expected && expected !== actual && diffView("Diff from expected", expected, actual, status === "wrong"),
-      call.ms != null && agent !== table.reference && reference?.ms != null && (reference.actual ?? "") !== actual &&
+      call.ms != null && agent !== table.reference && reference?.ms != null && ![actual, expected].includes(reference.actual ?? "") &&
         diffView("Diff from " + table.agents[table.reference], reference.actual ?? "", actual, true),
       traceView(call)));
   };

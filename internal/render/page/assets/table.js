@@ -1,7 +1,7 @@
 // The table of cases. It keeps all rows as data and draws one page of them, so
 // its cost on screen does not depend on the size of the run.
 
-const pageSize = 50;
+const pageSize = 25;
 
 // The bits of a row's flags, as in rows.go.
 const flag = { wrong: 1, errored: 2, flaky: 4, broken: 8, fixed: 16, lost: 32, won: 64, differs: 128 };
@@ -18,8 +18,8 @@ const statusOf = (table, call) => (call.status === "pass" && !table.scored ? "an
 function movement(table, row, agent) {
   const flags = row.flags[agent];
   return [
-    (flags & flag.regressed) > 0 && el("span.moved.fail", null, "▼ regressed"),
-    (flags & flag.improved) > 0 && el("span.moved.c0", null, "▲ improved"),
+    (flags & flag.regressed) > 0 && el("span.moved.fail", null, "▼", el("span.word", null, " regressed")),
+    (flags & flag.improved) > 0 && el("span.moved.c0", null, "▲", el("span.word", null, " improved")),
   ];
 }
 
@@ -49,6 +49,7 @@ function columnsOf(table) {
   const brief = (text) => (text ?? "").slice(0, 200);
   const text = (label, kind, key) => ({ label, kind, key, cell: (row) => brief(key(row)) });
   const output = (row, agent) => row.sides[agent].shown?.actual ?? row.sides[agent].shown?.error;
+  const outputCell = (row, agent) => el("span." + (row.sides[agent].shown?.actual == null ? "fault" : ""), null, brief(output(row, agent)));
   const score = (row, agent) => row.scores?.[agent] ?? mean(row.sides[agent].calls.map((call) => call.score ?? 0));
   const state = (row, agent) => {
     const { shown } = row.sides[agent];
@@ -69,12 +70,12 @@ function columnsOf(table) {
     return columns.concat(table.agents.map((label, agent) => ({
       label, kind: "", key: (row) => (table.scored ? score(row, agent) : output(row, agent)),
       cell: (row) => [state(row, agent), movement(table, row, agent),
-        table.graded && row.sides[agent].shown && el("span.moved.none", null, formatScore(score(row, agent))), brief(output(row, agent))],
+        table.graded && row.sides[agent].shown && el("span.moved.none", null, formatScore(score(row, agent))), outputCell(row, agent)],
     })));
   }
   const latency = (row) => mean(row.calls.map((call) => call.ms).filter((ms) => ms != null));
   const reason = (row) => row.sides[0].shown.reason;
-  columns.push({ label: "Output", kind: "", key: (row) => output(row, 0), cell: (row) => [movement(table, row, 0), brief(output(row, 0))] });
+  columns.push({ label: "Output", kind: "", key: (row) => output(row, 0), cell: (row) => [movement(table, row, 0), outputCell(row, 0)] });
   if (has(reason)) columns.push(text("Reason", "aside.roomy", reason));
   if (table.scored) {
     columns.push({ label: "Score", kind: "number", key: (row) => score(row, 0), cell: (row) => (row.calls.some(completed) ? formatScore(score(row, 0)) : "–") });
@@ -104,7 +105,7 @@ class CaseTable {
     this.columns = columnsOf(table);
 
     const present = table.rows.reduce((flags, row) => flags | row.any, 0);
-    const always = table.scored ? flag.wrong | flag.errored : flag.errored;
+    const always = table.diff ? 0 : table.scored ? flag.wrong | flag.errored : flag.errored;
     this.chips = ["", ...filters.filter((name) => flag[name] & (present | always))].map((filter) => ({
       filter,
       node: el("button.chip", { "data-name": filter || "all", onclick: () => this.show({ filter }) },
@@ -150,15 +151,16 @@ class CaseTable {
   }
 
   // jump shows exactly the cases that a figure elsewhere in the section counts.
-  jump({ filter = "", agent = "", tag = "" }) {
+  jump({ filter = "", agent = "", tag = "", slowest }) {
+    const latency = this.columns.findIndex((column) => column.label === "Latency");
+    if (slowest != null && latency >= 0) this.sort(latency, "descending");
     this.show({ filter, agent, tag, search: "" });
     this.root.scrollIntoView();
     this.body.querySelector("button")?.focus({ preventScroll: true });
   }
 
-  // sort steps a column through ascending, descending and unsorted.
-  sort(index) {
-    const order = { null: "ascending", ascending: "descending" }[this.heads[index].getAttribute("aria-sort")];
+  // With no order given, sort steps through ascending, descending and unsorted.
+  sort(index, order = { null: "ascending", ascending: "descending" }[this.heads[index].getAttribute("aria-sort")]) {
     this.heads.forEach((head) => head.removeAttribute("aria-sort"));
     this.sorted = this.worstFirst;
     if (order) {
