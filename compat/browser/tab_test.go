@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/runtime"
@@ -164,6 +165,19 @@ func (p *tab) click(selector string) {
 func (p *tab) press(keys string) {
 	p.t.Helper()
 	p.do(chromedp.KeyEvent(keys))
+}
+
+// slash presses that key as a keyboard does. KeyEvent would type the character
+// even though the page prevents it.
+func (p *tab) slash() {
+	_, err := chromedp.Call(p.ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "keyDown", Key: "/", Text: "/"})
+	require.NoError(p.t, err)
+}
+
+// revisit loads the tab's present address afresh, as one who was sent it would.
+func (p *tab) revisit() {
+	address := eval[string](p, "location.href")
+	p.do(chromedp.Navigate("data:text/plain,elsewhere"), chromedp.Navigate(address))
 }
 
 func (p *tab) resize(width, height int64) { p.do(chromedp.EmulateViewport(width, height)) }

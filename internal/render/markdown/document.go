@@ -5,6 +5,7 @@ package markdown
 import (
 	"cmp"
 	"io"
+	"regexp"
 	"strings"
 
 	"github.com/golabtest/go-labtest/internal/explain"
@@ -93,7 +94,7 @@ func badge(v scenario.Verdict) string { return sign(v) + " " + outline.Word(v) }
 // or into a fence: no escape stops GitHub from making @name a mention, #12 a
 // reference or an address a link.
 func code(text string) string {
-	text = strings.TrimSpace(safetext.Clip(safetext.Line(safetext.Clip(text, maxSpan)), 2*maxSpan))
+	text = tamed(strings.TrimSpace(safetext.Clip(safetext.Line(safetext.Clip(text, maxSpan)), 2*maxSpan)))
 	if text == "" {
 		return ""
 	}
@@ -105,9 +106,17 @@ func code(text string) string {
 }
 
 func fence(language, text string) string {
-	text = safetext.Clip(safetext.Block(strings.TrimRight(text, "\n")), maxFence)
+	text = tamed(safetext.Clip(safetext.Block(strings.TrimRight(text, "\n")), maxFence))
 	ticks := backticks(text, 3)
 	return ticks + language + "\n" + text + "\n" + ticks
+}
+
+var longRun = regexp.MustCompile("`{32,}")
+
+// tamed spells out long runs of backticks. GitHub's parser counts a delimiter
+// only up to a limit, so none could be made long enough to enclose them.
+func tamed(text string) string {
+	return longRun.ReplaceAllStringFunc(text, func(run string) string { return "[" + explain.Plural(len(run), "backtick") + "]" })
 }
 
 // backticks returns a run of them that is longer than any in text.

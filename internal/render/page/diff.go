@@ -66,7 +66,7 @@ func newRunDiffView(run *record.RunDiff) runDiffView {
 		gate := *run.Gate
 		gate.Verdict = gate.Verdict.And(run.Verdict)
 		v.Gauge = new(newGateView(gate, &record.Result{}))
-		v.Figures = append(append(v.Figures, countFigure("Paired", run.Changes.Paired, "")), changeFigures(&run.Changes)...)
+		v.Figures = append(append(v.Figures, countFigure("Paired", run.Changes.Paired, "")), changeFigures(&run.Changes, 1)...)
 		if gate.Note == run.VerdictNote {
 			v.Note = ""
 		}

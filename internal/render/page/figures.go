@@ -74,7 +74,7 @@ func figuresOf(run *record.Run) []figure {
 		figures = append(figures, countFigure("Trials", run.Trials, ""), countFigure("Flaky", len(run.Flaky), "flaky"))
 	}
 	if c := run.Changes; c != nil {
-		figures = append(figures, changeFigures(c)...)
+		figures = append(figures, changeFigures(c, 0)...)
 	}
 	return figures
 }
@@ -86,8 +86,9 @@ func countFigure(label string, n int, filter string) figure {
 	return figure{Label: label, Value: explain.Count(n), Filter: filter}
 }
 
-func changeFigures(c *record.Changes) []figure {
+func changeFigures(c *record.Changes, agent int) []figure {
 	figures := []figure{countFigure("Regressed", len(c.Broken), "broken"), countFigure("Improved", len(c.Fixed), "fixed")}
+	figures[0].Agent, figures[1].Agent = agent, agent
 	for _, list := range outline.Unpaired(c) {
 		figures = append(figures, countFigure(list.Label, len(list.Names), ""))
 	}

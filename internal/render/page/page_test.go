@@ -14,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -38,7 +39,8 @@ func TestHostileTextOpensNoElement(t *testing.T) {
 		"history": sample.Rendered(t, page.History, history),
 	} {
 		assert.Contains(t, html, "pwned", name)
-		assert.Empty(t, regexp.MustCompile(`<img|<!--|[\x00\x1b\x16\x{202e}\x{fffd}]|ZgotmplZ`).FindAllString(html, 3), name)
+		assert.Empty(t, regexp.MustCompile(`.{0,40}(<img|<!--|[\x00\x1b\x16\x{202e}]|ZgotmplZ)`).FindAllString(html, 3), name)
+		assert.True(t, utf8.ValidString(html), name)
 		assert.Equal(t, strings.Count(html, "<script"), strings.Count(html, "</script"), name)
 	}
 }

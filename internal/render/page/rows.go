@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -148,7 +149,7 @@ func newCall(agent int, c *record.Case) call {
 	}
 	made.Accepted = nil
 	if c.Answered || c.Status.Completed() {
-		made.MS = new(float32(min(c.LatencyMS, 1e30)))
+		made.MS = new(float32(min(max(c.LatencyMS, 0), math.MaxFloat32)))
 	}
 	return made
 }

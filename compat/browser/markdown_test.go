@@ -1,0 +1,88 @@
+package browser
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/extension"
+	"github.com/yuin/goldmark/renderer/html"
+
+	"github.com/golabtest/go-labtest/internal/record"
+	"github.com/golabtest/go-labtest/internal/render/markdown"
+	"github.com/golabtest/go-labtest/internal/render/sample"
+)
+
+// gfm renders Markdown with raw HTML let through, so that any escape shows.
+func gfm(t *testing.T, text string) string {
+	t.Helper()
+	var b strings.Builder
+	require.NoError(t, goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(html.WithUnsafe())).Convert([]byte(text), &b))
+	return b.String()
+}
+
+var codeElement = regexp.MustCompile(`(?s)<code[ >].*?</code>`)
+
+func assertInert(t *testing.T, text string) {
+	t.Helper()
+	page := gfm(t, text)
+	assert.Contains(t, page, "pwned")
+	assert.Empty(t, regexp.MustCompile(".{0,40}(pwned|`|\\|)").FindAllString(codeElement.ReplaceAllString(page, ""), 3), "text outside code")
+	assert.Equal(t, strings.Count(page, "<details"), strings.Count(page, "</details>"))
+	assert.True(t, utf8.ValidString(text) && !strings.ContainsAny(text, "\x00\x1b\x16\r\u202e"))
+	assert.False(t, strings.Contains(text, strings.Repeat("`", 80)), "too many backticks for GitHub's parser")
+}
+
+func TestMarkdownKeepsHostileTextAsText(t *testing.T) {
+	report := sample.Nasty(t)
+	report.Repeats = []record.Repeat{{Name: sample.Hostile, Spreads: []record.Spread{{Metric: sample.Hostile}}}}
+	assertInert(t, sample.Rendered(t, markdown.Report, report))
+	assertInert(t, sample.Rendered(t, markdown.Diff, sample.NastyDiff(t)))
+}
+
+func TestMarkdownTellsWhatFailed(t *testing.T) {
+	page := gfm(t, sample.Rendered(t, markdown.Report, sample.Report(slices.Concat(sample.Comparison(t), sample.FailedGate(t), sample.Scenario(t)), brokenBuild)))
+	assert.Regexp(t, `(?s)^<h2>❌ FAIL.*undefined: discount.*<td>❌ FAIL</td>\s*<td><code>TestSupportBot.*<td>0\.800 \[0\.700, 0\.873\]</td>`+
+		`.*<li>❌ .*<strong>missed by 0\.050.*<li>✅ <code>latency.*16 cases did not pass.*two weeks.*go test -run.*Side by side.*policy = lru`, page)
+
+	page = gfm(t, sample.Rendered(t, markdown.Diff, sample.Regression(t)))
+	assert.Regexp(t, `(?s)^<h2>❌ FAIL.*<td>-0\.1375 .*13 cases regressed.*<td>1 → 0</td>.*3 more.*2 cases improved.*disappeared.*NOT JUDGED`, page)
+
+	open := sample.Eval(t, record.Plan{Rules: []string{"score >= 0.5"}}, pass, errored, errored)
+	assert.NotContains(t, sample.Rendered(t, markdown.Report, sample.Report([]*record.Run{open})), "✅")
+}
+
+func TestMarkdownFitsAComment(t *testing.T) {
+	for _, long := range []string{strings.Repeat(sample.Hostile, 1000), "pwned" + strings.Repeat("`", 100_000), "pwned" + strings.Repeat("\x00|", 50_000)} {
+		var before, after []*record.Run
+		var problems []record.Problem
+		for i := range 400 {
+			plan := record.Plan{Name: fmt.Sprint("TestGood", i)}
+			before, after = append(before, sample.Eval(t, plan, pass)), append(after, sample.Eval(t, plan, pass))
+			problems = append(problems, record.Problem{Note: long, Test: long, Output: long})
+		}
+		bad := func(status record.Status) []*record.Run {
+			return sample.Concluded(sample.Run(t, record.Plan{Name: "TestBad", Agent: long}, 30, func(i int) record.Case {
+				c := sample.Call(fmt.Sprint(i, long), status)
+				c.Input, c.Expected, c.Actual, c.Reason = long, long, long, long
+				return c
+			}))
+		}
+		report := sample.Report(append(after, bad(wrong)...), problems...)
+		for _, text := range []string{
+			sample.Rendered(t, markdown.Report, report),
+			sample.Rendered(t, markdown.Diff, sample.Diff(sample.Report(append(before, bad(pass)...)), report)),
+		} {
+			assert.LessOrEqual(t, len(text), 60_000)
+			assert.True(t, strings.Contains(text, "| ❌ FAIL | `TestBad`"), "the failed run is kept")
+			assert.True(t, strings.Contains(text, "left out to fit"))
+			assertInert(t, text)
+		}
+	}
+}
