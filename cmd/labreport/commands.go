@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/golabtest/go-labtest/internal/combine"
 	"github.com/golabtest/go-labtest/internal/diff"
@@ -26,7 +27,7 @@ func readCommand(args []string, spool *record.Spool) (scenario.Verdict, error) {
 	}
 	if len(files) == 0 {
 		if isTerminal(os.Stdin) {
-			return "", errors.New("nothing to read\n\n" + usage)
+			return "", fmt.Errorf("nothing to read\n\n%s", strings.TrimSpace(usage))
 		}
 		files = []string{"-"}
 	}
@@ -132,7 +133,7 @@ func readStdin(spool *record.Spool) (*record.Report, error) {
 		return nil, fmt.Errorf("standard input: %w", err)
 	}
 	if interrupted {
-		report.Problems = append(report.Problems, gotest.Interrupted)
+		gotest.MarkInterrupted(report)
 	}
 	return report, nil
 }

@@ -4,6 +4,7 @@ package main
 
 import (
 	"bytes"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -156,4 +157,47 @@ func TestRunHandsOnArguments(t *testing.T) {
 	d.env = append(d.env, "LABTEST_RESUME=old.json", "LABTEST_RESULTS=out")
 	result := d.run(3, "run", "-tags", "live", "--tag=a=b", "./...", "-o", "r.txt", "-count=3", "-args", "-name", "x")
 	assert.Regexp(t, `^test -json -count=1 -tags live ./... -count=3 -args -name x /\S+/old.json /\S+/out\n`, result.Stderr)
+}
+
+// A limit on the size of files fails a write as a full disk does.
+func TestAFullDisk(t *testing.T) {
+	d := newDesk(t)
+	d.stream("whole", run("TestBot", "pp", outputsOf(50_000)))
+	d.write("out/report.json", "the old report")
+	d.standIn("cat whole")
+	cmd := d.command("run", "-o", "out/report.json")
+	cmd.Path, cmd.Args = "/bin/sh", append([]string{"sh", "-c", `ulimit -f 8; exec "$0" "$@"`}, cmd.Args...)
+	out, _ := cmd.CombinedOutput()
+
+	assert.Equal(t, 2, cmd.ProcessState.ExitCode())
+	assert.Contains(t, string(out), "2 of 2 passed", "the run is still reported")
+	assert.Contains(t, string(out), "cannot save the stream")
+	assert.Contains(t, string(out), "cannot write out/report.json")
+	assert.Equal(t, "the old report", d.read("out/report.json"))
+	assert.Len(t, d.results("out/*"), 1)
+	d.run(3, d.results("results/*/*")...)
+}
+
+func TestAPipeIsReadOnThroughCtrlC(t *testing.T) {
+	cmd := newDesk(t).command()
+	var stdout bytes.Buffer
+	cmd.Stdout = &stdout
+	in, err := cmd.StdinPipe()
+	require.NoError(t, err)
+	messages, err := cmd.StderrPipe()
+	require.NoError(t, err)
+	require.NoError(t, cmd.Start())
+
+	// No pipe holds this much, so labreport is reading once it has been written.
+	_, err = io.WriteString(in, strings.Repeat("go: downloading\n", 100_000))
+	require.NoError(t, err)
+	require.NoError(t, cmd.Process.Signal(os.Interrupt))
+	_, err = messages.Read(make([]byte, 1))
+	require.NoError(t, err)
+	_, err = io.WriteString(in, streamtest.Of(run("TestBot", "pp")))
+	require.NoError(t, err)
+	in.Close()
+	_ = cmd.Wait()
+	assert.Equal(t, 3, cmd.ProcessState.ExitCode())
+	assert.Contains(t, stdout.String(), "2 of 2 passed")
 }

@@ -98,7 +98,7 @@ func TestMemoryDoesNotGrowWithOutputs(t *testing.T) {
 	if testing.Short() {
 		t.Skip("moves some hundred megabytes")
 	}
-	// The peak is read while the last case is still to be written, since the one
+	// The peak is read while the last cases are still to be written, since the one
 	// in a child's resource usage starts from its parent's.
 	peak := func(n int) int {
 		cmd := newDesk(t).command("-format", "json")

@@ -82,6 +82,8 @@ func TestShardsThatDoNotAddUp(t *testing.T) {
 	assert.Contains(t, d.run(3, "0", "1", "1").Stdout, "shard 1 is there more than once")
 	d.run(3, "0", "1", "2", "0", "1", "2", "-o", "twice.json")
 	d.run(3, "twice.json")
+	d.run(3, "0", "-name", "TestBot")
+	d.run(0, "0", d.stream("other", run("TestOther", "p")), "-name", "TestOther")
 
 	for want, edit := range map[string]func(*record.Run){
 		"same commit with -trimpath": func(r *record.Run) { r.Binary = "b2" },

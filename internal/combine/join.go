@@ -41,7 +41,7 @@ func Join(inputs []*record.Report, opts Options) *record.Report {
 		report.Commit = commits[0]
 	}
 
-	mergeShards(report, inputs)
+	mergeShards(report, inputs, opts.Choice)
 	opts.apply(report)
 	require(report, opts.Require)
 	for _, run := range report.Runs {

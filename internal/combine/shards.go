@@ -22,7 +22,7 @@ type call struct {
 // mergeShards puts the inputs' runs into the report, with each complete set of
 // shards as the run that it was split from. Any other set stays as it is, so
 // that a saved report can be completed later, and keeps the report from passing.
-func mergeShards(report *record.Report, inputs []*record.Report) {
+func mergeShards(report *record.Report, inputs []*record.Report, choice Choice) {
 	type slot struct {
 		record.Identity
 		index int
@@ -52,10 +52,10 @@ func mergeShards(report *record.Report, inputs []*record.Report) {
 			agents := ByIdentity(parts)
 			if why := mismatch(agents); why != "" {
 				undecided(report, fmt.Sprintf("cannot merge the shards of %s: %s", c.Identity, why))
-			} else if shards := missing(agents); shards != "" {
-				gaps = append(gaps, gap{c.String(), shards})
-			} else {
+			} else if shards := missing(agents); shards == "" {
 				parts = merge(agents)
+			} else if len(choice.Pick(parts)) > 0 {
+				gaps = append(gaps, gap{c.String(), shards})
 			}
 		}
 		report.Runs = append(report.Runs, parts...)

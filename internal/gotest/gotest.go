@@ -71,7 +71,7 @@ func Run(args []string, spool *record.Spool, screen *Screen) (*Result, error) {
 	}
 	switch state := cmd.ProcessState; {
 	case interrupted:
-		report.Problems = append(report.Problems, Interrupted)
+		MarkInterrupted(report)
 	case !state.Exited():
 		add(scenario.Inconclusive, "go test was stopped ("+state.String()+")")
 	case !state.Success() && (!explained || saved.n == 0):

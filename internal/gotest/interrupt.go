@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 	"time"
 
@@ -19,8 +20,11 @@ const (
 	echo = 300 * time.Millisecond
 )
 
-// Interrupted is the problem of a report that Ctrl-C or a signal cut short.
-var Interrupted = record.Problem{Verdict: scenario.Inconclusive, Note: "interrupted before go test had ended"}
+// MarkInterrupted notes that Ctrl-C or a signal cut the report short. That comes
+// first, as the cause of its other problems.
+func MarkInterrupted(report *record.Report) {
+	report.Problems = slices.Insert(report.Problems, 0, record.Problem{Verdict: scenario.Inconclusive, Note: "interrupted before go test had ended"})
+}
 
 // OnInterrupt keeps Ctrl-C from ending the process, so that it can still report.
 // It says so on w and calls ask; on a second Ctrl-C, or if release is not called

@@ -90,7 +90,7 @@ func (f *follower) stray(line []byte, validJSON bool) {
 	start := line[:min(len(line), len(timePrefix))]
 	switch {
 	case len(line) == 0:
-	case !validJSON && (bytes.Contains(line, []byte(`"Action":"`)) || strings.HasPrefix(timePrefix, string(start)) && (f.events > 0 || len(line) > 1)):
+	case !validJSON && (bytes.Contains(line, []byte(`"Action":`)) || strings.HasPrefix(timePrefix, string(start)) && (f.events > 0 || len(line) > 1)):
 		f.damaged = append(f.damaged, f.line)
 	case f.foreign == "":
 		f.foreign = safetext.Clip(string(line), 160)

@@ -53,7 +53,7 @@ func readSaved(r io.Reader, spool *record.Spool) (*record.Report, error) {
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return nil, fmt.Errorf("the report is cut short: %w", err)
 	case err != nil:
-		return nil, fmt.Errorf("cannot read the report: %w", err)
+		return nil, fmt.Errorf("the report is damaged or was edited: %w", err)
 	case saved.Schema < 1 || !saved.Runs.present:
 		return nil, ErrNoReport
 	}
