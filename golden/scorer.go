@@ -39,6 +39,7 @@ type sample = score.Sample[any, any]
 type scorer struct {
 	*site
 	compare score.Scorer
+	checked sync.Map // from a file to what Check read, so that each eval reads it once
 	saved   sync.Map // from a file to the output that an update accepted
 }
 
@@ -77,6 +78,7 @@ func (s *scorer) check(ctx context.Context, c sample) error {
 	case err != nil:
 		return s.unusable(ctx, f, err)
 	}
+	s.checked.Store(f, want)
 	call.Expect(expected)
 	return score.Check(ctx, s.inner(c.Actual), expecting(c, expected))
 }
@@ -101,7 +103,7 @@ func (s *scorer) Score(ctx context.Context, c sample) (score.Score, error) {
 		return score.Score{Value: 1, Reason: "accepted as " + f.String()}, nil
 	}
 
-	want, err := s.expected(f, scope.From(ctx).Subtest())
+	want, err := s.recall(ctx, f)
 	if err != nil {
 		return score.Score{}, err
 	}
@@ -114,6 +116,13 @@ func (s *scorer) Score(ctx context.Context, c sample) (score.Score, error) {
 		result.Reason = s.explain(ctx, f, result.Reason, trimmed(want), trimmed(got))
 	}
 	return result, err
+}
+
+func (s *scorer) recall(ctx context.Context, f file) (string, error) {
+	if want, ok := s.checked.Load(f); ok {
+		return want.(string), nil
+	}
+	return s.expected(f, scope.From(ctx).Subtest())
 }
 
 func (s *scorer) explain(ctx context.Context, f file, reason, want, got string) string {

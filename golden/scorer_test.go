@@ -241,6 +241,25 @@ func TestTypedOutputs(t *testing.T) {
 	assert.Empty(t, tree(t, "."))
 }
 
+func TestScorerOutsideAnEval(t *testing.T) {
+	inNewFolder(t)
+	grade := func(update, output string) (got score.Score, err error) {
+		runAs(t, "TestX", update, func(tb testing.TB) {
+			got, err = golden.Scorer(tb, nil).Score(t.Context(), score.Sample[any, any]{Name: "a", Actual: output})
+		})
+		return got, err
+	}
+	_, err := grade("", "yes")
+	assert.ErrorContains(t, err, "does not exist")
+	_, err = grade("1", "yes")
+	require.NoError(t, err)
+	for output, want := range map[string]float64{"yes": 1, "no": 0} {
+		got, err := grade("", output)
+		require.NoError(t, err)
+		assert.Equal(t, want, got.Value)
+	}
+}
+
 func TestScorerMisuse(t *testing.T) {
 	inNewFolder(t)
 	assert.Contains(t, compare(t, func(tb testing.TB) { golden.Scorer(tb, nil, golden.File("..")) }), "not inside testdata")
