@@ -46,6 +46,9 @@ func (f *follower) frame(p *pkg, t *test, value []byte) {
 	if f.homes[a] == nil {
 		f.homes[a], t.runs = p, append(t.runs, a)
 	}
+	if checkPlan(&a.Run.Plan) != nil {
+		a.Run.Plan, a.Lost = record.Plan{}, true
+	}
 	a.Run.Package = cmp.Or(p.name, a.Run.Package)
 	if a.Run.Name == "" {
 		a.Run.Name = t.name()
@@ -53,6 +56,17 @@ func (f *follower) frame(p *pkg, t *test, value []byte) {
 	if f.watcher != nil {
 		f.watcher.Run(a)
 	}
+}
+
+// checkPlan refuses what labtest never plans, and a tally could not work with.
+func checkPlan(p *record.Plan) error {
+	switch {
+	case p.Confidence < 0 || p.Confidence >= 1:
+		return fmt.Errorf("the confidence %v is outside [0, 1)", p.Confidence)
+	case min(p.Total, p.Planned, p.Trials) < 0 || max(p.Planned, p.Trials) > tally.MaxCalls || p.Total > tally.MaxCalls/max(p.Trials, 1):
+		return fmt.Errorf("a run has from 0 to %d calls", tally.MaxCalls)
+	}
+	return nil
 }
 
 // collectRuns puts the runs into the report, and withdraws the pass of any that

@@ -91,6 +91,9 @@ func (s *savedRuns) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 		if err := json.UnmarshalDecode(dec, saved); err != nil {
 			return err
 		}
+		if err := checkPlan(&run.Plan); err != nil {
+			return err
+		}
 		run.Verdict = run.Verdict.And(scenario.Pass)
 		run.Kind = cmp.Or(run.Kind, record.Eval)
 		run.Sort()

@@ -271,6 +271,8 @@ func TestRefusals(t *testing.T) {
 		"cut short":                                   minimalReport[:300],
 		"more text follows":                           minimalReport + minimalReport,
 		"outside [0, 1]":                              strings.Replace(minimalReport, `"score": 1,`, `"score": 7,`, 1),
+		"confidence 95":                               strings.Replace(minimalReport, `"kind"`, `"confidence": 95, "kind"`, 1),
+		"from 0 to 10000000 calls":                    strings.Replace(minimalReport, `"kind"`, `"total": 5000000, "trials": 3, "kind"`, 1),
 		"max depth":                                   `{"schema": 1, "x": ` + strings.Repeat("[", 1_000_000),
 		"longer than 16 MB":                           strings.Repeat("x", stream.MaxLine+1),
 	} {
