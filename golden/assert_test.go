@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"math/big"
+	"math/rand/v2"
 	"os"
 	"slices"
 	"strings"
@@ -16,7 +17,6 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"pgregory.net/rapid"
 
 	"github.com/golabtest/go-labtest/golden"
 )
@@ -190,14 +190,19 @@ func TestDifferencesAreNamed(t *testing.T) {
 
 func TestAnyOutputMatchesItsOwnUpdateAndNoOther(t *testing.T) {
 	inNewFolder(t)
-	pieces := rapid.SampledFrom([]string{"a", " ", "\n", "\r", "\ufeff", "\xff", "\xfe", "\x00", "é"})
-	rapid.Check(t, func(r *rapid.T) {
-		got := strings.Join(rapid.SliceOfN(pieces, 0, 8).Draw(r, "pieces"), "")
-		call := rapid.SampledFrom([]func(string, ...golden.Option) func(testing.TB){text, binary}).Draw(r, "call")
-		require.Empty(r, update(t, call(got)))
-		require.Empty(r, compare(t, call(got)))
-		require.NotEmpty(r, compare(t, call(got+"zz")))
-	})
+	pieces := []string{"a", " ", "\n", "\r", "\ufeff", "\xff", "\xfe", "\x00", "é"}
+	dice := rand.New(rand.NewPCG(1, 2))
+	for range 100 {
+		var got string
+		for range dice.IntN(8) {
+			got += pieces[dice.IntN(len(pieces))]
+		}
+		for _, call := range []func(string, ...golden.Option) func(testing.TB){text, binary} {
+			require.Empty(t, update(t, call(got)), "%q", got)
+			require.Empty(t, compare(t, call(got)), "%q", got)
+			require.NotEmpty(t, compare(t, call(got+"zz")), "%q", got)
+		}
+	}
 }
 
 type order struct {
