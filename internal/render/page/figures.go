@@ -29,11 +29,15 @@ var (
 		{"Latency p95", "latency_p95_ms", ""}, {"Tokens in", "tokens_in", ""}, {"Tokens out", "tokens_out", ""}, {"Cost", "cost_usd", ""},
 	}
 	timedMetrics = []keyMetric{
-		{"Cases", "cases", ""}, {"Errors", "errors", "errored"},
+		{"Calls", "calls", ""}, {"Errors", "errors", "errored"},
 		{"Latency p50", "latency_p50_ms", ""}, {"Latency p95", "latency_p95_ms", ""}, {"Latency p99", "latency_p99_ms", ""},
+		{"First token p50", "first_token_p50_ms", ""}, {"Calls a second", "calls_per_s", ""},
 		{"Tokens in", "tokens_in", ""}, {"Tokens out", "tokens_out", ""}, {"Cost", "cost_usd", ""},
 	}
-	pairedMetrics = []keyMetric{{"Difference", "diff", ""}, {"Wins", "wins", "won"}, {"Losses", "losses", "lost"}, {"p", "p", ""}}
+	comparedMetrics = []keyMetric{
+		{"Score", "score", ""}, {"Difference", "diff", ""}, {"Wins", "wins", "won"}, {"Losses", "losses", "lost"}, {"p", "p", ""},
+		{"Errors", "errors", "errored"}, {"Latency p95", "latency_p95_ms", ""}, {"Cost", "cost_usd", ""},
+	}
 )
 
 func (k keyMetric) in(run *record.Run) bool {
@@ -56,7 +60,9 @@ func (k keyMetric) figure(run *record.Run) figure {
 func figuresOf(run *record.Run) []figure {
 	const most = 12
 	keys := timedMetrics
-	if run.Kind.Scored() || run.Kind == record.Scenario && scoredMetrics[1].in(run) && len(run.Metrics) > most {
+	// A scenario can return the result of an eval.
+	evaluated := run.Kind == record.Scenario && len(run.Metrics) > most && run.Metrics["pass_rate"] != nil
+	if run.Kind.Scored() || evaluated {
 		keys = scoredMetrics
 	} else if run.Kind == record.Scenario {
 		keys = nil
@@ -114,7 +120,7 @@ func newAgentTable(s *outline.Section) *agentTable {
 	keys := timedMetrics
 	t := &agentTable{}
 	if s.Runs[0].Kind.Scored() {
-		keys = slices.Concat(scoredMetrics[:1], pairedMetrics, []keyMetric{scoredMetrics[3], scoredMetrics[4], scoredMetrics[7]})
+		keys = comparedMetrics
 		t.axis = newAxis("score", 0, 1)
 	}
 	keys = slices.DeleteFunc(slices.Clone(keys), func(k keyMetric) bool { return !slices.ContainsFunc(s.Runs, k.in) })

@@ -98,9 +98,15 @@ func latencyHistogram(runs []*record.Run) *histogram {
 		return nil
 	}
 	slices.Sort(all)
-	a, note := wholeAxis(metric, all[len(all)-1]), ""
+	low, high := max(all[0], 1e-4), all[len(all)-1]
+	for _, run := range runs {
+		if p95 := run.Metrics.Float("latency_p95_ms"); drawable(p95) {
+			high = max(high, p95) // which may rest on calls that are not kept
+		}
+	}
+	a, note := wholeAxis(metric, high), ""
 	// A long tail would squeeze nearly all calls into the first bar.
-	if low, high := max(all[0], 1e-4), all[len(all)-1]; high > 10*max(low, all[len(all)/2]) {
+	if high > 10*max(low, all[len(all)/2]) {
 		a, note = logAxis(metric, low, high), "log scale"
 	}
 	h := newHistogram(a, metric, 40, runs, values)
@@ -128,9 +134,11 @@ type outcome struct {
 func outcomesOf(runs []*record.Run) []outcome {
 	counts, most := make([]map[outline.Flags]int, len(runs)), 0
 	for r, run := range runs {
-		counts[r], most = map[outline.Flags]int{}, max(most, len(run.Cases))
+		counts[r] = map[outline.Flags]int{}
 		for i := range run.Cases {
-			counts[r][outline.FlagsOf(run.Cases[i].Status)]++
+			flag := outline.FlagsOf(run.Cases[i].Status)
+			counts[r][flag]++
+			most = max(most, counts[r][flag])
 		}
 	}
 	if most == 0 || !runs[0].Kind.Scored() {

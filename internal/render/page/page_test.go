@@ -83,6 +83,19 @@ func TestOnlyImagesWithinTheFolderAreEmbedded(t *testing.T) {
 	assert.Equal(t, 5, strings.Count(sample.Rendered(t, page.Report, sample.Report(runs)), "<img"), "16 MiB in all")
 }
 
+func TestThePageSaysWhatItDoesNotShow(t *testing.T) {
+	r := sample.Eval(t, record.Plan{Kind: record.Benchmark}, record.Passed, record.Passed)
+	report := sample.Report([]*record.Run{r})
+	assert.False(t, strings.Contains(sample.Rendered(t, page.Report, report), "the report keeps"))
+
+	r.Metrics["calls"], report.Problems = 60, make([]record.Problem, 10)
+	report.Repeats = []record.Repeat{{Name: "TestBot", Runs: 3, Passed: 2, Spreads: []record.Spread{record.NewSpread("score", []float64{0.5, 0.6, 0.7})}}}
+	html := sample.Rendered(t, page.Report, report)
+	for _, want := range []string{"the 2 calls that the report keeps, and the figures count all 60", "7 more problems", "2 of 3", "0.500 to 0.700"} {
+		assert.True(t, strings.Contains(html, want), want)
+	}
+}
+
 // endless gives every call a long output without keeping any.
 type endless string
 

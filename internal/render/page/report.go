@@ -2,6 +2,7 @@ package page
 
 import (
 	"cmp"
+	"fmt"
 	"io"
 	"maps"
 	"slices"
@@ -35,6 +36,7 @@ type sectionView struct {
 	Bars     []*histogram
 	Forests  []*forest
 	HasCases bool
+	Kept     string // says so if the report lacks some calls
 	Rerun    string
 }
 
@@ -103,6 +105,10 @@ func newSectionView(s *outline.Section, images *album) *sectionView {
 			v.Gates = append(v.Gates, gate)
 		}
 		v.addCaveats(run)
+		if calls, kept := run.Metrics.Float("calls"), len(run.Cases); kept > 0 && calls > float64(kept) {
+			v.Kept = fmt.Sprintf("The histograms and the table show the %s that the report keeps, and the figures count all %s.",
+				explain.Plural(kept, "call"), explain.Number("calls", calls))
+		}
 	}
 	slices.SortStableFunc(v.Gates, func(a, b gateView) int { return outline.ByVerdict(a.Verdict, b.Verdict) })
 

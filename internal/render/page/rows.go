@@ -50,7 +50,7 @@ type call struct {
 	Trial    int      `json:"trial,omitzero"`
 	Status   string   `json:"status"`
 	Score    float64  `json:"score,omitzero"`
-	MS       *float32 `json:"ms,omitzero"`       // absent if the agent gave no output
+	MS       float32  `json:"ms,omitzero"`
 	Expected *string  `json:"expected,omitzero"` // where it is not the row's
 	Actual   string   `json:"actual,omitzero"`
 	Reason   string   `json:"reason,omitzero"`
@@ -148,8 +148,8 @@ func newCall(agent int, c *record.Case) call {
 		Actual: c.Actual, Reason: c.Reason, Error: c.Error, Facts: factsOf(&c.Extra), Trace: c.Trace,
 	}
 	made.Accepted = nil
-	if c.Answered || c.Status.Completed() {
-		made.MS = new(float32(min(max(c.LatencyMS, 0), math.MaxFloat32)))
+	if c.Answered {
+		made.MS = float32(min(max(c.LatencyMS, 0), math.MaxFloat32))
 	}
 	return made
 }

@@ -146,7 +146,7 @@ func (s *sheet) run(report *record.Report, number int, r *record.Run) error {
 }
 
 // setCall leaves empty what was not measured. An errored call has the score 0
-// that it has in the run's mean, so that an average of the column is that mean.
+// that it has in the run's mean, so that no average of the column flatters.
 func (s *sheet) setCall(r *record.Run, c *record.Case) {
 	row := s.row
 	row[colCase], row[colTrial], row[colStatus] = cell(c.Name), strconv.Itoa(c.Trial), c.Status.String()

@@ -78,11 +78,12 @@ function sideView(table, row, agent) {
       el("p.facts", null, facts.map((fact) => fact && el("span", null, fact))),
       side.calls.length > 1 && el("div.trials", null, side.calls.map(trial)),
       call.expected != null && field("Expected", call.expected),
-      call.ms != null && field("Output", actual),
+      answered(call) && field("Output", actual),
       optional("Error", call.error, "alarm"),
       optional("Reason", call.reason),
-      call.ms != null && !!expected && expected !== actual && diffView("Diff from expected", expected, actual, status === "wrong"),
-      call.ms != null && agent !== table.reference && reference?.ms != null && ![actual, expected].includes(reference.actual ?? "") &&
+      answered(call) && !!expected && expected !== actual && diffView("Diff from expected", expected, actual, status === "wrong"),
+      answered(call) && agent !== table.reference && !!reference && answered(reference) &&
+        ![actual, expected].includes(reference.actual ?? "") &&
         diffView("Diff from " + table.agents[table.reference], reference.actual ?? "", actual, true),
       traceView(call)));
   };

@@ -10,6 +10,7 @@ flag.improved = flag.fixed | flag.won;
 const filters = ["wrong", "errored", "flaky", "regressed", "improved", "differs"];
 
 const completed = (call) => call.status === "pass" || call.status === "wrong";
+const answered = (call) => completed(call) || call.actual != null || call.ms != null;
 const mean = (values) => (values.length ? values.reduce((a, b) => a + b) / values.length : undefined);
 
 // A call that nothing scored has not passed anything.
@@ -74,7 +75,7 @@ function columnsOf(table) {
     })));
   }
   const latency = (row) => mean(row.calls.map((call) => call.ms).filter((ms) => ms != null));
-  const reason = (row) => row.sides[0].shown.reason;
+  const reason = ({ sides: [{ shown }] }) => shown.reason ?? (shown.actual && shown.error);
   columns.push({ label: "Output", kind: "", key: (row) => output(row, 0), cell: (row) => [movement(table, row, 0), outputCell(row, 0)] });
   if (has(reason)) columns.push(text("Reason", "aside.roomy", reason));
   if (table.scored) {
