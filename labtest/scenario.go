@@ -97,7 +97,7 @@ func (s *stage) benchmarkScenario(run *record.Run, sc scenario.Scenario) {
 			took = b.Elapsed()
 		}
 	}
-	b.N = 1
+	b.N = 1 //nolint:staticcheck // the loop is over, and go test divides its figures by this
 	b.ReportMetric(float64(took), "ns/op")
 	for name := range run.Metrics {
 		unit := safetext.Line(strings.Join(strings.Fields(name), "_"))
