@@ -2,6 +2,7 @@ package browser
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"regexp"
 	"slices"
 	"strings"
@@ -84,5 +85,24 @@ func TestMarkdownFitsAComment(t *testing.T) {
 			assert.True(t, strings.Contains(text, "left out to fit"))
 			assertInert(t, text)
 		}
+	}
+}
+
+func TestMarkdownEnclosesAnyMixOfItsOwnSyntax(t *testing.T) {
+	pieces := []string{"`", "``", "```", "|", `\`, " ", "\n", "\n\n", "\t", "~~~", "<b>", "</details>", "#", "*", "pwned"}
+	rng := rand.New(rand.NewPCG(1, 2))
+	text := func() (s string) {
+		for range 1 + rng.IntN(8) {
+			s += pieces[rng.IntN(len(pieces))]
+		}
+		return s
+	}
+	for range 500 {
+		runs := sample.Concluded(sample.Run(t, record.Plan{Name: text(), Agent: text()}, 1, func(int) record.Case {
+			c := sample.Call("pwned", wrong)
+			c.Actual = text()
+			return c
+		}))
+		assertInert(t, sample.Rendered(t, markdown.Report, sample.Report(runs, record.Problem{Note: text(), Test: text(), Output: text()})))
 	}
 }

@@ -3,7 +3,10 @@ package render_test
 import (
 	"errors"
 	"io"
+	"runtime"
 	"slices"
+	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -64,5 +67,32 @@ func TestEveryFormatShowsHowARunFallsShortOfAPlainOne(t *testing.T) {
 			change(r)
 			assert.Contains(t, sample.Rendered(t, f.Write, report), word, name)
 		}
+	}
+}
+
+// bulky makes each case's text anew, as a spool does, and notes the most memory
+// that is in use meanwhile.
+type bulky struct{ peak uint64 }
+
+func (b *bulky) Detail(o *record.Outcome) record.Detail {
+	if o.Index%50 == 49 {
+		var m runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&m)
+		b.peak = max(b.peak, m.HeapAlloc)
+	}
+	return record.Detail{Actual: strings.Repeat("word ", 30_000)}
+}
+
+func TestNoFormatKeepsTheOutputsInMemory(t *testing.T) {
+	const cases = 400
+	r := sample.Concluded(sample.Run(t, record.Plan{}, cases, func(i int) record.Case { return sample.Call(strconv.Itoa(i), record.Wrong) }))
+	for _, name := range []string{"html", "csv"} { // the others read only the worst cases
+		f, _ := render.Reports.Named(name)
+		details := &bulky{}
+		r[0].Details = details
+		assert.NoError(t, f.Write(io.Discard, sample.Report(r)))
+		assert.Positive(t, details.peak, name)
+		assert.Less(t, details.peak, uint64(cases*25_000), name)
 	}
 }

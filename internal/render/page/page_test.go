@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"hash/crc32"
 	"io"
@@ -133,6 +134,8 @@ func TestLongOutputsShareABudget(t *testing.T) {
 	assert.Regexp(t, `^start x+ \[\.\.\. \d+ bytes \.\.\.\] x+ end$`, table.Rows[0].Calls[0].Actual)
 	assert.Len(t, table.Rows[99].Calls[0].Actual, 150_010, "a wrong case gets more room")
 }
+
+func init() { _ = flag.Set("rapid.seed", "1") }
 
 func TestAnyNumberIsDrawnWithinItsPlot(t *testing.T) {
 	place := regexp.MustCompile(` (?:c?[xy][12]?|width)="([^"]*)%"`)
