@@ -9,7 +9,7 @@ import (
 	"unicode"
 )
 
-// None, in a [Layout], says that no column plays the role.
+// None says, in a [Layout], that no column plays the role.
 const None = "-"
 
 // Layout says which columns play which role. Each is a name, a path or a
