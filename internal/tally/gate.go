@@ -35,7 +35,7 @@ func Impose(r *record.Run, g record.Gate) {
 	switch before := r.Verdict.And(scenario.Pass); {
 	case before.And(g.Verdict) != before:
 		r.Verdict, r.VerdictNote, r.Excused = g.Verdict, g.Note, false
-	case before == g.Verdict && !r.Excused:
+	case before == g.Verdict && (!r.Excused || g.Metric == ""): // a rule that was not judged adds nothing
 		r.VerdictNote = strings.TrimPrefix(r.VerdictNote+"; "+g.Note, "; ")
 	}
 }
