@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -122,6 +123,9 @@ func (c *call[I, O]) make(ctx context.Context) error {
 	return nil
 }
 
+// noTrace is shared by the calls that report nothing.
+var noTrace trace.Trace
+
 // describe fills in what is known of a slot without any call.
 func (l *lane[I, O]) describe(slot int, o *record.Outcome, result *CaseResult) {
 	i := l.chosen[slot/l.plan.Trials]
@@ -135,7 +139,7 @@ func (l *lane[I, O]) describe(slot int, o *record.Outcome, result *CaseResult) {
 		o.Label = &record.Label{Expected: l.labels[i]}
 	}
 	l.scores.pair(o)
-	result.Name, result.Trial = id.name, o.Trial
+	result.Name, result.Trial, result.Trace = id.name, o.Trial, &noTrace
 	if l.boxed != nil {
 		result.Input, result.Expected = l.boxed[i].input, l.boxed[i].expected
 		if golden := l.boxed[i].golden; golden != nil {
@@ -155,7 +159,9 @@ func (c *call[I, O]) end(err error, o *record.Outcome, result *CaseResult) {
 	defer c.mu.Unlock()
 
 	if c.agent != nil {
-		result.Trace = c.agent.Trace()
+		if t := c.agent.Trace(); !reflect.ValueOf(&t).Elem().IsZero() {
+			result.Trace = new(t)
+		}
 		o.Usage, o.Replayed = storedUsage(result.Trace.Usage), result.Trace.Replayed > 0
 	}
 	if c.judge != nil {

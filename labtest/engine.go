@@ -200,6 +200,10 @@ func (e *engine[I, O]) settle() {
 			if o.Status != record.Unreached {
 				continue
 			}
+			if l.reuse(slot) { // or the next resume would have to pay for it again
+				l.send(slot)
+				continue
+			}
 			l.run.Stopped = why.Error()
 			if result.Err == nil {
 				l.describe(slot, o, result)

@@ -1,10 +1,13 @@
 package labtest
 
 import (
+	"cmp"
 	"fmt"
+	"hash/maphash"
 	"reflect"
 	"regexp"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -69,9 +72,7 @@ func otherText(v any) string {
 // identify names the cases. Derived names that clash are told apart by the
 // expected answer, and cases that are alike in that too by their order.
 func identify[I, O any](dataset Dataset[I, O]) ([]identity, error) {
-	ids := make([]identity, len(dataset))
-	owners := make(map[string]int32, len(dataset)) // by subtest name
-	var clashes []int
+	ids := touched[identity](len(dataset))
 	for i := range dataset {
 		c, id := &dataset[i], &ids[i]
 		id.input = valueText(c.Input)
@@ -85,47 +86,59 @@ func identify[I, O any](dataset Dataset[I, O]) ([]identity, error) {
 		}
 		id.fingerprint = record.Digest(h)
 
-		key := strings.ToValidUTF8(c.Name, "\uFFFD")
-		if id.name = key; key == "" {
+		if id.name = strings.ToValidUTF8(c.Name, "\uFFFD"); id.name == "" {
 			id.name = derivedName(id.input, inputHash)
 			if talk, ok := any(&c.Input).(*Conversation); ok {
 				id.name = derivedName(talk.userWords(), hashText(hashStart, talk.userWords()))
 			}
-			key = id.name
-		} else if key = subtest.Name(key); key != id.name {
-			id.subtest = key
-		}
-		if first, taken := owners[key]; taken {
-			clashes = append(clashes, int(first), i)
-		} else {
-			owners[key] = int32(i)
+		} else if name := subtest.Name(id.name); name != id.name {
+			id.subtest = name
 		}
 	}
 
-	given, renamed := map[string]int{}, map[int]bool{}
-	for _, i := range clashes {
-		if renamed[i] {
-			continue
-		}
-		renamed[i] = true
+	twins, given := map[string]int{}, map[string]int{}
+	for _, i := range clashes(ids) {
 		id := &ids[i]
 		if dataset[i].Name == "" {
 			id.name += "-" + shortHash(uint64(id.fingerprint))
 			stem := id.name
-			if given[stem]++; given[stem] > 1 {
-				id.name += "-" + strconv.Itoa(given[stem])
+			if twins[stem]++; twins[stem] > 1 {
+				id.name += "-" + strconv.Itoa(twins[stem])
 			}
 			continue
 		}
-		if first, taken := given["\x00"+id.name]; taken {
+		if first, taken := given[id.name]; taken {
 			return nil, fmt.Errorf("%s and %s have the same name %q: rename one, or leave names empty to derive them", dataset.place(first), dataset.place(i), id.name)
 		}
-		given["\x00"+id.name] = i
+		given[id.name] = i
 		if id.subtest != "" {
 			id.subtest += "~" + shortHash(hashText(hashStart, id.name))
 		}
 	}
 	return ids, nil
+}
+
+// clashes returns, in order, the cases that share their subtest name with
+// another. A table of every name would miss the cache twice for each case, so a
+// bit set of their hashes first rules out nearly all.
+func clashes(ids []identity) (shared []int) {
+	key := func(i int) string { return cmp.Or(ids[i].subtest, ids[i].name) }
+	words, seed := len(ids)/4+1, maphash.MakeSeed()
+	once, twice, bits := make([]uint64, words), make([]uint64, words), make([]uint32, len(ids))
+	for i := range ids {
+		bit := uint32(maphash.String(seed, key(i)) % uint64(words*64))
+		twice[bit/64] |= once[bit/64] & (1 << (bit % 64))
+		once[bit/64] |= 1 << (bit % 64)
+		bits[i] = bit
+	}
+	counts := map[string]int{}
+	for i, bit := range bits {
+		if twice[bit/64]&(1<<(bit%64)) != 0 {
+			counts[key(i)]++
+			shared = append(shared, i)
+		}
+	}
+	return slices.DeleteFunc(shared, func(i int) bool { return counts[key(i)] == 1 })
 }
 
 // place says where a case is, for an error message.

@@ -159,7 +159,7 @@ func (e *engine[I, O]) checkScorer() error {
 
 	var zero O
 	notes, noOutput := scope.New(e.stage.ctx, 0, len(e.agents)), any(zero)
-	e.boxed = make([]boxedCase, len(e.dataset))
+	e.boxed = touched[boxedCase](len(e.dataset))
 	for n, i := range e.chosen {
 		e.boxed[i] = boxedCase{input: e.dataset[i].Input, expected: e.dataset[i].Expected}
 		notes.SetSubtest(e.subtest(i))
@@ -194,8 +194,8 @@ func (e *engine[I, O]) throughput() bool { return e.kind == record.Benchmark && 
 
 func (e *engine[I, O]) planLanes() error {
 	for _, name := range slices.Sorted(maps.Keys(e.agents)) {
-		l := &lane[I, O]{engine: e, agent: e.agents[name], results: make([]CaseResult, e.plan.Planned)}
-		l.run = &record.Run{Plan: e.plan, Cases: make([]record.Outcome, e.plan.Planned), Details: l}
+		l := &lane[I, O]{engine: e, agent: e.agents[name], results: touched[CaseResult](e.plan.Planned)}
+		l.run = &record.Run{Plan: e.plan, Cases: touched[record.Outcome](e.plan.Planned), Details: l}
 		l.run.Agent, l.run.Tags = name, maps.Clone(e.cfg.tags)
 		if err := cmp.Or(l.readBaseline(), l.readEarlier()); err != nil {
 			return err
@@ -203,4 +203,12 @@ func (e *engine[I, O]) planLanes() error {
 		e.lanes = append(e.lanes, l)
 	}
 	return nil
+}
+
+// touched is make for a large slice that will be filled. Fresh memory that is
+// read before it is written, as Go's write barrier does, faults twice a page.
+func touched[T any](n int) []T {
+	s := make([]T, n)
+	clear(s)
+	return s
 }

@@ -34,7 +34,7 @@ type CaseResult struct {
 	Reason                  string // the scorer's
 	Err                     error  // why the case was not measured
 	Latency                 time.Duration
-	Trace                   trace.Trace
+	Trace                   *trace.Trace // never nil, and only to be read
 
 	actualText string
 	wrongTurn  int

@@ -125,7 +125,7 @@ func (l *lane[I, O]) reuse(slot int) bool {
 	o.Index, o.Subtest, o.Tags, o.Baseline, o.Changed, o.Reused = now.Index, now.Subtest, now.Tags, now.Baseline, now.Changed, true
 	result.Actual, result.actualText = textValue[O](old.Actual), old.Actual
 	result.Reason, result.wrongTurn, result.Latency = old.Reason, old.WrongTurn, time.Duration(o.LatencyMS*float64(time.Millisecond))
-	result.Trace = trace.Trace{
+	result.Trace = &trace.Trace{
 		ToolCalls: convert(old.ToolCalls, func(c record.ToolCall) trace.ToolCall { return trace.ToolCall(c) }),
 		Documents: convert(old.Documents, func(d record.Document) trace.Document { return trace.Document(d) }),
 		Turns:     convert(old.Turns, func(t record.Turn) trace.Turn { return trace.Turn(t) }),

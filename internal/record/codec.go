@@ -16,7 +16,7 @@ var JSON = json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidUTF8(
 
 // A case is binary on the wire, because the go command copies, escapes and
 // keeps every byte twice, and because JSON cannot hold arbitrary bytes. Only
-// the parts that a plain case lacks are JSON.
+// the rarer parts are JSON.
 
 var errCorrupt = errors.New("a record is corrupt")
 
@@ -26,6 +26,7 @@ const (
 	fullBit     = 1 << 4 // the score is 1
 	gradedBit   = 1 << 5 // the score follows
 	readBit     = 1 << 6 // Readable is true, which is too common to spell out
+	extraBit    = 1 << 7 // tags and the rest of Extra follow
 )
 
 func appendOutcome(b []byte, o *Outcome) []byte {
@@ -41,6 +42,9 @@ func appendOutcome(b []byte, o *Outcome) []byte {
 	if extra.Readable != nil && *extra.Readable {
 		flags, extra.Readable = flags|readBit, nil
 	}
+	if !isZero(&extra) {
+		flags |= extraBit
+	}
 	b = append(b, flags)
 	if flags&gradedBit != 0 {
 		b = binary.LittleEndian.AppendUint64(b, math.Float64bits(o.Score))
@@ -49,15 +53,47 @@ func appendOutcome(b []byte, o *Outcome) []byte {
 	b = binary.AppendUvarint(b, uint64(o.Index))
 	b = binary.AppendUvarint(b, uint64(o.Trial))
 	b = binary.AppendUvarint(b, uint64(math.Round(o.LatencyMS*1e6)))
-	return appendJSON(appendText(b, o.Name), &extra)
+	if b = appendText(b, o.Name); flags&extraBit == 0 {
+		return b
+	}
+	b = binary.AppendUvarint(b, uint64(len(extra.Tags)))
+	for tag, value := range extra.Tags {
+		b = appendText(appendText(b, tag), value)
+	}
+	extra.Tags = nil
+	return appendJSON(b, &extra)
 }
 
-func appendDetail(b []byte, d *Detail) []byte {
-	for _, s := range [...]string{d.Input, d.Expected, d.Actual, d.Reason, d.Error, d.Source} {
-		b = appendText(b, s)
-	}
-	return appendJSON(b, &d.Trace)
+// texts returns the fields of a detail in their order on the wire. A byte of
+// marks comes first, with a bit for each text that follows it.
+func (d *Detail) texts() [6]*string {
+	return [...]*string{&d.Input, &d.Expected, &d.Actual, &d.Reason, &d.Error, &d.Source}
 }
+
+const (
+	asExpectedBit = 1 << 6 // Actual is Expected, and does not follow
+	traceBit      = 1 << 7
+)
+
+func appendDetail(b []byte, d *Detail) []byte {
+	marks := len(b)
+	b = append(b, 0)
+	for i, s := range d.texts() {
+		if s == &d.Actual && d.Actual == d.Expected {
+			b[marks] |= asExpectedBit
+		} else if *s != "" {
+			b[marks] |= 1 << i
+			b = appendText(b, *s)
+		}
+	}
+	if !isZero(&d.Trace) {
+		b[marks] |= traceBit
+		b = appendJSON(b, &d.Trace)
+	}
+	return b
+}
+
+func isZero[T any](v *T) bool { return reflect.ValueOf(v).Elem().IsZero() }
 
 func appendText[T string | []byte](b []byte, text T) []byte {
 	return append(binary.AppendUvarint(b, uint64(len(text))), text...)
@@ -65,7 +101,7 @@ func appendText[T string | []byte](b []byte, text T) []byte {
 
 // appendJSON appends v as a text, which is empty for the zero value.
 func appendJSON[T any](b []byte, v *T) []byte {
-	if reflect.ValueOf(v).Elem().IsZero() {
+	if isZero(v) {
 		return append(b, 0)
 	}
 	text, err := json.Marshal(*v, JSON)
@@ -130,7 +166,36 @@ func readJSON[T any](c *cursor) (zero T) {
 
 var readable = new(true)
 
-func (c *cursor) outcome() (o Outcome) {
+// tagSets lets the cases that have the same tags share one map.
+type tagSets map[string]map[string]string
+
+func (c *cursor) tags(known tagSets) map[string]string {
+	const mostKnown = 10_000
+	again := *c
+	n := c.number()
+	for i := uint64(0); i < n && !c.bad; i++ {
+		c.text()
+		c.text()
+	}
+	if n == 0 || c.bad {
+		return nil
+	}
+	encoded := again.rest[:len(again.rest)-len(c.rest)]
+	if tags, ok := known[string(encoded)]; ok {
+		return tags
+	}
+	tags := map[string]string{}
+	for range again.number() {
+		tag := string(again.text())
+		tags[tag] = string(again.text())
+	}
+	if len(known) < mostKnown {
+		known[string(encoded)] = tags
+	}
+	return tags
+}
+
+func (c *cursor) outcome(known tagSets) (o Outcome) {
 	flags := c.byte()
 	o.Status, o.Answered = Status(flags&statusMask), flags&answeredBit != 0
 	if flags&fullBit != 0 {
@@ -142,7 +207,11 @@ func (c *cursor) outcome() (o Outcome) {
 	o.Index, o.Trial = int(c.number()), int(c.number())
 	o.LatencyMS = float64(c.number()) / 1e6
 	o.Name = string(c.text())
-	o.Extra = readJSON[Extra](c)
+	if flags&extraBit != 0 {
+		tags := c.tags(known)
+		o.Extra = readJSON[Extra](c)
+		o.Tags = tags
+	}
 	if flags&readBit != 0 {
 		o.Readable = readable
 	}
@@ -151,9 +220,17 @@ func (c *cursor) outcome() (o Outcome) {
 }
 
 func (c *cursor) detail() (d Detail) {
-	for _, s := range [...]*string{&d.Input, &d.Expected, &d.Actual, &d.Reason, &d.Error, &d.Source} {
-		*s = string(c.text())
+	marks := c.byte()
+	for i, s := range d.texts() {
+		if marks&(1<<i) != 0 {
+			*s = string(c.text())
+		}
 	}
-	d.Trace = readJSON[Trace](c)
+	if marks&asExpectedBit != 0 {
+		d.Actual = d.Expected
+	}
+	if marks&traceBit != 0 {
+		d.Trace = readJSON[Trace](c)
+	}
 	return d
 }

@@ -16,6 +16,7 @@ type Reader struct {
 	spool *Spool
 	byID  map[[idSize]byte]*Arrival
 	frame []byte
+	tags  tagSets
 
 	// Arrivals holds the runs in the order of their first frames.
 	Arrivals []*Arrival
@@ -35,7 +36,7 @@ type Arrival struct {
 
 // NewReader returns a Reader that keeps the text of cases in spool.
 func NewReader(spool *Spool) *Reader {
-	return &Reader{spool: spool, byID: map[[idSize]byte]*Arrival{}}
+	return &Reader{spool: spool, byID: map[[idSize]byte]*Arrival{}, tags: tagSets{}}
 }
 
 // Frame takes the value of an attribute whose key is [FrameKey], and returns
@@ -83,7 +84,7 @@ func (r *Reader) readBatch(a *Arrival) error {
 		case batch.bad:
 			return errCorrupt
 		case kind == caseRecord:
-			o := c.outcome()
+			o := c.outcome(r.tags)
 			if c.bad {
 				return errCorrupt
 			}

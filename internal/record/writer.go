@@ -1,11 +1,11 @@
 package record
 
 import (
-	"crypto/rand"
 	"encoding/base64"
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
+	"math/rand/v2"
 	"sync"
 
 	"github.com/go-json-experiment/json"
@@ -60,6 +60,8 @@ type Writer struct {
 	cases   uint64
 	batch   []byte
 	scratch []byte
+
+	frame, text [attrLimit]byte
 }
 
 // NewWriter announces a run through attr, which is the Attr method of the test
@@ -69,7 +71,7 @@ func NewWriter(r *Run, attr func(key, value string)) (*Writer, error) {
 		return nil, fmt.Errorf("the test's name has %d bytes, and go test -json loses results past %d: shorten it", len(r.Name), MaxTestName)
 	}
 	w := &Writer{attr: attr, room: frameText.DecodedLen(attrLimit-len(r.Name)-len(FrameKey)) - headerSize}
-	_, _ = rand.Read(w.id[:]) // documented never to fail
+	binary.LittleEndian.PutUint64(w.id[:], rand.Uint64())
 	return w, w.sendRun(startRecord, nil, r)
 }
 
@@ -114,17 +116,16 @@ func (w *Writer) add(kind byte, record []byte) {
 }
 
 func (w *Writer) flush() {
-	var buffer [attrLimit]byte
 	marks := byte(firstMark)
 	for rest := w.batch; len(rest) > 0; marks = 0 {
 		n := min(len(rest), w.room)
 		if n == len(rest) {
 			marks |= lastMark
 		}
-		frame := binary.LittleEndian.AppendUint32(append(buffer[:4], w.id[:]...), w.frames)
+		frame := binary.LittleEndian.AppendUint32(append(w.frame[:4], w.id[:]...), w.frames)
 		frame = append(append(frame, marks), rest[:n]...)
 		binary.LittleEndian.PutUint32(frame, crc32.Checksum(frame[4:], crcTable))
-		w.attr(FrameKey, frameText.EncodeToString(frame))
+		w.attr(FrameKey, string(frameText.AppendEncode(w.text[:0], frame)))
 		w.frames++
 		rest = rest[n:]
 	}
