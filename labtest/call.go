@@ -88,7 +88,7 @@ func (c *call[I, O]) make(ctx context.Context) error {
 		_ = err.Error() // a broken error panics here, where that costs one case
 		return err
 	}
-	if err := ctx.Err(); err != nil {
+	if err := cmp.Or(ctx.Err(), notes.Spoiled()); err != nil {
 		return err
 	}
 
@@ -111,7 +111,7 @@ func (c *call[I, O]) make(ctx context.Context) error {
 		_ = err.Error()
 		return err
 	}
-	if err := checkRange(result.Value); err != nil {
+	if err := cmp.Or(notes.Spoiled(), checkRange(result.Value)); err != nil {
 		return err
 	}
 	if err := notes.Scored(); err != nil {
@@ -170,6 +170,13 @@ func (c *call[I, O]) end(err error, o *record.Outcome, result *CaseResult) {
 	}
 	l.budget.spend(o.Usage)
 	l.budget.spend(o.JudgeUsage)
+	notes := c.scope.Notes()
+	for _, aside := range notes.Asides {
+		l.budget.spend(aside.Usage)
+		if c.latency = max(0, c.latency-aside.Took); aside.Early {
+			c.start = c.start.Add(aside.Took)
+		}
+	}
 	if c.answered {
 		result.Actual, result.actualText, result.Latency = c.actual, c.actualText, c.latency+result.Trace.Replayed
 		o.Answered, o.LatencyMS = true, milliseconds(result.Latency)
@@ -177,7 +184,6 @@ func (c *call[I, O]) end(err error, o *record.Outcome, result *CaseResult) {
 			o.FirstTokenMS = new(milliseconds(first.Sub(c.start)))
 		}
 	}
-	notes := c.scope.Notes()
 	result.wrongTurn, o.Updated = notes.WrongTurn, notes.Updated
 
 	if err != nil {

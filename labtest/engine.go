@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -63,6 +65,7 @@ type lane[I, O any] struct {
 func (e *engine[I, O]) run() []*record.Run {
 	e.ctx, e.halt = context.WithCancelCause(e.stage.ctx)
 	defer e.halt(nil)
+	defer scope.Begin(e.plan.Name, e.timed())()
 	e.budget = budget{tokenLimit: e.cfg.tokenBudget, costLimit: e.cfg.costBudget}
 	for _, l := range e.lanes {
 		l.writer = e.stage.announce(l.run)
@@ -101,6 +104,13 @@ func (e *engine[I, O]) run() []*record.Run {
 		}
 	}
 	return runs
+}
+
+// timed reports whether the point of the run, or its verdict, may be how long calls take.
+func (e *engine[I, O]) timed() bool {
+	return e.kind == record.Benchmark || e.stage.bench != nil || len(e.cfg.checks) > 0 || slices.ContainsFunc(e.cfg.rules, func(rule string) bool {
+		return strings.Contains(rule, "_ms") || strings.Contains(rule, "_per_s")
+	})
 }
 
 // pass calls each agent once for each slot, and hands the ended calls to done.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/safetext"
+	"github.com/golabtest/go-labtest/internal/scope"
 	"github.com/golabtest/go-labtest/internal/settings"
 	"github.com/golabtest/go-labtest/internal/tally"
 	"github.com/golabtest/go-labtest/scenario"
@@ -67,6 +68,7 @@ func RunBlueprints(t *testing.T, registry scenario.Registry, dir string) {
 }
 
 func (s *stage) runScenario(run *record.Run, sc scenario.Scenario) {
+	defer scope.Begin(run.Name, false)()
 	// The verdict and its note tell all that the error does.
 	outcome, _ := scenario.Run(s.ctx, sc, s.resultsFolder())
 	run.RunResult, run.Folder, run.Files = outcome.RunResult, outcome.Folder, outcome.Files

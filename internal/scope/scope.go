@@ -5,8 +5,13 @@ package scope
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/golabtest/go-labtest/internal/record"
 )
 
 // A Call is the context of one agent call and its scoring. The checks that
@@ -16,6 +21,7 @@ type Call struct {
 	context.Context
 	trial, agents int
 	subtest       string
+	spoiled       atomic.Pointer[error]
 
 	mu      sync.Mutex
 	notes   *Notes // nil until something is noted
@@ -30,9 +36,18 @@ type Notes struct {
 	WrongTurn  int   // the first turn of a conversation that went wrong, from 1
 	Updated    bool  // a golden file was accepted rather than compared
 	Unworkable error // why no further call can succeed
+	Asides     []Aside
 
 	expected any
 	changes  []func() error
+}
+
+// Aside is work inside an agent's call that is not the agent's, such as a
+// simulated user's turn. It counts in the budgets, and in no metric.
+type Aside struct {
+	Took  time.Duration
+	Early bool // it came before the agent's first token
+	Usage *record.Usage
 }
 
 // Label is the outcome of a classification.
@@ -124,8 +139,30 @@ func (c *Call) WrongTurn(turn int) {
 func (c *Call) Updated() { c.note(func(n *Notes) { n.Updated = true }) }
 
 // Unworkable notes a fault that every later call will meet too, such as a wrong
-// key. If this call then ends in an error, the run stops.
-func (c *Call) Unworkable(why error) { c.note(func(n *Notes) { n.Unworkable = why }) }
+// key. It spoils this call, and stops the run.
+func (c *Call) Unworkable(why error) {
+	c.note(func(n *Notes) { n.Unworkable = why })
+	c.Spoil(why)
+}
+
+// Spoil notes a fault of the test that kept a model from being asked, such as a
+// missing recording. The call is then an error, whatever answer is made up for it.
+func (c *Call) Spoil(why error) {
+	if c != nil {
+		c.spoiled.CompareAndSwap(nil, &why)
+	}
+}
+
+// Spoiled returns the error for a spoiled call that seemed to succeed, or nil.
+func (c *Call) Spoiled() error {
+	if why := c.spoiled.Load(); why != nil {
+		return fmt.Errorf("carried on without the model, after: %w", *why)
+	}
+	return nil
+}
+
+// SetAside notes work that is not the agent's.
+func (c *Call) SetAside(a Aside) { c.note(func(n *Notes) { n.Asides = append(n.Asides, a) }) }
 
 // Notes returns what has been noted so far.
 func (c *Call) Notes() Notes {
