@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/golabtest/go-labtest/internal/scope"
 	"github.com/golabtest/go-labtest/labtest/score"
@@ -64,8 +65,8 @@ func Converse(agent Agent[string, string]) Agent[Conversation, string] {
 //
 // The user is an agent in the mirrored conversation: its first input is the
 // goal, each later one is the agent's reply, and [trace.History] holds its own
-// earlier exchanges. Its tokens and tool calls are not counted, but its time is
-// part of the case's latency and time-out. If it fails, the case is an error.
+// earlier exchanges. What it spends counts in the budgets and its time in the
+// [Timeout], but neither in any metric. If it fails, the case is an error.
 func Simulate(agent, user Agent[string, string]) Agent[Conversation, string] {
 	return (&speakers{agent, user}).converse
 }
@@ -99,7 +100,8 @@ func (p *speakers) converse(ctx context.Context, c Conversation) (string, error)
 	if err := p.vet(c); err != nil {
 		return "", err
 	}
-	d := dialogue{speakers: p, id: rand.Text(), heard: c.Goal}
+	d := dialogue{speakers: p, id: rand.Text(), heard: c.Goal, recorder: trace.Record(ctx)}
+	ctx = d.recorder
 	for _, turn := range c.Turns {
 		if err := d.exchange(ctx, turn.User); err != nil {
 			return "", err
@@ -120,6 +122,7 @@ type dialogue struct {
 	turns, mirror []trace.Turn // as the agent and as the user remember them
 	heard         string       // by the user, last
 	reported      int
+	recorder      *trace.Recorder // of the agent
 }
 
 // report passes on the latest turn. That waits until it is known whether the
@@ -156,13 +159,34 @@ func (d *dialogue) exchange(ctx context.Context, said string) (err error) {
 	return nil
 }
 
+// listen has the simulated user speak, and keeps that out of the agent's figures.
+func (d *dialogue) listen(ctx context.Context) (string, error) {
+	start, own := time.Now(), trace.Record(offRecord{trace.WithHistory(ctx, d.id+"-user", d.mirror)})
+	defer func() {
+		aside := scope.Aside{Early: d.recorder.Trace().FirstToken.IsZero(), Usage: storedUsage(own.Trace().Usage), Took: time.Since(start)}
+		scope.From(ctx).SetAside(aside)
+	}()
+	return d.user(own, d.heard)
+}
+
+// offRecord is a context through which no report reaches the recorders above it.
+type offRecord struct{ context.Context }
+
+func (c offRecord) Value(key any) any {
+	value := c.Context.Value(key)
+	if _, ok := value.(*trace.Recorder); ok {
+		return nil
+	}
+	return value
+}
+
 func (d *dialogue) pursue(ctx context.Context, limit int) (string, error) {
 	defer d.report(ctx, "")
 	for {
 		if len(d.turns) < limit {
 			d.report(ctx, "") // now, in case the user never answers
 		}
-		said, err := d.user(trace.Record(trace.WithHistory(ctx, d.id+"-user", d.mirror)), d.heard)
+		said, err := d.listen(ctx)
 		met := strings.HasSuffix(strings.TrimRight(said, " \t\r\n.!*`\""), GoalMet)
 		switch {
 		case err != nil:

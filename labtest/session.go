@@ -67,13 +67,11 @@ func (s *Session) Interact(ctx context.Context, prompt string) (response string,
 
 	recorder, start := trace.Record(trace.WithHistory(ctx, id, earlier)), time.Now()
 	defer func() {
-		reported := recorder.Trace()
-		entry := Entry{Timestamp: start.Round(0), Prompt: prompt, Response: response, Metadata: entryMetadata(time.Since(start), reported)}
+		entry := Entry{Timestamp: start.Round(0), Prompt: prompt, Response: response, Metadata: entryMetadata(time.Since(start), recorder.Trace())}
 		if err != nil {
 			entry.Error = failureOfTurn(err)
 		}
 		s.keep(id, entry)
-		relayTrace(ctx, reported)
 	}()
 	err = errNoReturn // stands if the agent panics
 	return s.agent(recorder, prompt)
@@ -105,29 +103,6 @@ func entryMetadata(took time.Duration, reported trace.Trace) map[string]any {
 		m["tools"] = tools
 	}
 	return m
-}
-
-// relayTrace keeps a session inside an evaluated agent from hiding what it spent.
-func relayTrace(ctx context.Context, reported trace.Trace) {
-	for _, call := range reported.ToolCalls {
-		trace.Tool(ctx, call)
-	}
-	trace.Retrieved(ctx, reported.Documents...)
-	u := reported.Usage
-	if u.HasTokens {
-		trace.Tokens(ctx, u.TokensIn, u.TokensOut)
-	}
-	if u.HasCost {
-		trace.Cost(ctx, u.CostUSD)
-	} else if u.HasTokens {
-		trace.Unpriced(ctx)
-	}
-	if u.Incomplete {
-		trace.Unmetered(ctx)
-	}
-	if reported.Replayed > 0 {
-		trace.Replayed(ctx, reported.Replayed)
-	}
 }
 
 // keep adds an exchange, unless its conversation was cleared in the meantime.

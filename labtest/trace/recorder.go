@@ -18,8 +18,8 @@ type Recorder struct {
 
 type recorderKey struct{}
 
-// Record returns a Recorder derived from ctx. Reports made through it do not
-// reach any Recorder further up.
+// Record returns a Recorder derived from ctx. Reports made through it also reach
+// any Recorder further up, so an agent that keeps its own hides nothing from an eval.
 func Record(ctx context.Context) *Recorder { return &Recorder{Context: ctx} }
 
 // Value implements [context.Context].
@@ -45,14 +45,23 @@ func (r *Recorder) Trace() Trace {
 }
 
 func update(ctx context.Context, change func(*Trace)) {
-	r, ok := ctx.Value(recorderKey{}).(*Recorder)
-	if !ok {
-		return
+	eachRecorder(ctx, func(r *Recorder) {
+		if r.trace == nil {
+			r.trace = new(Trace)
+		}
+		change(r.trace)
+	})
+}
+
+func eachRecorder(ctx context.Context, change func(*Recorder)) {
+	for {
+		r, ok := ctx.Value(recorderKey{}).(*Recorder)
+		if !ok {
+			return
+		}
+		r.mu.Lock()
+		change(r)
+		r.mu.Unlock()
+		ctx = r.Context
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.trace == nil {
-		r.trace = new(Trace)
-	}
-	change(r.trace)
 }

@@ -117,11 +117,7 @@ func Unmetered(ctx context.Context) {
 // Unpriced reports a model call whose tokens are known but whose price is not.
 // It counts as [Unmetered] only if some other part of the call reports a [Cost].
 func Unpriced(ctx context.Context) {
-	if r, ok := ctx.Value(recorderKey{}).(*Recorder); ok {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		r.unpriced = true
-	}
+	eachRecorder(ctx, func(r *Recorder) { r.unpriced = true })
 }
 
 // FirstToken reports that the first token has just arrived. Only the first

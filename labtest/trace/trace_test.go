@@ -38,11 +38,13 @@ func TestReportsFromManyGoroutinesAddUp(t *testing.T) {
 			trace.Tokens(ctx, 2, 1)
 			trace.Cost(ctx, 0.5)
 			trace.Retrieved(ctx, trace.Document{ID: "d"})
-			trace.Tokens(trace.Record(ctx), 1000, 1000) // shielded
+			own := trace.Record(ctx)
+			trace.Tokens(own, 10, 0)
+			assert.Equal(t, 10, own.Trace().Usage.TokensIn)
 		})
 	}
 	wg.Wait()
-	assert.Equal(t, trace.Usage{TokensIn: 100, TokensOut: 50, CostUSD: 25, HasTokens: true, HasCost: true}, r.Trace().Usage)
+	assert.Equal(t, trace.Usage{TokensIn: 600, TokensOut: 50, CostUSD: 25, HasTokens: true, HasCost: true}, r.Trace().Usage)
 	assert.Len(t, r.Trace().Documents, 50)
 }
 
