@@ -29,21 +29,33 @@ type Graded[I, O any] struct {
 // opposites.
 type Labelled[I, O any] = Dataset[Graded[I, O], string]
 
-// LoadLabelled reads a file with the columns input, output and label, and
-// optionally reference and documents. For other types than text, use [LoadAs]
-// with Fields("", "label").
+// LoadLabelled reads a file with the columns input (or question, or prompt),
+// output and label, and optionally reference and documents. For other types than
+// text, use [LoadAs] with Fields("", "label").
 func LoadLabelled(tb testing.TB, path string, opts ...LoadOption) Labelled[string, string] {
 	tb.Helper()
-	dataset := LoadAs[Graded[string, string], string](tb, path, append([]LoadOption{Fields("", "label")}, opts...)...)
-	// A column by another name becomes metadata, and the judge would grade without it.
+	// Without these fields, a column of a usual name would be taken for the whole row.
+	type labelledRow struct {
+		Graded[string, string]
+		Inputs, Question, Prompt string
+	}
+	var dataset Labelled[string, string]
 	hasInput := false
-	for _, c := range dataset {
-		hasInput = hasInput || c.Input.Input != ""
+	for _, c := range LoadAs[labelledRow, string](tb, path, append([]LoadOption{Fields("", "label")}, opts...)...) {
+		row := c.Input
+		inputs := slices.DeleteFunc([]string{row.Input, row.Inputs, row.Question, row.Prompt}, absent)
+		if len(inputs) > 1 {
+			tb.Fatalf("%s: more than one of input, inputs, question and prompt is filled in: rename all but what the agent was asked", safetext.Line(c.origin.source()))
+		} else if len(inputs) == 1 {
+			row.Input, hasInput = inputs[0], true
+		}
+		// A column by another name becomes metadata, and the judge would grade without it.
 		for column := range c.Metadata {
-			if c.Input.Reference == "" && strings.HasPrefix(strings.ToLower(column), "expected") {
+			if row.Reference == "" && strings.HasPrefix(strings.ToLower(column), "expected") {
 				tb.Fatalf("%s: rename the column %q: to reference if it holds right answers, or to label if it holds verdicts", safetext.Line(path), column)
 			}
 		}
+		dataset = append(dataset, withInput(c, row.Graded))
 	}
 	if !hasInput {
 		tb.Fatalf("%s: no row has an input: put what the agent was asked in a column called input", safetext.Line(path))
@@ -69,10 +81,7 @@ func Calibrate[I, O any](tb testing.TB, scorer score.Scorer, dataset Labelled[I,
 	}
 	cases := make(Dataset[numbered[I, O], string], len(dataset))
 	for i, from := range dataset {
-		cases[i] = Case[numbered[I, O], string]{
-			Name: from.Name, Input: numbered[I, O]{from.Input, i}, Expected: from.Expected,
-			Tags: from.Tags, Metadata: from.Metadata, origin: from.origin,
-		}
+		cases[i] = withInput(from, numbered[I, O]{from.Input, i})
 		if label, ok := labelSpellings[strings.ToLower(strings.TrimSpace(from.Expected))]; ok {
 			cases[i].Expected = label
 		}
@@ -84,6 +93,10 @@ func Calibrate[I, O any](tb testing.TB, scorer score.Scorer, dataset Labelled[I,
 		}
 	}
 	return report
+}
+
+func withInput[A, B any](c Case[A, string], input B) Case[B, string] {
+	return Case[B, string]{Name: c.Name, Input: input, Expected: c.Expected, Tags: c.Tags, Metadata: c.Metadata, origin: c.origin}
 }
 
 const passLabel, failLabel = "pass", "fail"

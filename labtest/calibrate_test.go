@@ -113,6 +113,9 @@ func TestLoadLabelledShowsTheScorerAllButTheLabel(t *testing.T) {
 	for name, text := range map[string]string{
 		"a.csv":   "name,Input,Output,Reference,Documents,Label,note\nn,q,7,r,\"[\"\"d\"\"]\",TRUE,x\n",
 		"a.jsonl": `{"name":"n","input":"q","output":"7","reference":"r","documents":["d"],"label":true,"note":"x"}`,
+		"b.jsonl": `{"name":"n","prompt":"q","output":"7","reference":"r","documents":["d"],"label":1,"note":"x"}`,
+		"b.csv":   "name,Question,output,reference,documents,label,note\nn,q,7,r,\"[\"\"d\"\"]\",yes,x\n",
+		"a.json":  `[{"name":"n","input":{"input":"q","output":"7","reference":"r","documents":["d"]},"label":"pass","note":"x"}]`,
 		"a.yaml":  "- {name: n, input: q, output: 7, reference: r, documents: [d], label: pass, note: x}",
 	} {
 		var seen score.Sample[string, string]
@@ -131,4 +134,6 @@ func TestLoadLabelledShowsTheScorerAllButTheLabel(t *testing.T) {
 	assert.Contains(t, tb.complaints, `rename the column "expected"`)
 	labtest.LoadLabelled(tb, write("c.csv", "query,output,label\nq,a,pass\n"))
 	assert.Contains(t, tb.complaints, "no row has an input")
+	labtest.LoadLabelled(tb, write("d.csv", "prompt,question,output,label\np,q,a,pass\n"))
+	assert.Contains(t, tb.complaints, "d.csv:2: more than one")
 }
