@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/url"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,6 +17,7 @@ const Mask = "[redacted]"
 var (
 	headerWords    = regexp.MustCompile(`(?i)auth|key|token|secret|password|credential|signature|cookie`)
 	harmlessHeader = regexp.MustCompile(`(?i)author$|(idempotency|cache|partition|routing)-key|(page|continuation|max)-token`)
+	secretVariable = regexp.MustCompile(`(?i)(^|_)(api_?key|token|secret|password|(access|secret|auth)_key)$`)
 	// A parameter is matched whole: page_token and max_tokens are no credentials.
 	secretParams = []string{
 		"apikey", "xapikey", "apitoken", "apisecret", "accesskey", "accesstoken", "authtoken", "authorization",
@@ -83,6 +85,37 @@ func (s *Secrets) AddUser(user *url.Userinfo) {
 	}
 }
 
+// minPathKey is the shortest credential that is looked for in a path. Anything
+// shorter may be there by chance, and masking it would make two paths one.
+const minPathKey = 16
+
+// A path gives its credentials no name, so they are known by the prefixes of the
+// providers and a long random stretch, which no slug has.
+var keyShape = regexp.MustCompile(`\b(?:sk[-_]|gsk_|hf_|xai-|pplx-|nvapi-|AIza)[\w-]*[[:alnum:]]{16}[\w-]*`)
+
+// Environment returns the values of the variables that are named like credentials.
+func Environment() (s Secrets) {
+	for _, variable := range os.Environ() {
+		if name, value, _ := strings.Cut(variable, "="); secretVariable.MatchString(name) {
+			s.Add(strings.TrimSpace(value))
+		}
+	}
+	return s
+}
+
+// AddPath notes the credentials in a URL's path: those already noted, those
+// among others, and any that is shaped like a provider's key. It returns them.
+func (s *Secrets) AddPath(path string, others Secrets) Secrets {
+	found := Secrets(keyShape.FindAllString(path, -1))
+	for _, secret := range slices.Concat(*s, others) {
+		if len(secret) >= minPathKey && strings.Contains(path, secret) {
+			found.Add(secret)
+		}
+	}
+	s.Add(found...)
+	return found
+}
+
 // Scrub masks the credentials in the text of an error.
 func (s Secrets) Scrub(text string) string {
 	return s.mask(text, func(secret string) bool { return len(secret) >= 4 })
@@ -90,23 +123,28 @@ func (s Secrets) Scrub(text string) string {
 
 // Redact masks the credentials in a prompt or an answer. Unlike
 // [Secrets.Scrub] it spares a key that is only a short word or number.
-func (s Secrets) Redact(text string) string {
-	return s.mask(text, func(secret string) bool { return len(secret) > 13 || !placeholder.MatchString(secret) })
-}
+func (s Secrets) Redact(text string) string { return s.mask(text, distinctive) }
+
+func distinctive(secret string) bool { return len(secret) > 13 || !placeholder.MatchString(secret) }
 
 func (s Secrets) mask(text string, hide func(string) bool) string {
-	// Longest first, since one secret may hold another.
-	for _, secret := range slices.SortedFunc(slices.Values(s), func(a, b string) int { return len(b) - len(a) }) {
-		if !hide(secret) {
-			continue
-		}
-		quoted, _ := json.Marshal(secret)
-		inJSON := string(quoted[1 : len(quoted)-1])
-		for _, form := range []string{secret, url.QueryEscape(secret), url.PathEscape(secret), inJSON, strings.ReplaceAll(inJSON, "/", `\/`)} {
-			text = strings.ReplaceAll(text, form, Mask)
-		}
+	for _, form := range s.forms(hide) {
+		text = strings.ReplaceAll(text, form, Mask)
 	}
 	return text
+}
+
+// forms returns the ways to write the secrets that are to be hidden.
+func (s Secrets) forms(hide func(string) bool) (forms []string) {
+	// Longest first, since one secret may hold another.
+	for _, secret := range slices.SortedFunc(slices.Values(s), func(a, b string) int { return len(b) - len(a) }) {
+		if hide(secret) {
+			quoted, _ := json.Marshal(secret)
+			inJSON := string(quoted[1 : len(quoted)-1])
+			forms = append(forms, secret, url.QueryEscape(secret), url.PathEscape(secret), inJSON, strings.ReplaceAll(inJSON, "/", `\/`))
+		}
+	}
+	return slices.Compact(forms)
 }
 
 // ScrubError returns err with its text scrubbed. It still unwraps to err.

@@ -102,6 +102,7 @@ func (c *client) configure(path string, opts []Option, authorize func(http.Heade
 		return c
 	}
 	c.secrets.AddUser(base.User)
+	c.secrets.AddPath(base.Path, wire.Environment())
 	for name, values := range base.Query() {
 		if wire.SecretParam(name) || wire.VagueParam(name) {
 			c.secrets.Add(values...)

@@ -119,3 +119,24 @@ func BenchmarkCrowdedServer(b *testing.B) {
 	b.ReportMetric(b.Elapsed().Seconds()/float64(b.N)/best.Seconds(), "x-best")
 	b.ReportMetric(float64(server.refused.Load())/float64(b.N), "429s/op")
 }
+
+func TestAFallbackAnswerHidesNoWrongKey(t *testing.T) {
+	ask := llm.Agent(stubbed(failure(401, "authentication_error", "wrong key"), llm.APIKey("sk-1234-abcd")), "")
+	apologises := func(ctx context.Context, q string) (string, error) {
+		if answer, err := ask(ctx, q); err == nil {
+			return answer, nil
+		}
+		return "Sorry, try again later.", nil
+	}
+	r, err := labtest.Evaluate(t.Context(), apologises, labtest.Cases{{Input: "a"}, {Input: "b"}}, score.Not(score.Regexp("password")), labtest.Concurrency(1))
+	require.NoError(t, err)
+	assert.Equal(t, scenario.Inconclusive, r.Verdict)
+	assert.ErrorContains(t, r.Cases[0].Err, "the API key was refused")
+	assert.ErrorContains(t, r.Cases[1].Err, "not reached")
+}
+
+func TestAKeyInTheBaseURLsPathIsNeverShown(t *testing.T) {
+	const key = "sk-9f8e7d6c5b4a39281706"
+	server := standin.Serve(t, func(w http.ResponseWriter, r *http.Request) { standin.Fixed(404, "no route to "+r.URL.Path)(w, r) })
+	assert.ErrorContains(t, call(t.Context(), openAI(server.URL+"/"+key)).err, "no route to /[redacted]/v1")
+}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -48,7 +49,10 @@ func Client(tb testing.TB, opts ...Option) *http.Client {
 	if err != nil {
 		tb.Fatalf("replay: %v", err)
 	}
-	t := &transport{mode: set.Replay, rules: rules{}, next: wire.Transport, vague: map[string]string{}}
+	t := &transport{
+		test: tb.Name(), mode: set.Replay, rules: rules{}, environment: wire.Environment(), next: wire.Transport,
+		counts: map[string]int{}, vacated: map[series][]int{}, vague: map[string]string{},
+	}
 	for _, opt := range opts {
 		opt(t)
 	}
@@ -63,15 +67,24 @@ func Client(tb testing.TB, opts ...Option) *http.Client {
 		}
 	}
 	t.folder = open(tb, t.dir, shared, set)
+	tb.Cleanup(func() {
+		tb.Helper()
+		if err := t.stray.Load(); err != nil {
+			tb.Errorf("%v\nThe agent may have carried on without the model. To have such an error count for its case, make each request with the context that the agent was given.", *err)
+		}
+	})
 	return &http.Client{Transport: t}
 }
 
 type transport struct {
-	mode   string
-	dir    string
-	rules  rules
-	next   http.RoundTripper
-	folder *folder
+	test        string
+	mode        string
+	dir         string
+	rules       rules
+	next        http.RoundTripper
+	folder      *folder
+	environment wire.Secrets
+	stray       atomic.Pointer[error] // see [transport.spoil]
 
 	mu      sync.Mutex
 	counts  map[string]int    // repeats of requests made outside an eval
@@ -95,13 +108,13 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	if err := deferredError(req); err != nil {
 		return nil, err
 	}
-	r, err := t.rules.read(req)
+	r, err := t.rules.read(req, t.environment)
 	if err != nil {
-		return fail(req, r, wire.Final(fmt.Errorf("replay: %w", err)))
+		return t.fail(req, r, wire.Final(fmt.Errorf("replay: %w", err)))
 	}
 	resp, err := t.answer(r)
 	if err != nil {
-		return fail(req, r, err)
+		return t.fail(req, r, err)
 	}
 	resp.Request = req
 	return resp, nil
@@ -133,7 +146,7 @@ func (t *transport) answer(r *request) (*http.Response, error) {
 	switch {
 	case found != nil:
 		release()
-		return found.serve(ctx, waited), nil
+		return found.serve(ctx, waited, t.mustWait(s.call)), nil
 	case err == nil && t.mode == "record":
 		return t.forward(r, func(got *response) (err error) {
 			defer release()
@@ -167,9 +180,6 @@ func (t *transport) takeRepeat(s series) int {
 	if s.call != nil {
 		return s.call.Repeat(s.id)
 	}
-	if t.counts == nil {
-		t.counts = map[string]int{}
-	}
 	t.counts[s.id]++
 	return t.counts[s.id] - 1
 }
@@ -177,9 +187,6 @@ func (t *transport) takeRepeat(s series) int {
 func (t *transport) vacate(s series, repeat int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.vacated == nil {
-		t.vacated = map[series][]int{}
-	}
 	t.vacated[s] = append(t.vacated[s], repeat)
 	slices.Sort(t.vacated[s])
 }
@@ -202,11 +209,33 @@ func (t *transport) confusable(r *request) error {
 	return nil
 }
 
+// spoil sees that a run does not pass on what an agent makes up when it gets
+// one of our errors. Outside a run, the error is the test's own to judge.
+func (t *transport) spoil(ctx context.Context, err error) {
+	if call := scope.From(ctx); call != nil {
+		call.Spoil(err)
+	} else if underWay, _ := scope.Running(t.test); underWay {
+		t.stray.CompareAndSwap(nil, &err)
+	}
+}
+
+// mustWait reports whether waiting is the only way to have a recorded time
+// count: a run judges latency, and the request does not say which case it is from.
+func (t *transport) mustWait(call *scope.Call) bool {
+	if call != nil {
+		return false
+	}
+	_, timed := scope.Running(t.test)
+	return timed
+}
+
 type deferredKey struct{}
 
 // fail returns err in the way that does least harm to this caller.
-func fail(req *http.Request, r *request, err error) (*http.Response, error) {
-	err = r.secrets.ScrubError(err)
+func (t *transport) fail(req *http.Request, r *request, err error) (*http.Response, error) {
+	if err = r.secrets.ScrubError(err); wire.IsFinal(err) {
+		t.spoil(req.Context(), err)
+	}
 	switch {
 	case wire.IsFinal(err) && req.Header.Get("X-Stainless-Retry-Count") != "":
 		// The official SDKs retry every transport error, but hand on the error
@@ -226,7 +255,7 @@ func fail(req *http.Request, r *request, err error) (*http.Response, error) {
 	return nil, err
 }
 
-// deferredError returns the error that [fail] redirected req to meet, if any.
+// deferredError returns the error that [transport.fail] redirected req to meet, if any.
 func deferredError(req *http.Request) error {
 	if req.Response == nil || req.Response.Request == nil {
 		return nil

@@ -16,6 +16,8 @@
 // trial of a case, at one repeat of that request within the case. Credentials
 // are no part of the match and are never stored. Errors are not recorded.
 //
+// A miss makes its case an error even if the agent swallows it.
+//
 // A replay does not wait, but the recorded time counts as the case's latency
 // and the run is marked as replayed. Trials, repeats and time all travel with
 // the context, so make each request with the one that the agent was given.

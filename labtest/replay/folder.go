@@ -94,7 +94,6 @@ func (f *folder) close(tb testing.TB, set settings.Settings) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.misses > 0 {
-		// An agent may have swallowed the errors.
 		tb.Logf("replay: requests with no recording in %s: %d; %s", f.shown, f.misses, howToRecord)
 	}
 	if set.Replay == "prune" {

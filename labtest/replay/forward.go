@@ -97,13 +97,16 @@ type tap struct {
 	mu       sync.Mutex
 	got      *response
 	progress progress
-	ended    bool // done has been called, or has nothing to do
+	splicer  *wire.Splicer
+	times    []float64 // of the events that it holds
+	ended    bool      // done has been called, or has nothing to do
 	pending  strings.Reader
 	err      error // follows pending
 }
 
 func newTap(r *request, upstream io.ReadCloser, got *response, done func(*response) error, keep bool) *tap {
 	t := &tap{secrets: r.secrets, upstream: upstream, events: wire.NewEvents(wire.Limit(upstream, maxBody)), got: got, done: done, ended: !keep}
+	t.splicer = wire.NewSplicer(r.secrets)
 	// A reader that is cancelled may never close, and others may be waiting for this recording.
 	t.unwatch = context.AfterFunc(r.http.Context(), func() {
 		upstream.Close()
@@ -131,22 +134,29 @@ func (t *tap) Read(p []byte) (int, error) {
 func (t *tap) advance() {
 	start := time.Now()
 	e, err := t.events.Next()
-	took := milliseconds(time.Since(start))
+	t.times = append(t.times, milliseconds(time.Since(start)))
 	t.progress.note(e)
 	text := t.secrets.Redact(string(e.Raw))
 	if t.progress.failed {
 		text = t.secrets.Scrub(text)
 	}
-	text = strings.ToValidUTF8(text, "\uFFFD") // as the standard has every reader do
-	if text != "" && !t.ended {
-		t.got.Events = append(t.got.Events, event{took, text})
+	ready := t.splicer.Add(strings.ToValidUTF8(text, "\uFFFD")) // as the standard has every reader do
+	last := err != nil || t.progress.failed || t.progress.closed
+	if last {
+		ready = append(ready, t.splicer.Flush()...)
 	}
-	t.pending.Reset(text)
+	for i, text := range ready {
+		if text != "" && !t.ended {
+			t.got.Events = append(t.got.Events, event{t.times[i], text})
+		}
+	}
+	t.times = t.times[len(ready):]
+	t.pending.Reset(strings.Join(ready, ""))
 	t.err = err
 	if err != nil && !errors.Is(err, io.EOF) {
 		t.err = t.secrets.ScrubError(err)
 	}
-	if err != nil || t.progress.failed || t.progress.closed {
+	if last {
 		whole := !t.progress.failed && (t.progress.closed || errors.Is(err, io.EOF) && t.progress.mayEnd())
 		if err := t.end(whole); err != nil {
 			t.pending.Reset("")

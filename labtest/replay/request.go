@@ -61,8 +61,8 @@ type request struct {
 	vague       url.Values // parameters that were guessed to be credentials
 }
 
-// read consumes the body of req. The request is usable for [fail] even with an error.
-func (rules rules) read(req *http.Request) (*request, error) {
+// read consumes the body of req. The request is usable for [transport.fail] even with an error.
+func (rules rules) read(req *http.Request, environment wire.Secrets) (*request, error) {
 	r := &request{http: req}
 	for name, values := range req.Header {
 		if rules.hides(name, wire.SecretHeader) {
@@ -79,8 +79,13 @@ func (rules rules) read(req *http.Request) (*request, error) {
 	r.secrets.AddUser(u.User)
 	u.User, u.Fragment, u.ForceQuery = nil, "", false
 	u.RawQuery = rules.readQuery(r, u.RawQuery)
+	inPath := r.secrets.AddPath(u.Path, environment)
+	if len(inPath) > 0 {
+		u.Path = inPath.Redact(u.Path)
+		u.RawPath = u.Path // keeps the mask readable
+	}
 	r.url = u.String()
-	r.secretInURL = req.URL.User != nil || len(u.RawQuery) < len(req.URL.RawQuery)
+	r.secretInURL = req.URL.User != nil || len(u.RawQuery) < len(req.URL.RawQuery) || len(inPath) > 0
 
 	if req.Body != nil {
 		defer req.Body.Close()

@@ -21,8 +21,8 @@ func newResponse(status int, body io.ReadCloser) *http.Response {
 
 // serve replays a response. Waited is how long the caller has really waited
 // for it, while another case was recording it.
-func (r *response) serve(ctx context.Context, waited time.Duration) *http.Response {
-	body := &playback{ctx: ctx, waited: waited, events: r.Events}
+func (r *response) serve(ctx context.Context, waited time.Duration, wait bool) *http.Response {
+	body := &playback{ctx: ctx, waited: waited, wait: wait, events: r.Events}
 	body.elapse(r.MS)
 	body.current.Reset(string(r.bytes()))
 	resp := newResponse(r.Status, body)
@@ -40,6 +40,7 @@ func (r *response) serve(ctx context.Context, waited time.Duration) *http.Respon
 type playback struct {
 	ctx     context.Context
 	waited  time.Duration
+	wait    bool // the time is to pass, not to be reported
 	current strings.Reader
 	events  []event
 }
@@ -59,7 +60,14 @@ func (p *playback) elapse(ms float64) {
 	d := time.Duration(ms * float64(time.Millisecond))
 	spent := min(d, p.waited)
 	p.waited -= spent
-	trace.Replayed(p.ctx, d-spent)
+	if d -= spent; p.wait {
+		select {
+		case <-time.After(d):
+		case <-p.ctx.Done():
+		}
+		d = 0
+	}
+	trace.Replayed(p.ctx, d)
 }
 
 func milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
