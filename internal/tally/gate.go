@@ -16,11 +16,13 @@ import (
 // Gate judges a rule against a run whose metrics are known. Only a whole run
 // can pass it.
 func Gate(r *record.Run, rule scenario.Rule) record.Gate {
-	return onWholeRun(r, ruleGate(r, rule))
+	return onWholeRun(r, ruleGate(r, rule), func() (scenario.Verdict, string) { return r.Gate(rule.String()) })
 }
 
 // PassIf is [Gate] for a function.
-func PassIf(r *record.Run, c Check) record.Gate { return onWholeRun(r, checkGate(r, c)) }
+func PassIf(r *record.Run, c Check) record.Gate {
+	return onWholeRun(r, checkGate(r, c), func() (scenario.Verdict, string) { return r.PassIf(c.OK, c.OnFail) })
+}
 
 // AddGate adds a rule to a concluded run, whose verdict can only get worse.
 func AddGate(r *record.Run, rule scenario.Rule) {
@@ -40,13 +42,22 @@ func Impose(r *record.Run, g record.Gate) {
 	}
 }
 
-func onWholeRun(r *record.Run, g record.Gate) record.Gate {
+// onWholeRun withdraws a gate's verdict unless the run can bear it. byMetrics is
+// the same gate as package scenario judges it.
+func onWholeRun(r *record.Run, g record.Gate, byMetrics func() (scenario.Verdict, string)) record.Gate {
 	switch cases := r.Metrics.Float; {
 	case partial(r):
 		g.Verdict, g.Note = scenario.Inconclusive, g.Note+": not judged on a part of the cases"
 	case r.Early != nil:
 		g.Verdict, g.Note = scenario.Inconclusive, g.Note+": the run stopped early for other gates, so this is an estimate"
-	case r.Kind != record.Scenario && g.Verdict == scenario.Pass && cases("errors") >= cases("calls"):
+	case r.Kind == record.Scenario || r.Kind == "":
+		// The metrics may be an eval's, handed on without its worst and best.
+		if verdict, note := byMetrics(); verdict == scenario.Inconclusive && g.Verdict != verdict {
+			g.Verdict, g.Note = verdict, note
+		}
+	case cases("updated") > 0:
+		g.Verdict, g.Note = scenario.Inconclusive, g.Note+": golden files were accepted, so nothing was compared"
+	case g.Verdict == scenario.Pass && cases("errors") >= cases("calls"):
 		g.Verdict, g.Note = scenario.Inconclusive, g.Note+": no case completed"
 	}
 	return g

@@ -11,7 +11,7 @@ import (
 	"github.com/golabtest/go-labtest/scenario"
 )
 
-// leastPaired is the share of a run's cases that a baseline has to know.
+// leastPaired is the share of each side's cases that the other has to know.
 const leastPaired = 0.8
 
 // Scores calls yield with the first call and the mean score of each case.
@@ -33,7 +33,7 @@ func Against(old, current *record.Run, margin float64) (record.Gate, record.Chan
 			byName[c.first.Name] = c
 		}
 	}
-	gate, changes := after.regression(margin, func(o *record.Outcome) (score spread, paired, changed bool) {
+	return after.regression(margin, func(o *record.Outcome) (score spread, paired, changed bool) {
 		c := byName[o.Name]
 		if c == nil {
 			return spread{}, false, false
@@ -41,13 +41,14 @@ func Against(old, current *record.Run, margin float64) (record.Gate, record.Chan
 		delete(byName, o.Name)
 		same := c.first.Fingerprint == o.Fingerprint
 		return inViews(c.mean), same, !same
-	})
-	for _, c := range before.cases {
-		if c.first != &nameless && byName[c.first.Name] != nil {
-			changes.Removed = append(changes.Removed, c.first.Name)
+	}, func() (removed []string) {
+		for _, c := range before.cases {
+			if c.first != &nameless && byName[c.first.Name] != nil {
+				removed = append(removed, c.first.Name)
+			}
 		}
-	}
-	return gate, changes
+		return removed
+	})
 }
 
 func (t *Tally) baselineGate() record.Gate {
@@ -62,8 +63,7 @@ func (t *Tally) baselineGate() record.Gate {
 			return spread{}, false, o.Changed
 		}
 		return spread{*o.Baseline, *o.Baseline, *o.Baseline}, true, false
-	})
-	changes.Removed = b.Removed
+	}, func() []string { return b.Removed })
 	r.Changes = &changes
 	if gate.Value == nil {
 		gate.Note += "; renew it with: " + update
@@ -77,7 +77,9 @@ func regressionRule(margin float64) string {
 	return "no regression beyond " + strconv.FormatFloat(margin, 'f', -1, 64)
 }
 
-func (t *Tally) regression(margin float64, old func(*record.Outcome) (score spread, paired, changed bool)) (record.Gate, record.Changes) {
+// regression asks old about each case, and then removed for the cases that only
+// the old side has.
+func (t *Tally) regression(margin float64, old func(*record.Outcome) (score spread, paired, changed bool), removed func() []string) (record.Gate, record.Changes) {
 	var changes record.Changes
 	var pairs []pair
 	for i := range t.cases {
@@ -101,11 +103,12 @@ func (t *Tally) regression(margin float64, old func(*record.Outcome) (score spre
 			pairs = append(pairs, pair{i, was, now})
 		}
 	}
-	changes.Paired = len(pairs)
+	changes.Paired, changes.Removed = len(pairs), removed()
+	cases := max(len(t.cases), len(pairs)+len(changes.Changed)+len(changes.Removed))
 
 	gate := record.Gate{Rule: regressionRule(margin), Verdict: scenario.Inconclusive}
-	if len(pairs) == 0 || float64(len(pairs)) < leastPaired*float64(len(t.cases))-rounding {
-		gate.Note = fmt.Sprintf("the baseline pairs only %s of %s, under %.0f%%", explain.Count(len(pairs)), explain.Plural(len(t.cases), "case"), leastPaired*100)
+	if len(pairs) == 0 || float64(len(pairs)) < leastPaired*float64(cases)-rounding {
+		gate.Note = fmt.Sprintf("the baseline pairs only %s of %s, under %.0f%%", explain.Count(len(pairs)), explain.Plural(cases, "case"), leastPaired*100)
 		return gate, changes
 	}
 	confidence := cmp.Or(t.Run.Confidence, level)

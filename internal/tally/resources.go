@@ -37,25 +37,26 @@ func (s *times) add(ms float64) {
 
 var percentiles = map[string]float64{"p50": 0.50, "p95": 0.95, "p99": 0.99}
 
-// measureTimes reports the calls that answered. One that did not takes for ever
+// measureTimes reports the calls that gave a time. One that did not takes for ever
 // at its worst and no time at its best, so failing fast never looks fast.
 func (t *Tally) measureTimes(prefix string, s *times) {
 	if s.count == 0 {
 		return
 	}
+	untimed := t.calls - s.count
 	set := func(what string, seen, worst, best float64) {
-		if t.unanswered == 0 {
+		if untimed == 0 {
 			worst, best = seen, seen
 		}
 		t.set(prefix+"_"+what+"_ms", spread{seen, worst, best})
 	}
-	set("avg", s.sum.Total()/float64(s.count), unbounded, s.sum.Total()/float64(s.count+t.unanswered))
+	set("avg", s.sum.Total()/float64(s.count), unbounded, s.sum.Total()/float64(s.count+untimed))
 	set("min", s.least, s.least, 0)
 	set("max", s.most, unbounded, s.most)
 
 	slices.Sort(s.kept)
 	n := len(s.kept)
-	lost := (t.unanswered*n + s.count - 1) / s.count // in proportion to the sample
+	lost := (untimed*n + s.count - 1) / s.count // in proportion to the sample
 	at := func(rank int) float64 {
 		switch {
 		case rank < 0:

@@ -36,7 +36,7 @@ func (t *Tally) judge() {
 			r.Gates = append(r.Gates, Gate(r, rule))
 		}
 	}
-	if r.Baseline != nil && !partial(r) && t.Updated == "" {
+	if r.Baseline != nil && !partial(r) && t.Updated == "" && t.rewrote == 0 {
 		r.Gates = append(r.Gates, t.baselineGate())
 	}
 	for _, c := range t.Checks {
