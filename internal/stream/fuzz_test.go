@@ -2,6 +2,7 @@ package stream_test
 
 import (
 	"bytes"
+	"flag"
 	"io"
 	"strings"
 	"testing"
@@ -21,13 +22,22 @@ func FuzzStream(f *testing.F) {
 	f.Add(streamtest.Of(streamtest.Run("TestBot", "e")))
 	f.Add(streamtest.Text(func(s *streamtest.Stream) { s.Test("BenchmarkA/b-2", "fail", "x\\\"\n") }))
 	f.Add(`{"ImportPath":"a [a.test]","Action":"build-fail"}` + "\ngo: a warning\n")
-	f.Fuzz(survives)
+	fuzz(f)
 }
 
 func FuzzReport(f *testing.F) {
 	f.Add(minimalReport)
 	shard := func(i int) string { return streamtest.Of(streamtest.Run("TestBot", "pwe", streamtest.Shard(i, 2))) }
 	f.Add(saved(f, read(f, shard(0)+shard(1))))
+	fuzz(f)
+}
+
+// fuzz limits the shrinking of each new input, which by default may take a minute.
+// Inputs of several kilobytes use all of that, and leave no time to fuzz.
+func fuzz(f *testing.F) {
+	if limit := flag.Lookup("test.fuzzminimizetime"); limit.Value.String() == limit.DefValue {
+		require.NoError(f, limit.Value.Set("10x"))
+	}
 	f.Fuzz(survives)
 }
 
