@@ -26,6 +26,8 @@ func TestDiffVerdicts(t *testing.T) {
 		r.Verdict = v
 		return r
 	}
+	looped := edited(func(*record.Run) {})
+	looped.Metrics["calls"] = 300
 	type runs = []*record.Run
 	for name, tt := range map[string]struct {
 		before, after runs
@@ -46,6 +48,10 @@ func TestDiffVerdicts(t *testing.T) {
 		"a subset":          {runs{perfect}, runs{edited(func(r *record.Run) { r.Subset, r.Cases, r.Planned = record.Chosen, r.Cases[:1], 1 })}, 3, "partial"},
 		"repeats":           {runs{perfect}, runs{perfect, run("TestBot", hundred("w", 40))}, 1, "-0.2000"},
 		"only advisory":     {runs{perfect}, runs{run("TestBot", hundred("w", 20), streamtest.Advisory)}, 3, "not counted"},
+		"a panic":           {runs{perfect}, runs{edited(func(r *record.Run) { r.Cases[0].Status, r.Cases[0].Score = record.Panicked, 0 })}, 1, "panicked"},
+		"a benchmark loop":  {runs{perfect}, runs{looped}, 3, "-benchtime=1x"},
+		"repeated loops":    {runs{perfect, looped}, runs{perfect}, 3, "-benchtime=1x"},
+		"a shrunken run":    {runs{perfect}, runs{run("TestBot", "pp")}, 3, "only 2 of"},
 		"a scenario holds":  {runs{scene(scenario.Pass)}, runs{scene(scenario.Pass)}, 0, ""},
 		"a scenario breaks": {runs{scene(scenario.Pass)}, runs{scene(scenario.Fail)}, 1, "its own verdict is fail"},
 	} {
@@ -80,6 +86,18 @@ func TestDiffDoubtsACachedRun(t *testing.T) {
 	d.stream("old", run("TestBot", "pp"))
 	d.write("new", strings.Replace(d.read("old"), `\t0.1s`, `\t(cached)`, 1))
 	assert.Contains(t, d.run(3, "diff", "old", "new").Stdout, "test cache")
+}
+
+func TestDiffDoubtsAnIncompleteReport(t *testing.T) {
+	d := newDesk(t)
+	whole := d.read(d.stream("whole", run("TestBot", "pp")))
+	d.write("cut", whole[:strings.LastIndex(whole, `{"Time"`)])
+	assert.Contains(t, d.run(3, "diff", "whole", "cut").Stdout, "in the new report, the stream is cut short")
+	assert.Contains(t, d.run(3, "diff", "cut", "whole").Stdout, "in the old report, the stream is cut short")
+
+	d.write("unbuilt", whole+`{"ImportPath":"example.com/shop/cart","Action":"build-fail"}`+"\n")
+	assert.Contains(t, d.run(3, "diff", "whole", "unbuilt").Stdout, "cart did not build")
+	d.run(0, "diff", "unbuilt", "whole")
 }
 
 func TestDiffAgainstAMinimalReport(t *testing.T) {

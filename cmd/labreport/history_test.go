@@ -53,3 +53,11 @@ func TestHistory(t *testing.T) {
 		assert.Contains(t, d.run(0, "history", "-format", format.Name).Stdout, "TestBot")
 	}
 }
+
+func TestHistoryLeavesOutAcceptedGoldens(t *testing.T) {
+	d := newDesk(t)
+	d.stream("results/a.jsonl", run("TestBot", "pp", tag("model", "small"), func(r *record.Run) { r.Cases[0].Updated = true }))
+	s := decode[record.History](t, d.run(0, "history", "-format", "json").Stdout).Series[0]
+	assert.True(t, s.Points[0].Partial)
+	assert.Empty(t, s.ByTag)
+}

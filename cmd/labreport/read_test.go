@@ -204,3 +204,12 @@ func TestSpreadOfRepeatedRuns(t *testing.T) {
 	assert.InDeltaSlice(t, []float64{0.583333, 0.381881, 0.25, 1}, []float64{score.Mean, score.StdDev, score.Min, score.Max}, 1e-6)
 	assert.Regexp(t, `2 of 3 runs passed\n.*\n +score +0.583 +0.382 +0.250 +1.000`, d.run(1, "s").Stdout)
 }
+
+func TestNoGateOfACachedRunPasses(t *testing.T) {
+	d := newDesk(t)
+	two := run("TestBot", "pp", func(r *record.Run) { r.Rules = append(r.Rules, "errors == 0") })
+	cached := strings.Replace(streamtest.Of(two), `\t0.1s`, `\t(cached)`, 1)
+	assert.NotContains(t, d.pipe(3, cached).Stdout, "PASS")
+	assert.NotContains(t, d.pipe(3, cached, "-format", "json").Stdout, `"verdict": "pass"`)
+	assert.NotContains(t, d.pipe(3, cached, "diff", d.stream("old", two), "-", "-name", "TestBot").Stdout, "PASS")
+}

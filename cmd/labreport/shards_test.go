@@ -37,6 +37,13 @@ func TestShardsMergeToTheUnshardedRun(t *testing.T) {
 		"a failed gate, and a shard with no case": {1, func(split func(*record.Run)) []*record.Run {
 			return []*record.Run{run("TestBot", "wwpwwwewpwww", tag("a", "b"), split), run("TestSmall", "p", split)}
 		}},
+		"a named score, which a shard with no case does not know": {0, func(split func(*record.Run)) []*record.Run {
+			return []*record.Run{run("TestSmall", "p", split, func(r *record.Run) {
+				for i := range r.Cases {
+					r.Parts, r.Cases[i].Parts = []string{"tone"}, map[string]float64{"tone": 1}
+				}
+			})}
+		}},
 		"-count=2": {1, func(split func(*record.Run)) []*record.Run {
 			return []*record.Run{run("TestBot", twelve, split), run("TestBot", "wwwwwwwwwwwp", split)}
 		}},
@@ -169,4 +176,29 @@ func TestWorkThatCannotBeSplit(t *testing.T) {
 	assert.Equal(t, "the owner's", report.Runs[0].Note)
 	d.run(3, "0", "2")
 	d.run(3, "1")
+}
+
+// A shard that does not own a benchmark skips it, which ends its -count.
+func TestARepeatedBenchmarkInShards(t *testing.T) {
+	d := newDesk(t)
+	d.shards(func(split func(*record.Run)) []*record.Run {
+		made := func(outcomes string) *record.Run {
+			return run("BenchmarkBot", outcomes, func(r *record.Run) {
+				cases := slices.Clone(r.Cases)
+				split(r)
+				r.Shard.Whole, r.Shard.Owner, r.Cases, r.Planned = true, 1, nil, 0
+				if r.Shard.Index == 1 {
+					r.Cases, r.Planned = cases, len(cases)
+				}
+			})
+		}
+		if r := made("pp"); r.Shard.Elsewhere() {
+			return []*record.Run{r}
+		}
+		return []*record.Run{made("pp"), made("pw")}
+	})
+	assert.Len(t, d.json(0, "0", "1", "2").Runs, 2)
+	d.run(1, "0", "1", "2", "-gate", "score >= 0.9")
+	d.run(3, "0", "1")
+	d.run(3, "0", "1", "1", "2")
 }

@@ -46,6 +46,9 @@ func Join(inputs []*record.Report, opts Options) *record.Report {
 	require(report, opts.Require)
 	for _, run := range report.Runs {
 		addGates(run, opts.Gates)
+		for i := 0; run.Unsound != "" && i < len(run.Gates); i++ {
+			run.Gates[i].Verdict = run.Gates[i].Verdict.And(scenario.Inconclusive)
+		}
 	}
 	report.Repeats = repeats(report.Runs)
 	report.Conclude()

@@ -26,7 +26,6 @@ var traits = []trait{
 	{"pass threshold", func(r *record.Run) any { return r.Threshold }, "", false},
 	{"confidence", func(r *record.Run) any { return r.Confidence }, "", false},
 	{"clusters", func(r *record.Run) any { return r.ClusterBy }, "", false},
-	{"named scores", func(r *record.Run) any { return r.Parts }, "", false},
 	{"agents", func(r *record.Run) any { return r.Agents }, "", false},
 	{"reference agent", func(r *record.Run) any { return r.Reference }, "", false},
 	{"advisory setting", func(r *record.Run) any { return r.Advisory }, "", false},

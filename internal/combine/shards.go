@@ -45,14 +45,21 @@ func mergeShards(report *record.Report, inputs []*record.Report, choice Choice) 
 
 	type gap struct{ run, shards string }
 	var gaps []gap
+	// A shard skips a benchmark that another owns, which ends its -count, so its
+	// one stand-in serves for each time.
+	standIns := map[record.Identity][]*record.Run{}
 	for _, parts := range groupBy(runs, func(r *record.Run) call { return calls[r] }) {
 		c := calls[parts[0]]
 		if c.alone == nil {
+			if len(parts) == 1 && !parts[0].Shard.Elsewhere() {
+				parts = append(parts, standIns[c.Identity]...)
+			}
 			slices.SortStableFunc(parts, func(a, b *record.Run) int { return cmp.Compare(a.Shard.Index, b.Shard.Index) })
 			agents := ByIdentity(parts)
 			if why := mismatch(agents); why != "" {
 				undecided(report, fmt.Sprintf("cannot merge the shards of %s: %s", c.Identity, why))
 			} else if shards := missing(agents); shards == "" {
+				standIns[c.Identity] = slices.DeleteFunc(parts, func(r *record.Run) bool { return !r.Shard.Elsewhere() })
 				parts = merge(agents)
 			} else if len(choice.Pick(parts)) > 0 {
 				gaps = append(gaps, gap{c.String(), shards})
@@ -141,11 +148,12 @@ func merge(agents [][]*record.Run) (runs []*record.Run) {
 func joinCases(shards []*record.Run) *record.Run {
 	first := shards[0]
 	run := &record.Run{Plan: first.Plan, Details: first.Details}
-	run.Shard, run.Planned = nil, 0
+	run.Shard, run.Planned, run.Parts = nil, 0, nil
 	run.Tags, run.Summary = first.Tags, first.Summary
 	for _, r := range shards {
 		run.Cases = append(run.Cases, r.Cases...)
 		run.Planned += max(r.Planned, len(r.Cases))
+		run.Parts = append(run.Parts, r.Parts...) // a shard knows only those of its own cases
 		run.Reused += r.Reused
 		run.Replayed = run.Replayed || r.Replayed
 		run.Stopped = cmp.Or(run.Stopped, r.Stopped)
@@ -154,6 +162,8 @@ func joinCases(shards []*record.Run) *record.Run {
 			run.Started = r.Started
 		}
 	}
+	slices.Sort(run.Parts)
+	run.Parts = slices.Compact(run.Parts)
 	if run.Subset == "" {
 		run.Planned = max(run.Planned, run.Total*max(run.Trials, 1))
 	}

@@ -22,6 +22,17 @@ func (s Side) origin() record.Origin {
 	return record.Origin{File: s.File, Started: s.Started, Commit: s.Commit, Verdict: s.Verdict}
 }
 
+// holes returns the problems, no worse than worst, that may have kept runs out of
+// the report. One that is tied to a test has not.
+func (s Side) holes(side string, worst scenario.Verdict) (notes []string) {
+	for _, p := range s.Problems {
+		if p.Test == "" && !p.Provisional && p.Verdict.And(worst) == worst {
+			notes = append(notes, "in the "+side+" report, "+p.Note)
+		}
+	}
+	return notes
+}
+
 // Reports compares the chosen runs. A score may fall by margin.
 func Reports(before, after Side, choice combine.Choice, margin float64) *record.Diff {
 	d := &record.Diff{Schema: record.DiffSchema, Margin: margin, Old: before.origin(), New: after.origin()}
@@ -49,6 +60,7 @@ func Reports(before, after Side, choice combine.Choice, margin float64) *record.
 	if !judged && len(notes) == 0 {
 		notes = []string{"the two reports share no run that can be judged"}
 	}
+	notes = slices.Concat(notes, after.holes("new", scenario.Fail), before.holes("old", scenario.Inconclusive))
 	for _, note := range notes {
 		d.Problems = append(d.Problems, record.Problem{Verdict: scenario.Inconclusive, Note: note})
 		reasons.Add(scenario.Inconclusive, note)
@@ -86,6 +98,12 @@ func compare(before, after *record.Run, margin float64) *record.RunDiff {
 	}
 	if doubt := cmp.Or(doubt("new", after), doubt("old", before)); doubt != "" {
 		d.Verdict, d.VerdictNote = d.Verdict.And(scenario.Inconclusive), doubt+"; "+d.VerdictNote
+		if d.Gate != nil {
+			d.Gate.Verdict = d.Verdict
+		}
+	}
+	if d.Gate != nil && slices.ContainsFunc(after.Cases, func(c record.Outcome) bool { return c.Status == record.Panicked }) {
+		d.Verdict, d.VerdictNote = scenario.Fail, "a call panicked in the new run; "+d.VerdictNote
 	}
 	if before.Agent != after.Agent {
 		d.VerdictNote += " (the agent was " + before.Agent + ")"
@@ -95,9 +113,9 @@ func compare(before, after *record.Run, margin float64) *record.RunDiff {
 
 // doubt says why a run cannot vouch for its whole dataset, or returns "".
 func doubt(side string, r *record.Run) string {
-	switch {
-	case r.Unsound != "":
-		return "in the " + side + " report, " + r.Unsound
+	switch why := incomparable(r); {
+	case why != "":
+		return "in the " + side + " report, " + why
 	case r.Subset != "":
 		return fmt.Sprintf("the %s run is partial (%s)", side, r.Subset)
 	case r.Early != nil:
@@ -106,6 +124,15 @@ func doubt(side string, r *record.Run) string {
 		return "the new run rewrote its own expected outputs"
 	}
 	return ""
+}
+
+// incomparable says why the cases of a run are not all that it measured, or
+// returns "". Of a benchmark's passes only the worst result of each case is kept.
+func incomparable(r *record.Run) string {
+	if r.Unsound == "" && r.Kind.Scored() && r.Metrics.Float("calls") > float64(max(len(r.Cases), r.Planned)) {
+		return "the benchmark kept one result of many for each case: use -benchtime=1x, and -count for more"
+	}
+	return r.Unsound
 }
 
 func number(r *record.Run, metric string) *float64 {

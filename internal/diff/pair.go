@@ -65,7 +65,7 @@ func pooled(runs []*record.Run) (pools []*record.Run) {
 				pool.Cases = append(pool.Cases, c)
 			}
 			pool.Planned, pool.Trials = pool.Planned+r.Planned, pool.Trials+max(r.Trials, 1)
-			pool.Unsound, pool.Early = cmp.Or(pool.Unsound, r.Unsound), cmp.Or(pool.Early, r.Early)
+			pool.Unsound, pool.Early = cmp.Or(pool.Unsound, incomparable(r)), cmp.Or(pool.Early, r.Early)
 			pool.Subset, pool.Shard = cmp.Or(pool.Subset, r.Subset), cmp.Or(pool.Shard, r.Shard)
 			reasons.Add(r.Verdict, r.VerdictNote)
 		}

@@ -143,7 +143,8 @@ func series(runs []*record.Run, found map[*record.Run]entry, metric string) reco
 		p := record.Point{
 			File: e.file, Started: e.when, Commit: e.commit, Verdict: r.Verdict, Note: r.VerdictNote,
 			Metrics: r.Metrics, Tags: r.Tags, Dataset: r.Dataset,
-			Partial:        r.Subset != "" || r.Shard != nil && !r.Shard.Whole || r.Unsound != "" || r.Stopped != "" && r.Early == nil,
+			Partial: r.Subset != "" || r.Shard != nil && !r.Shard.Whole || r.Unsound != "" || r.Stopped != "" && r.Early == nil ||
+				r.Kind.Scored() && r.Metrics.Float("updated") > 0,
 			DatasetChanged: dataset != "" && r.Dataset != "" && r.Dataset != dataset,
 		}
 		dataset = cmp.Or(r.Dataset, dataset)
