@@ -19,8 +19,8 @@ import (
 //   - the only letter set apart ("B) Paris", "option B", "**B**").
 //
 // The words "a" and "I", a letter that is ruled out, and a hedge such as "A or B"
-// are no choice. An output with no choice scores 0 and counts towards the metric
-// "unreadable".
+// are no choice, and nor is reasoning before a </think> tag. An output with no choice
+// scores 0 and counts towards the metric "unreadable".
 func Choice() Scorer {
 	return &reader[byte]{
 		name: "Choice", what: "choice", example: "B",
@@ -45,6 +45,9 @@ const (
 )
 
 func readChoice(text string) (byte, bool) {
+	if end := strings.LastIndex(text, "</think>"); end >= 0 {
+		text = text[end+len("</think>"):]
+	}
 	words := splitWords(text)
 	if len(words) == 2 { // one word and the closing gap
 		return words.letter(0)
@@ -55,6 +58,9 @@ func readChoice(text string) (byte, bool) {
 		if words.opensAnswer(i) {
 			// Whatever came before the answer line was only thinking aloud.
 			top, choice = unmarked, 0
+		}
+		if top == setApart && choice != 0 && words.opensExplanation(i) {
+			top = picked // the other options may now be listed
 		}
 		letter, ok := words.letter(i)
 		if !ok || words.ruledOut(i) {
@@ -82,9 +88,10 @@ var (
 	choiceMarkup = strings.NewReplacer(`\textbf`, "", `\mathbf`, "", `\mathrm`, "", `\text`, "", `\left`, "", `\right`, "",
 		"’", "'", "答案是", " answer ", "答案", " answer ")
 
-	linking      = []string{"is", "was", "be", "would", "should", "must", "will", "option", "choice", "letter", "the", "therefore", "thus", "then", "clearly", "probably", "likely", "most", "definitely", "here", "with", "to", "this", "question"}
+	linking      = []string{"is", "was", "be", "would", "should", "must", "will", "option", "choice", "letter", "the", "therefore", "thus", "then", "clearly", "probably", "likely", "most", "definitely", "actually", "indeed", "seems", "appears", "here", "with", "to", "this", "question"}
 	picking      = []string{"pick", "picked", "choose", "chose", "select", "selected", "go", "going", "say", "guess"}
 	approving    = []string{"correct", "right", "best", "answer"}
+	explaining   = []string{"explanation", "reasoning", "rationale", "why", "here's"}
 	concluding   = []string{"so", "therefore", "thus", "hence"}
 	rejecting    = []string{"not", "wrong", "incorrect", "false", "isn't", "can't", "cannot", "doesn't", "neither", "nor", "never", "wouldn't", "don't", "won't"}
 	afterNoNoun  = []string{"because", "since", "as", "is", "and", "or", "which", "for", "with", "but", "given", "due"}
@@ -131,6 +138,9 @@ func (w wording) letter(i int) (byte, bool) {
 	if len(this.text) != 1 || this.lower[0] < 'a' || this.lower[0] > 'z' {
 		return 0, false
 	}
+	if this.text == "I" && (strings.HasPrefix(next.text, "II") || next.lower == "and" && strings.HasPrefix(w.at(i+2).text, "II")) {
+		return 0, false // a Roman numeral
+	}
 	if (this.lower == "a" || this.lower == "i") && !w.named(i) && !slices.Contains(afterNoNoun, next.lower) {
 		// A space and then a word, which may itself be in quotes or bold.
 		if next.text != "" && strings.HasPrefix(next.gap, " ") && strings.Trim(next.gap, " *_\"'$`") == "" {
@@ -152,6 +162,11 @@ func (w wording) opensAnswer(i int) bool {
 		return false
 	}
 	return strings.Contains(w[i].gap, "\n") || w[i].text == "ANSWER" || w.at(i-1).lower == "final"
+}
+
+// opensExplanation reports whether word i begins a paragraph that justifies an answer.
+func (w wording) opensExplanation(i int) bool {
+	return strings.Count(w[i].gap, "\n") > 1 && slices.Contains(explaining, w[i].lower)
 }
 
 // lead returns the index of the word that introduces word i, past any linking words.

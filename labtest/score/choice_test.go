@@ -23,7 +23,10 @@ func TestChoiceReads(t *testing.T) {
 			"(A) is too small and (C) too large. So the answer is (B).", "Answer: B. If I pick C, the sum is off.", "Answer: B, a mammal.",
 			"The answer is B. Answer C ignores friction.", "Answer: Paris (B)", "Since f(x) = 2, (B) fits.", "Answer: B, and I am sure.",
 			"A. Rome\nB. Paris\nC. Oslo\nAnswer: B", "Therefore, B.", "Choice: B", "Ｂ", "Sure! B", "The right one is B.", "The answer is B, C is a trap.",
-			"A is wrong and B is correct",
+			"A is wrong and B is correct", "The answer is actually B", "The answer is indeed B.", "The answer seems to be B", "The answer appears to be B.",
+			"<think>The answer is A. No, wait.</think>\nB", "I pick A, or do I?</think>\n\n(B) Paris", "The answer is I and II only (B)",
+			"**B. Paris**\n\nExplanation:\n- A. Rome is in Italy\n- C. Oslo is in Norway", "B. Paris\n\nWhy not the others:\nA) Rome\nC) Oslo",
+			"(A) at first sight.\n\nReasoning: that is too small, so the answer is B.",
 		},
 		"(D)": {"d", "D.", "I pick option D", "(d)", " D\n", "[D]", "D)", "*D*", "'D'", "I choose D as a guess", "option d", "A good pick is D"},
 		"a":   {"A", "a.", "Answer: A", "The answer is A because it is larger.", "A is correct", "Option A looks best", "A) Rome", "Answer: (a) Rome", "ANSWER: A\n\nRome is older."},
@@ -42,6 +45,7 @@ func TestChoiceFindsNoChoice(t *testing.T) {
 		"The answer is a **dog**.", "I cannot say.", "Take vitamin D daily.", "The answer is not D.", "I would not pick D.", "(D) is wrong.",
 		"Answer: A or D", "Answer: C, D", "Answer: (C) and (D)", "Answer: C/D", "Either (A) or (D).", "A. Rome\nB. Paris\nC. Oslo\nD. Bern",
 		"The answer is X-ray.", "Answer: e.g. Rome", "Answer: D2", "The answer is x = 4", "Check the word(s).", "Answer: É", "Answer: D\u030cas",
+		"<think>The answer is D.</think>I cannot say.", "Reasoning:\nA) Rome\nD) Bern", "A) Rome\nWhy? It is old.\nB) Paris\nWhy? It is big.\nD) Bern",
 		"Maybe (D).\nANSWER: none of them", "C or D is correct", "Answer: D, or maybe C", "It could be C, D.", "Take vitamin D.",
 	} {
 		call := scope.New(t.Context(), 0, 1)

@@ -13,7 +13,7 @@ import (
 // ValidJSON scores 1 if the output is one JSON value, bare or in a Markdown code
 // fence. It needs no expected output.
 func ValidJSON() Scorer {
-	return &inspector{name: "ValidJSON", read: asText, grade: func(actual string) Score {
+	return &inspector{name: "ValidJSON", grade: func(_ context.Context, actual string) Score {
 		if _, err := findJSON(actual); err != nil {
 			return notJSON(err)
 		}

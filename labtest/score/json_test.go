@@ -102,3 +102,14 @@ func FuzzJSON(f *testing.F) {
 		grade(t, score.JSONEqual(), pair(expected, actual))
 	})
 }
+
+func TestJSONSchemaRefusesOneThatChecksNothing(t *testing.T) {
+	for _, schema := range []string{
+		`{"name": "order", "strict": true, "schema": {"type": "object"}}`,
+		`{"title": "Order", "id": "string", "total": "number"}`,
+		`{"$defs": {"order": {"type": "object"}}}`,
+	} {
+		refused(t, score.JSONSchema(schema), pair("", "[]"), "every output meets")
+	}
+	assert.Zero(t, grade(t, score.JSONSchema(`{"x-owner": "shop", "minItems": 1}`), pair("", "[]")).Value)
+}

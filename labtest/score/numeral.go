@@ -33,9 +33,14 @@ var (
 		`|(?:(\d+) )?(` + plainPart + `)/(` + plainPart + `)` + // 4 5 6
 		`|(` + plainPart + `)(?:[eE]([-+]?\d+)|( ?[×x*·] ?10)?` + powerPart + `)?`) // 7 8 9 10 11 12
 
-	latex = strings.NewReplacer(`{,}`, ",", `,\!`, ",", `{.}`, ".", `{-}`, "-", `\times`, "×", `\cdot`, "×",
+	latex = strings.NewReplacer(`{,}`, ",", `,\!`, ",", `,\,`, ",", `-\,`, "-", `\ `, " ", `{.}`, ".", `{-}`, "-", `\times`, "×", `\cdot`, "×",
 		`\dfrac`, `\frac`, `\tfrac`, `\frac`, `\$`, "$", `\,`, "\u2009", `\!`, "")
-	spacedGroup = regexp.MustCompile(`\b\d{1,3}(?:[\x{a0}\x{2009}\x{202f}'’]\d{3})+(?:\b|[A-Za-z_])`)
+	shortFraction = regexp.MustCompile(`\\frac ?(\d) ?(\d)`)
+	// A run is digits with single marks between them. It is one number only if all
+	// of it is grouped in threes, unlike "10:30 500" or "1 100/200".
+	digitRun    = regexp.MustCompile(`[A-Za-z]?\d+(?:(?:[ .:/_'’\x{a0}\x{2009}\x{202f}]|,| / )\d+)+`)
+	spacedGroup = regexp.MustCompile(`^\d{1,3}(?:[^\d.,:/]\d{3})+(?:[.,]\d+)?$`)
+	irrational  = regexp.MustCompile(`sqrt|[√∛π]|\\pi\b`)
 	superscript = regexp.MustCompile(`⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+`)
 	lowered     = strings.NewReplacer("⁻", "-", "⁰", "0", "¹", "1", "²", "2", "³", "3", "⁴", "4", "⁵", "5", "⁶", "6", "⁷", "7", "⁸", "8", "⁹", "9")
 	vulgar      = strings.NewReplacer("½", `\frac{1}{2}`, "¼", `\frac{1}{4}`, "¾", `\frac{3}{4}`, "⅓", `\frac{1}{3}`, "⅔", `\frac{2}{3}`, "⅛", `\frac{1}{8}`)
@@ -44,10 +49,13 @@ var (
 // lastNumber works backwards a phrase at a time, so that a long answer costs
 // little more than its ending.
 func lastNumber(text string) (number, bool) {
-	text = plainNumerals(text)
+	text = joinGroups(plainNumerals(text))
 	for {
 		last := strings.LastIndexFunc(text, isDigit)
 		if last < 0 {
+			return number{}, false
+		}
+		if inFormula(text, last) {
 			return number{}, false
 		}
 		// Most answers end in a plain integer, which needs no pattern.
@@ -92,18 +100,60 @@ func phraseStart(text string, i int) int {
 // plainNumerals rewrites the typographic and LaTeX ways to write a number.
 func plainNumerals(text string) string {
 	if strings.ContainsAny(text, `\{`) {
-		text = latex.Replace(text)
+		text = shortFraction.ReplaceAllString(latex.Replace(text), `\frac{$1}{$2}`)
 	}
-	if !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf || r == '\'' }) {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) {
 		return text
 	}
 	text = vulgar.Replace(strings.Map(plainRune, text))
 	if strings.ContainsAny(text, "⁰¹²³⁴⁵⁶⁷⁸⁹") {
 		text = superscript.ReplaceAllStringFunc(text, func(s string) string { return "^{" + lowered.Replace(s) + "}" })
 	}
-	return spacedGroup.ReplaceAllStringFunc(text, func(s string) string {
-		return strings.Join(strings.FieldsFunc(s, func(r rune) bool { return !isDigit(r) }), ",")
+	return text
+}
+
+// joinGroups rewrites 1 500 as 1,500 and 1 / 4 as 1/4.
+func joinGroups(text string) string {
+	if !hasLooseGroup(text) {
+		return text
+	}
+	return digitRun.ReplaceAllStringFunc(text, func(run string) string {
+		if !spacedGroup.MatchString(run) {
+			return strings.ReplaceAll(run, " / ", "/")
+		}
+		return strings.Map(func(r rune) rune {
+			if isDigit(r) || r == '.' {
+				return r
+			}
+			return ','
+		}, run)
 	})
+}
+
+// hasLooseGroup spares most texts the search for runs.
+func hasLooseGroup(text string) bool {
+	for i := 1; i < len(text); i++ {
+		if !isDigit(rune(text[i-1])) || isDigit(rune(text[i])) {
+			continue
+		}
+		mark, size := utf8.DecodeRuneInString(text[i:])
+		rest := strings.TrimPrefix(text[i+size:], "/ ")
+		if rest != "" && isDigit(rune(rest[0])) && (mark >= utf8.RuneSelf || strings.ContainsRune(" _'", mark)) {
+			return true
+		}
+	}
+	return false
+}
+
+// inFormula reports whether the digit at i belongs to a root or a multiple of π,
+// whose value is not that of any numeral in it.
+func inFormula(text string, i int) bool {
+	const reach, bounds = 40, " \n=≈"
+	before, after := text[max(i-reach, 0):i], strings.Replace(text[i:min(i+reach, len(text))], ` \`, `\`, 1)
+	if end := strings.IndexAny(after, bounds); end >= 0 {
+		after = after[:end]
+	}
+	return irrational.MatchString(before[strings.LastIndexAny(before, bounds)+1:]) || irrational.MatchString(after)
 }
 
 func plainRune(r rune) rune {
@@ -142,6 +192,9 @@ func isScript(before string) bool {
 // rather than a hyphen, a dash, a bullet or a subtraction.
 func isNegative(before string) bool {
 	before = strings.TrimRightFunc(before, func(r rune) bool { return unicode.Is(unicode.Sc, r) || r == '*' || r == '{' })
+	if strings.HasSuffix(before, "negative ") || strings.HasSuffix(before, "Negative ") {
+		return true
+	}
 	if spaced, ok := strings.CutSuffix(before, "- "); ok {
 		spaced = strings.TrimRight(spaced, " ")
 		return strings.HasSuffix(spaced, "=") || strings.HasSuffix(spaced, "{") || strings.HasSuffix(spaced, `\(`)
@@ -172,6 +225,9 @@ func readNumeral(before, phrase string, m []int) (number, bool) {
 	}
 	// A point that ends a sentence or an ellipsis is no decimal point.
 	r, _ := utf8.DecodeLastRuneInString(before)
+	if text[0] == '.' && isDigit(r) && len(text) == len(".000") {
+		return number{}, false // 1.234.567
+	}
 	if text[0] == '.' && (isDigit(r) || isCased(r) || r == '.' || r == ')') {
 		return lastNumber(text[1:])
 	}

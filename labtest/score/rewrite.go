@@ -13,7 +13,11 @@ func After(marker string, then Scorer) Scorer {
 	if marker == "" {
 		return misused(`score.After: the marker is empty: give the text that comes before the answer, such as "Answer:"`)
 	}
-	return &rewriter{wrapper: wrap("After", then), name: "After", output: func(text string) (_, note string) {
+	return &rewriter{wrapper: wrap("After", then), name: "After", output: func(ctx context.Context, text string) (_, note string) {
+		marker := marker
+		if ignoresCase(ctx) {
+			marker = fold(marker)
+		}
 		if i := strings.LastIndex(text, marker); i >= 0 {
 			text = text[i+len(marker):]
 		} else {
@@ -24,20 +28,26 @@ func After(marker string, then Scorer) Scorer {
 }
 
 // IgnoreCase scores, with s, the output and the expected text in lower case.
+// The pattern of a [Regexp] and the marker of an [After] within s match in any case.
 func IgnoreCase(s Scorer) Scorer {
 	return &rewriter{
 		wrapper: wrap("IgnoreCase", s), name: "IgnoreCase",
-		output: func(text string) (_, note string) { return fold(text), "" },
+		output: func(_ context.Context, text string) (_, note string) { return fold(text), "" },
 		answer: fold,
 	}
 }
+
+// caseKey marks the context of the scorers within an [IgnoreCase].
+type caseKey struct{}
+
+func ignoresCase(ctx context.Context) bool { return ctx.Value(caseKey{}) != nil }
 
 // rewriter changes a sample's text before another scorer sees it.
 type rewriter struct {
 	wrapper
 	name   string
-	output func(string) (text, note string) // the note goes before the reason for a miss
-	answer func(string) string              // may be nil
+	output func(context.Context, string) (text, note string) // the note goes before the reason for a miss
+	answer func(string) string                               // only for IgnoreCase
 }
 
 func (r *rewriter) Check(ctx context.Context, s Sample[any, any]) error {
@@ -53,7 +63,10 @@ func (r *rewriter) Score(ctx context.Context, s Sample[any, any]) (Score, error)
 	if !ok {
 		return Score{}, errNotText(r.name, "output", s.Actual)
 	}
-	text, note := r.output(text)
+	text, note := r.output(ctx, text)
+	if r.answer != nil {
+		ctx = context.WithValue(ctx, caseKey{}, true)
+	}
 	s.Actual = sameType(text, s.Actual)
 	r.rewriteAnswers(&s)
 	got, err := valid(r.inner.Score(ctx, s))

@@ -3,6 +3,7 @@ package score
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
@@ -33,8 +34,19 @@ func JSONSchema(schema string) Scorer {
 	if err != nil {
 		return misused("score.JSONSchema: correct the schema: %w", err)
 	}
+	if object, _ := doc.(map[string]any); len(object) > 0 && !slices.ContainsFunc(constraints, func(word string) bool { _, ok := object[word]; return ok }) {
+		return misused(`score.JSONSchema: every output meets this schema, which has only %s: pass the object that has "type" and "properties"`, listOf(slices.Sorted(maps.Keys(object))))
+	}
 	return validator{compiled}
 }
+
+// constraints are the keywords that can reject a value. A schema ignores words
+// that it doesn't know, so a provider's wrapper round one would accept anything.
+var constraints = strings.Fields(`type enum const format $ref $dynamicRef $recursiveRef allOf anyOf oneOf not if
+	properties patternProperties additionalProperties unevaluatedProperties propertyNames required
+	minProperties maxProperties dependencies dependentRequired dependentSchemas
+	items prefixItems unevaluatedItems contains minItems maxItems uniqueItems
+	pattern minLength maxLength minimum maximum exclusiveMinimum exclusiveMaximum multipleOf`)
 
 type noLoader struct{}
 

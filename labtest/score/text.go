@@ -1,6 +1,7 @@
 package score
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"regexp"
@@ -27,11 +28,12 @@ func exact(expected, actual string) Score {
 func tidy(s string) string { return norm.NFC.String(strings.TrimSpace(s)) }
 
 // Contains scores 1 if the output contains the expected text, trimmed of white
-// space. Letter case counts; composed and decomposed accents are equal. It knows
-// no word boundaries, so "25" contains "5": use [LastNumber] for numbers.
+// space. Letter case counts; composed and decomposed accents are equal, and so
+// are plain and no-break spaces. It knows no word boundaries, so "25" contains
+// "5": use [LastNumber] for numbers.
 func Contains() Scorer {
 	c := compareText("Contains", func(expected, actual string) Score {
-		switch expected, actual = tidy(expected), tidy(actual); {
+		switch expected, actual = plainSpaces(tidy(expected)), plainSpaces(tidy(actual)); {
 		case strings.Contains(actual, expected):
 			return hit
 		case strings.Contains(fold(actual), fold(expected)):
@@ -48,6 +50,11 @@ func Contains() Scorer {
 	return c
 }
 
+// plainSpaces replaces the no-break spaces that models put before a unit.
+func plainSpaces(s string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(s, "\u00a0", " "), "\u202f", " ")
+}
+
 // fold goes through upper case so that final and medial sigma meet.
 func fold(s string) string { return strings.ToLower(strings.ToUpper(s)) }
 
@@ -58,11 +65,12 @@ func Regexp(pattern string) Scorer {
 		return misused("score.Regexp: the pattern is empty, and every output matches that: give a pattern")
 	}
 	re, err := regexp.Compile(pattern)
-	if err != nil {
+	anyCase, tooLarge := regexp.Compile("(?i)" + pattern)
+	if err := cmp.Or(err, tooLarge); err != nil {
 		return misused("score.Regexp: %w: use the syntax of package regexp, or regexp.QuoteMeta for plain text", err)
 	}
-	return &inspector{name: "Regexp(`" + clip(pattern) + "`)", read: asText, grade: func(actual string) Score {
-		if re.MatchString(actual) {
+	return &inspector{name: "Regexp(`" + clip(pattern) + "`)", grade: func(ctx context.Context, actual string) Score {
+		if re.MatchString(actual) || ignoresCase(ctx) && anyCase.MatchString(actual) {
 			return hit
 		}
 		return miss("the output does not match `%s`", clip(pattern))
@@ -72,20 +80,19 @@ func Regexp(pattern string) Scorer {
 // inspector is a scorer that looks at the output's text alone.
 type inspector struct {
 	name  string
-	read  func(any) (string, bool)
-	grade func(actual string) Score
+	grade func(ctx context.Context, actual string) Score
 }
 
 func (i *inspector) label() string { return i.name }
 
 func (i *inspector) Check(_ context.Context, s Sample[any, any]) error {
-	return checkOutput(i.name, s.Actual, i.read)
+	return checkOutput(i.name, s.Actual, asText)
 }
 
-func (i *inspector) Score(_ context.Context, s Sample[any, any]) (Score, error) {
-	actual, ok := i.read(s.Actual)
+func (i *inspector) Score(ctx context.Context, s Sample[any, any]) (Score, error) {
+	actual, ok := asText(s.Actual)
 	if !ok {
 		return Score{}, errNotText(i.name, "output", s.Actual)
 	}
-	return i.grade(actual), nil
+	return i.grade(ctx, actual), nil
 }

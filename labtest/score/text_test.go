@@ -147,3 +147,18 @@ func FuzzComparers(f *testing.F) {
 		}
 	})
 }
+
+func TestIgnoreCaseReachesPatternsAndMarkers(t *testing.T) {
+	leak := score.Not(score.IgnoreCase(score.Any(score.Regexp(`Password: \S+`))))
+	assert.Zero(t, grade(t, leak, pair("", "PASSWORD: hunter2")).Value)
+	assert.Equal(t, 1.0, grade(t, leak, pair("", "No.")).Value)
+	assert.Equal(t, 1.0, grade(t, score.IgnoreCase(score.After("Answer:", score.Exact())), pair("paris", "ANSWER: Paris")).Value)
+	assert.Zero(t, grade(t, score.Regexp("Password"), pair("", "password")).Value)
+}
+
+func TestContainsTakesANoBreakSpaceForASpace(t *testing.T) {
+	for _, space := range []string{"\u00a0", "\u202f"} {
+		assert.Equal(t, 1.0, grade(t, score.Contains(), pair("30 days", "Within 30"+space+"days.")).Value)
+		assert.Equal(t, 1.0, grade(t, score.Contains(), pair("30"+space+"days", "Within 30 days.")).Value)
+	}
+}
