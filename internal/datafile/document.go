@@ -58,12 +58,16 @@ func (m *mapper) listIn(doc Value, oneLine bool) (cases Value, ok bool, err erro
 		first := l.first()
 		return first.kind != object || !m.hasInput(keysOf(first.members()))
 	})
-	if len(fitting) > 0 {
-		lists = fitting
-	} else if isCase {
+	deeper := slices.IndexFunc(members, func(m member) bool { return m.kind == object && !allScalar(m.members()) })
+	switch {
+	case isCase && (len(fitting) == 0 || m.hasExpected(keysOf(members))):
 		return cases, false, errors.New("want a list with one object a case: put [ ] round a single case, and export a table by rows")
-	} else if oneLine {
+	case len(fitting) > 0:
+		lists = fitting
+	case oneLine:
 		return cases, false, nil
+	case len(lists) == 1 && deeper >= 0 && lists[0].first().scalar():
+		return cases, false, fmt.Errorf("the cases could be the list %s or lie inside %s: give their path to labtest.Within", quote(lists[0].key), quote(members[deeper].key))
 	}
 	switch len(lists) {
 	case 0:

@@ -160,6 +160,10 @@ func (f *File) Cases(layout Layout, yield func(*Case) error) error {
 		}
 		return nil
 	}
+	// Files that were joined end to end keep their byte-order marks.
+	if strings.Contains(f.text, "\ufeff") {
+		f.text = strings.ReplaceAll(f.text, "\n\ufeff", "\n")
+	}
 	var err error
 	switch FormatOf(f.path) {
 	case CSV, TSV:

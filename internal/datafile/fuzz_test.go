@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"reflect"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -91,6 +92,7 @@ func FuzzFile(f *testing.F) {
 		{}, {Input: "1", Expected: "2"}, {Input: "a.b[0]", Expected: None, Tags: []string{"m"}, Within: "cases"},
 		{InputType: reflect.TypeFor[typed]()},
 	}
+	placed := regexp.MustCompile(`^a\.\w+(:\d+)?: \PC`) // slow to compile
 	f.Fuzz(func(t *testing.T, data []byte) {
 		for _, name := range []string{"a.json", "a.jsonl", "a.csv", "a.tsv", "a.yaml"} {
 			for _, layout := range layouts {
@@ -107,7 +109,7 @@ func FuzzFile(f *testing.F) {
 					})
 				}
 				if err != nil {
-					require.Regexp(t, `^a\.\w+(:\d+)?: \PC`, err.Error())
+					require.Regexp(t, placed, err.Error())
 					require.NotContains(t, err.Error(), "\x1b")
 				}
 			}

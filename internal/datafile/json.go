@@ -24,10 +24,6 @@ func parseJSON(text string) (Value, bool) {
 // readJSON reads a series of rows or one document that holds them, whichever
 // the text is: tools disagree on which of the two is called .json.
 func (f *File) readJSON(m *mapper, row rowFunc) error {
-	// Files that were joined end to end keep their byte-order marks.
-	if strings.Contains(f.text, "\ufeff") {
-		f.text = strings.ReplaceAll(f.text, "\n\ufeff", "\n")
-	}
 	// A document may be the whole file, so it is checked as a stream.
 	s := &scanner{text: f.text, trusted: true}
 	if s.peek() == 0 {

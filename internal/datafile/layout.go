@@ -24,14 +24,15 @@ type Layout struct {
 
 // A role is a part that a column can play.
 type role struct {
-	name, option string
-	usual        []string // folded
+	name   string
+	option string   // the call that chooses the column %s
+	usual  []string // folded
 }
 
 var (
-	inputRole    = role{"input", "labtest.Fields", []string{"input", "inputs", "question", "prompt"}}
-	expectedRole = role{"expected output", "labtest.Fields", []string{"expected", "expectedoutput", "target", "ideal", "answer"}}
-	nameRole     = role{"name", "labtest.NameField", []string{"name", "id"}}
+	inputRole    = role{"input", `labtest.Fields(%s, "")`, []string{"input", "inputs", "question", "prompt"}}
+	expectedRole = role{"expected output", `labtest.Fields("", %s)`, []string{"expected", "expectedoutput", "target", "ideal", "answer"}}
+	nameRole     = role{"name", "labtest.NameField(%s)", []string{"name", "id"}}
 )
 
 func (r role) fits(key string) bool { return slices.Contains(r.usual, fold(key)) }
@@ -154,7 +155,8 @@ func (r role) find(keys []string, chosen string, spread *structFields, taken []i
 	case len(usual) == 0:
 		return source{columns: fields, gathered: true}, nil
 	case len(usual) > 1:
-		return source{}, fmt.Errorf("both %s and %s could be the %s: choose one with %s", quote(keys[usual[0]]), quote(keys[usual[1]]), r.name, r.option)
+		first := quote(keys[usual[0]])
+		return source{}, fmt.Errorf("both %s and %s could be the %s: choose one with "+r.option, first, quote(keys[usual[1]]), r.name, first)
 	}
 	return source{columns: usual}, nil
 }

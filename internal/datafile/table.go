@@ -156,7 +156,10 @@ func (f *File) tableRows(m *mapper, r cellReader, header tableRow, row rowFunc) 
 		switch {
 		case len(filled) == 0:
 			continue
-		case header.line > 0 && len(filled) > 1 && slices.Equal(filled, header.cells):
+		case header.line > 0 && len(filled) > 1 && sameNames(filled, header.cells):
+			if !slices.EqualFunc(filled, header.cells, strings.EqualFold) {
+				return f.errorf(line, "this row repeats the header in another order: give the rows below it a file of their own, or the same order")
+			}
 			f.Skipped = append(f.Skipped, line)
 			continue
 		case len(filled) > len(members):
@@ -176,4 +179,16 @@ func (f *File) tableRows(m *mapper, r cellReader, header tableRow, row rowFunc) 
 		}
 	}
 	return nil
+}
+
+// sameNames reports whether a row holds the header's names, in any order and letter case.
+func sameNames(row, header []string) bool {
+	// Nearly every row is told apart by one cell, which saves sorting it.
+	if len(row) != len(header) || !slices.ContainsFunc(row, func(text string) bool { return strings.EqualFold(text, header[len(header)-1]) }) {
+		return false
+	}
+	sorted := func(cells []string) []string {
+		return slices.Sorted(strings.SplitSeq(strings.ToLower(strings.Join(cells, "\x00")), "\x00"))
+	}
+	return slices.Equal(sorted(row), sorted(header))
 }

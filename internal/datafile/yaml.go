@@ -156,6 +156,9 @@ func (c *yamlCheck) walk(n *yaml.Node, depth int) (extent, error) {
 			return size, c.file.errorf(n.Line, "aliases expand to more than the limit of %d MiB", maxAliasBytes>>20)
 		}
 	}
+	if err := c.dropped(n); err != nil {
+		return size, err
+	}
 	const aboveColumns = 3 // an object, its list of cases, and a case
 	if depth+size.depth > maxDepth+aboveColumns {
 		return size, c.file.errorf(n.Line, "%w", errTooDeep)
@@ -174,6 +177,18 @@ func (c *yamlCheck) walk(n *yaml.Node, depth int) (extent, error) {
 		return size, c.keys(n)
 	}
 	return size, nil
+}
+
+// dropped refuses text that the parser took for syntax and left out, as it does
+// the end of "Where is order #1042?".
+func (c *yamlCheck) dropped(n *yaml.Node) error {
+	switch comment := n.LineComment; {
+	case n.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(n.Tag, "!!"):
+		return c.file.errorf(n.Line, "YAML drops %s as a tag: put the text in quotes, or remove the tag", quote(n.Tag))
+	case n.Kind == yaml.ScalarNode && n.Style == 0 && len(comment) > 1 && '0' <= comment[1] && comment[1] <= '9':
+		return c.file.errorf(n.Line, "YAML drops %s as a comment: put the text in quotes or, if it is a comment, a space after the #", quote(comment))
+	}
+	return nil
 }
 
 func (c *yamlCheck) keys(n *yaml.Node) error {
