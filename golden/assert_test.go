@@ -123,6 +123,8 @@ func TestMisuseWritesNothing(t *testing.T) {
 		{binary(strings.Repeat("x", 64<<20+1)), "limit of 64 MiB"},
 		{value([]*secret{{n: 1}}), "no exported field"},
 		{value(errors.New("boom")), "no exported field"},
+		{value(struct{ Err error }{errors.New("boom")}), "errors.errorString has no exported field"},
+		{value(map[string]any{"rows": []any{secret{n: 1}}}), "no exported field"},
 		{value(math.NaN()), "cannot keep a float64 as JSON"},
 		{value(12, golden.Scrub(`\d+`, "<n>")), "broke the value's JSON"},
 	} {
@@ -267,4 +269,19 @@ func TestScrubbers(t *testing.T) {
 	typed := []golden.Option{golden.ScrubTimes(), golden.Cmp(cmpopts.IgnoreFields(order{}, "ID"))}
 	require.Empty(t, update(t, value(order{ID: 1, At: time.Now()}, typed...)))
 	assert.Empty(t, compare(t, value(order{ID: 2, At: time.Unix(1e9, 0)}, typed...)))
+}
+
+func TestValueKeepsWhatHidesNothing(t *testing.T) {
+	inNewFolder(t)
+	type secret struct{ n int }
+	type reply struct {
+		secret
+		Err     error
+		Left    secret `json:"-"`
+		Omitted secret `json:",omitzero"`
+		Set     map[string]struct{}
+		At      time.Time
+		Count   big.Int
+	}
+	assert.Empty(t, update(t, value(reply{Left: secret{n: 1}, Set: map[string]struct{}{"a": {}}})))
 }

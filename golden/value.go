@@ -15,15 +15,18 @@ import (
 
 // encode returns a value as it is saved: scrubbed, indented JSON.
 func encode(v any, o *options) (string, error) {
-	if t := opaque(reflect.TypeOf(v)); t != nil {
-		return "", fmt.Errorf("%v has no exported field, so every value of it would match: export its fields, give it a MarshalJSON method, or keep its text", t)
-	}
 	var b strings.Builder
 	encoder := json.NewEncoder(&b)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	if err := encoder.Encode(addressable(v)); err != nil {
 		return "", fmt.Errorf("cannot keep a %T as JSON: %w", v, err)
+	}
+	// The encoder has refused a cycle by now, and writes what is opaque as {}.
+	if strings.Contains(b.String(), "{}") {
+		if t := opaque(reflect.ValueOf(v)); t != nil {
+			return "", fmt.Errorf(`%v has no exported field, so every value of it would match: export its fields, give it a MarshalJSON method, keep its text, or leave it out with json:"-"`, t)
+		}
 	}
 	text := o.scrub(b.String())
 	if len(o.scrubbers) > 0 && !json.Valid([]byte(text)) {
@@ -43,24 +46,36 @@ func addressable(v any) any {
 	return p.Interface()
 }
 
-// opaque returns the struct type that t is, or is a collection of, if JSON shows
-// nothing of its content.
-func opaque(t reflect.Type) reflect.Type {
-	// The bound ends the walk for a type such as "type list []list".
-	for depth := 0; t != nil && depth < 8; depth++ {
-		if p := reflect.PointerTo(t); p.Implements(reflect.TypeFor[json.Marshaler]()) || p.Implements(reflect.TypeFor[encoding.TextMarshaler]()) {
-			return nil
-		}
-		switch t.Kind() {
-		case reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map:
-			t = t.Elem()
-		case reflect.Struct:
-			if t.NumField() > 0 && !slices.ContainsFunc(reflect.VisibleFields(t), reflect.StructField.IsExported) {
+// opaque returns the type of a struct within v of whose content JSON shows
+// nothing, such as most errors.
+func opaque(v reflect.Value) reflect.Type {
+	if !v.IsValid() {
+		return nil
+	}
+	if p := reflect.PointerTo(v.Type()); p.Implements(reflect.TypeFor[json.Marshaler]()) || p.Implements(reflect.TypeFor[encoding.TextMarshaler]()) {
+		return nil
+	}
+	switch v.Kind() {
+	case reflect.Pointer, reflect.Interface:
+		return opaque(v.Elem())
+	case reflect.Slice, reflect.Array, reflect.Map:
+		for _, item := range v.Seq2() {
+			if t := opaque(item); t != nil {
 				return t
 			}
-			return nil
-		default:
-			return nil
+		}
+	case reflect.Struct:
+		if v.NumField() > 0 && !slices.ContainsFunc(reflect.VisibleFields(v.Type()), reflect.StructField.IsExported) {
+			return v.Type()
+		}
+		for field, item := range v.Fields() {
+			tag := field.Tag.Get("json")
+			if !field.IsExported() || field.Anonymous || tag == "-" || strings.Contains(tag, ",omitzero") && item.IsZero() {
+				continue
+			}
+			if t := opaque(item); t != nil {
+				return t
+			}
 		}
 	}
 	return nil
