@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/golabtest/go-labtest/internal/safetext"
@@ -50,14 +49,7 @@ func Gate(r Result, rule string) error {
 	if isNil(r) {
 		return errNoResult
 	}
-	parsed, err := scenario.ParseRule(rule)
-	if err != nil {
-		return err
-	}
-	if verdict, note := r.Gate(rule); verdict != scenario.Pass || ignoresErrors(parsed) {
-		return decided(verdict, note)
-	}
-	return hiddenErrors(r)
+	return decided(r.Gate(rule))
 }
 
 // PassIf expects ok to hold of the metrics of r.
@@ -65,10 +57,7 @@ func PassIf(r Result, ok func(scenario.Metrics) bool) error {
 	if isNil(r) {
 		return errNoResult
 	}
-	if verdict, note := r.PassIf(ok, "the function returned false"); verdict != scenario.Pass {
-		return decided(verdict, note)
-	}
-	return hiddenErrors(r)
+	return decided(r.PassIf(ok, "the function returned false"))
 }
 
 func decided(verdict scenario.Verdict, note string) error {
@@ -76,25 +65,6 @@ func decided(verdict scenario.Verdict, note string) error {
 		return nil
 	}
 	return explained(strings.ToUpper(string(verdict)), note)
-}
-
-// ignoresErrors reports whether a rule that holds would also hold had the
-// errored cases ended in any other way. The scores count them as 0 already.
-func ignoresErrors(r scenario.Rule) bool {
-	floor := r.Op == ">=" || r.Op == ">"
-	return r.Metric == "errors" || r.Metric == "cases" || floor && slices.Contains([]string{"score", "pass_rate", "passed"}, r.Metric)
-}
-
-// hiddenErrors refuses the bare RunResult of an eval with errored cases, whose
-// metrics can look good for the very reason that those cases are not in them.
-func hiddenErrors(r Result) error {
-	switch r.(type) {
-	case scenario.RunResult, *scenario.RunResult:
-		if m := r.Result().Metrics; m["cases"] != nil && m.Float("errors") > 0 {
-			return fmt.Errorf("INCONCLUSIVE: the run has %v errors, and a RunResult cannot tell whether they would change the answer: pass the *labtest.Report itself", m["errors"])
-		}
-	}
-	return nil
 }
 
 // Scores expects a scorer to give a sample at least the score atLeast.

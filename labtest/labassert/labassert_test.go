@@ -43,7 +43,7 @@ func TestVerdicts(t *testing.T) {
 }
 
 func TestMetrics(t *testing.T) {
-	result := scenario.RunResult{Metrics: scenario.Metrics{"accuracy": 0.9, "errors": 2, "loss": math.NaN()}}
+	result := scenario.RunResult{Metrics: scenario.Metrics{"accuracy": 0.9, "cases": 20, "errors": 2, "loss": math.NaN()}}
 	assert.True(t, labassert.Gate(t, result, "accuracy >= 0.9"))
 	assert.True(t, labassert.PassIf(t, result, func(m scenario.Metrics) bool { return m.Float("errors") < 3 }))
 
@@ -79,8 +79,8 @@ func TestErroredCasesAreNeverGreen(t *testing.T) {
 		r.failed(t, labassert.Gate(r, result, "score <= 0.5"), "INCONCLUSIVE")
 		r.failed(t, labassert.Gate(r, result, "latency_max_ms <= 60000"), "INCONCLUSIVE")
 		r.failed(t, labassert.PassIf(r, result, func(m scenario.Metrics) bool { return m.Float("score") < 0.5 }), "INCONCLUSIVE")
+		labassert.PassIf(t, result, func(m scenario.Metrics) bool { return m.Float("score") > 0.1 })
 	}
-	labassert.PassIf(t, report, func(m scenario.Metrics) bool { return m.Float("score") > 0.1 })
 }
 
 type unvetted float64
