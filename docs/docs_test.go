@@ -72,7 +72,7 @@ func TestCodeInTheDocsCompiles(t *testing.T) {
 		require.NoError(t, err)
 		imports := map[string]bool{}
 		head := "package page\n"
-		for _, id := range parsed.Unresolved { //nolint:staticcheck // enough to tell a package's name from a variable's
+		for _, id := range parsed.Unresolved {
 			if p, ok := paths[id.Name]; ok && !imports[p] {
 				imports[p], head = true, head+"import "+id.Name+" "+strconv.Quote(p)+"\n"
 			}

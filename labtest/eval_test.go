@@ -236,7 +236,7 @@ func TestEvaluateKeepsWhatFinishedBeforeItsContextEnded(t *testing.T) {
 func TestMisuseStopsBeforeAnyCall(t *testing.T) {
 	agent := func(context.Context, string) (string, error) {
 		t.Error("the agent was called")
-		return "", nil
+		return "", errDown
 	}
 	refused := func(want string, cases labtest.Cases, scorer score.Scorer, opts ...labtest.Option) {
 		t.Helper()

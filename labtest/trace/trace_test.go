@@ -13,10 +13,9 @@ import (
 )
 
 func Example() {
-	agent := func(ctx context.Context, city string) string {
+	agent := func(ctx context.Context, city string) {
 		trace.Tool(ctx, trace.ToolCall{Name: "forecast", Arguments: trace.Args(map[string]string{"city": city})})
 		trace.Tokens(ctx, 120, 8)
-		return "Rain"
 	}
 
 	agent(context.Background(), "Oslo") // in production: nothing is kept
