@@ -15,6 +15,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.uber.org/goleak"
 
 	"github.com/golabtest/go-labtest/labtest"
 	"github.com/golabtest/go-labtest/labtest/score"
@@ -369,4 +370,20 @@ func TestBudgetStopsTheRunAndKeepsWhatIsFinished(t *testing.T) {
 	}
 	report := evaluate(t, scoring(func(ctx context.Context, _ int) float64 { trace.Tokens(ctx, 1, 1); return 1 }), numbered(100), nil, labtest.CostBudget(1), labtest.Concurrency(1))
 	assert.Contains(t, report.VerdictNote, "give the model's prices")
+}
+
+func TestNoGoroutineOutlivesARun(t *testing.T) {
+	defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
+	waiting := func(ctx context.Context, i int) (float64, error) {
+		switch i % 50 {
+		case 0:
+			<-ctx.Done()
+		case 1:
+			runtime.Goexit()
+		}
+		return 1, nil
+	}
+	for _, more := range []labtest.Option{labtest.Repeat(2), labtest.StopEarly(), labtest.Warmup(5)} {
+		labtest.Eval(t, waiting, numbered(200), nil, labtest.Advisory(), labtest.Timeout(20*time.Millisecond), labtest.Gate("score >= 0.2"), more)
+	}
 }
