@@ -81,6 +81,18 @@ func TestDiffListsRegressionsFirst(t *testing.T) {
 	}
 }
 
+// A test that ranges over a map of agents makes its runs in any order.
+func TestDiffFollowsAnAgentToAnotherPlace(t *testing.T) {
+	at := func(ordinal int, agent string, wrong int) *record.Run {
+		return run("TestBots", hundred("w", wrong), func(r *record.Run) { r.Ordinal, r.Agent = ordinal, agent })
+	}
+	d := newDesk(t)
+	d.stream("old", at(0, "big", 10), at(1, "small", 50))
+	d.run(0, "diff", "old", d.stream("same", at(0, "small", 50), at(1, "big", 10)))
+	assert.Equal(t, "big", d.json(1, "diff", "old", d.stream("new", at(0, "small", 10), at(1, "big", 45))).Runs[0].Agent)
+	d.run(3, "diff", "old", d.stream("twice", at(2, "big", 10), at(3, "big", 10)))
+}
+
 func TestDiffDoubtsACachedRun(t *testing.T) {
 	d := newDesk(t)
 	d.stream("old", run("TestBot", "pp"))

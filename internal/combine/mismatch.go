@@ -44,7 +44,7 @@ var traits = []trait{
 func mismatch(agents [][]*record.Run) string {
 	first := agents[0][0]
 	if len(agents) > max(len(first.Agents), 1) {
-		return fmt.Sprintf("they differ in the agent's name (%s and %s)", first.Agent, agents[len(agents)-1][0].Agent)
+		return fmt.Sprintf("they differ in the agent's name (%s and %s): in a range over a map, give each agent its own t.Run", first.Agent, agents[len(agents)-1][0].Agent)
 	}
 	for _, shards := range agents {
 		if s := shards[0].Shard; s.Count != first.Shard.Count || s.Whole != first.Shard.Whole {

@@ -9,27 +9,38 @@ import (
 	"github.com/golabtest/go-labtest/scenario"
 )
 
-// pair matches runs by identity. Outside a comparison the agent may have another
-// name, since trying another model is a usual reason for a diff.
+// keys are the ways in which two runs can be the same one, the surest first.
+var keys = []func(*record.Run) record.Identity{
+	func(r *record.Run) record.Identity { return r.Identity() },
+	// A test that ranges over a map makes its runs in another order each time.
+	func(r *record.Run) record.Identity {
+		id := r.Identity()
+		id.Ordinal = 0
+		return id
+	},
+	// Trying another model is a usual reason for a diff.
+	func(r *record.Run) record.Identity {
+		id := r.Identity()
+		if len(r.Agents) == 0 {
+			id.Agent = ""
+		}
+		return id
+	},
+}
+
+// pair matches each run with at most one of the other side.
 func pair(before, after []*record.Run) (pairs [][2]*record.Run) {
 	partner, taken := map[*record.Run]*record.Run{}, map[*record.Run]bool{}
-	for _, byAgent := range []bool{true, false} {
-		key := func(r *record.Run) record.Identity {
-			id := r.Identity()
-			if !byAgent && len(r.Agents) == 0 {
-				id.Agent = ""
-			}
-			return id
-		}
-		free := map[record.Identity]*record.Run{}
+	for _, key := range keys {
+		free := map[record.Identity][]*record.Run{}
 		for _, r := range before {
 			if !taken[r] {
-				free[key(r)] = r
+				free[key(r)] = append(free[key(r)], r)
 			}
 		}
 		for _, r := range after {
-			if old := free[key(r)]; old != nil && partner[r] == nil {
-				partner[r], taken[old] = old, true
+			if old := free[key(r)]; len(old) > 0 && partner[r] == nil {
+				partner[r], taken[old[0]], free[key(r)] = old[0], true, old[1:]
 			}
 		}
 	}
