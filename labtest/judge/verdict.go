@@ -2,10 +2,12 @@ package judge
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -39,12 +41,15 @@ func (f form[T]) find(reply, graded string) (T, error) {
 	if err != nil {
 		return none, err
 	}
+	// loose is a verdict in any spelling, as in **Pass**: false.
+	loose := regexp.MustCompile(`(?i)\b` + f.key + `\W{0,3}[:=]\W{0,4}(?:(true|false|\d+)|(a|b|tie))\b`)
+	baited := loose.MatchString(graded)
 	graded = squeeze(graded)
 	mention := regexp.MustCompile(`(?i)["']` + f.key + `["']\s*:|[{,]\s*` + f.key + `\s*:`)
 
 	var verdict *T
-	doubtful, quoted := false, false
-	for _, p := range pieces {
+	doubtful, quoted, last := false, false, 0
+	for i, p := range pieces {
 		switch {
 		case !mention.MatchString(p.text):
 		case p.object && strings.Contains(graded, squeeze(p.text)):
@@ -57,20 +62,50 @@ func (f form[T]) find(reply, graded string) (T, error) {
 				return none, err
 			}
 			if verdict != nil && !f.agree(*verdict, got) {
-				return none, errors.New("it holds verdicts that disagree")
+				return none, errDisagree
 			}
-			verdict = &got
+			verdict, last = &got, i
 		}
 	}
 	switch {
 	case doubtful: // even beside a good one, which may be the draft or the quotation
 		return none, fmt.Errorf("it has %q outside the top level of a valid JSON object", f.key)
+	case verdict != nil && baited && !onlyFences(pieces[:last]) && !onlyFences(pieces[last+1:]):
+		// A model may reword what it quotes, so a copy is not always found.
+		return none, errors.New("its verdict is amid other text, and may be a quotation")
+	case verdict != nil && f.takenBack(*verdict, pieces[last+1:], loose):
+		return none, errDisagree
 	case verdict != nil:
 		return *verdict, nil
 	case quoted:
 		return none, errors.New("its only verdict is copied from the graded text")
 	}
 	return none, fmt.Errorf("it holds no JSON object with %q", f.key)
+}
+
+var (
+	errDisagree = errors.New("it holds verdicts that disagree")
+	fences      = regexp.MustCompile("^(\\s|```\\w*)*$")
+)
+
+func onlyFences(pieces []piece) bool {
+	return !slices.ContainsFunc(pieces, func(p piece) bool { return !fences.MatchString(p.text) })
+}
+
+// takenBack reports whether the prose after a verdict gives another.
+func (f form[T]) takenBack(verdict T, after []piece, loose *regexp.Regexp) bool {
+	for _, p := range after {
+		if p.object {
+			continue
+		}
+		for _, m := range loose.FindAllStringSubmatch(p.text, maxObjects) {
+			other, err := f.read(fmt.Appendf(nil, `{%q:%s}`, f.key, cmp.Or(strings.ToLower(m[1]), `"`+m[2]+`"`)))
+			if err == nil && !f.agree(verdict, other) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func hasField(object, key string) bool {
@@ -93,8 +128,8 @@ type piece struct {
 const maxObjects = 1000
 
 var (
-	thoughtStart = regexp.MustCompile(`^\s*<think(ing)?>`)
-	thoughtEnd   = regexp.MustCompile(`</think(ing)?>`)
+	thoughtStart = regexp.MustCompile(`(?i)^\s*(<think(ing)?>|\[think\])`)
+	thoughtEnd   = regexp.MustCompile(`(?i:</think(ing)?>|\[/think\])`)
 	landmark     = regexp.MustCompile(`\{\s*("|$)|` + thoughtEnd.String())
 )
 
@@ -112,7 +147,7 @@ func split(reply string) ([]piece, error) {
 			break
 		}
 		start := at + found[0]
-		if reply[start] == '<' {
+		if reply[start] != '{' {
 			at += found[1]
 			pieces, prose, thinking = nil, at, false
 			continue
