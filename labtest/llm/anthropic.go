@@ -105,7 +105,7 @@ func (messages) whole(data []byte, into *reply) error {
 	if err := decode(data, &r); err != nil {
 		return err
 	}
-	if r.Error == nil && r.Content == nil && r.StopReason == "" {
+	if !reported(r.Error) && r.Content == nil && r.StopReason == "" {
 		return errForeign
 	}
 	return r.read(into)
@@ -124,7 +124,7 @@ func (messages) event(data []byte, into *reply) (last bool, err error) {
 }
 
 func (r *messagesReply) read(into *reply) error {
-	if r.Error != nil {
+	if reported(r.Error) {
 		return errReported
 	}
 	for _, b := range append(r.Content, r.Block, r.Delta) {

@@ -62,8 +62,9 @@ type chatReply struct {
 		FinishReason string       `json:"finish_reason"`
 	} `json:"choices"`
 	Usage *struct {
-		In  *int32 `json:"prompt_tokens"`
-		Out *int32 `json:"completion_tokens"`
+		In    *int32 `json:"prompt_tokens"`
+		Out   *int32 `json:"completion_tokens"`
+		Total int32  `json:"total_tokens"`
 	} `json:"usage"`
 }
 
@@ -76,17 +77,24 @@ type chatMessage struct {
 
 var chatEndings = map[string]error{
 	"length":         ErrTruncated,
+	"model_length":   ErrTruncated,
+	"max_tokens":     ErrTruncated,
 	"content_filter": ErrRefused,
 	"tool_calls":     errToolCall,
 	"function_call":  errToolCall,
 	"error":          errAbandoned,
 	"abort":          errAbandoned,
+
+	"insufficient_system_resource": errAbandoned,
 }
 
 func (d chat) whole(data []byte, into *reply) error {
 	found, err := d.read(data, into)
 	if err == nil && !found {
 		return errForeign
+	}
+	if !into.hasContent && !into.reasoned {
+		into.unfit = cmp.Or(into.unfit, errNoText)
 	}
 	return err
 }
@@ -108,11 +116,14 @@ func (chat) read(data []byte, into *reply) (found bool, err error) {
 	if err := decode(data, &r); err != nil {
 		return false, err
 	}
-	if r.Error != nil {
+	if reported(r.Error) {
 		return false, errReported
 	}
-	if r.Usage != nil {
-		into.in, into.out = r.Usage.In, r.Usage.Out
+	if u := r.Usage; u != nil {
+		into.in, into.out = u.In, u.Out
+		if u.In != nil && u.Out != nil && u.Total > 0 {
+			*u.Out = max(*u.Out, u.Total-*u.In) // some servers count reasoning only in the total
+		}
 	}
 	for _, choice := range r.Choices {
 		if choice.Index != 0 {
@@ -129,9 +140,10 @@ func (chat) read(data []byte, into *reply) (found bool, err error) {
 func (m *chatMessage) read(into *reply) error {
 	into.refusal.WriteString(m.Refusal)
 	into.add("", cmp.Or(m.Reasoning, m.ReasoningContent))
-	if len(m.Content) == 0 {
+	if len(m.Content) == 0 || m.Content.Kind() == 'n' {
 		return nil
 	}
+	into.hasContent = true
 	parts := []block{{Type: "text"}}
 	var err error
 	if m.Content.Kind() == '[' {

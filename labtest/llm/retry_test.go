@@ -52,6 +52,7 @@ func TestRetries(t *testing.T) {
 		"quota":              {failure(429, "insufficient_quota", "", "Retry-After", "1"), 1, 0, 0, "exhausted", true},
 		"quota as a code":    {standin.Fixed(429, `{"error":{"code":"project_spend_limit_exceeded"}}`), 1, 0, 0, "exhausted", true},
 		"credit":             {failure(400, "invalid_request_error", "Your credit balance is too low"), 1, 0, 0, "exhausted", true},
+		"a quoted prompt":    {failure(400, "invalid_request_error", "bad input: What is my credit balance?"), 1, 0, 0, "bad input", false},
 		"come back tomorrow": {failure(429, "", "", "Retry-After", "86400"), 1, 0, 0, "a wait of 24h", true},
 		"absurd wait":        {failure(429, "", "", "Retry-After", "1e300"), 1, 0, 0, "a wait of", true},
 	} {

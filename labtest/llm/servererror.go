@@ -24,7 +24,7 @@ func (e *serverError) Error() string { return e.text }
 
 var (
 	// These arrive as 429 or 400, like errors that pass or concern one request.
-	noQuota = regexp.MustCompile(`(?i)insufficient_quota|billing_(error|not_active|hard_limit)|spend_limit|credit[ _]balance|API usage limits`)
+	noQuota = regexp.MustCompile(`(?i)insufficient_quota|billing_(error|not_active|hard_limit)|spend_limit|credit_balance|credit balance is too low|API usage limits`)
 	badKey  = regexp.MustCompile(`(?i)invalid_api_key|authentication_error|API key not valid|valid API key`)
 )
 

@@ -30,7 +30,7 @@ func signsOf(data []byte) signs {
 
 func (s signs) failed() bool {
 	for _, c := range s.Choices {
-		if c.FinishReason == "error" || c.FinishReason == "abort" {
+		if c.FinishReason == "error" || c.FinishReason == "abort" || c.FinishReason == "insufficient_system_resource" {
 			return true
 		}
 	}

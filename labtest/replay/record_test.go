@@ -35,6 +35,7 @@ func TestErrorsAreNotRecorded(t *testing.T) {
 		"error in a 200":   standin.Fixed(200, `{"error":{"message":"boom"}}`),
 		"error as text":    standin.Fixed(200, `{"error":"boom"}`, "Content-Type", "text/plain"),
 		"error in a line":  standin.Fixed(200, "{\"a\":1}\n{\"error\":\"boom\"}\n", "Content-Type", "application/x-ndjson"),
+		"abandoned":        standin.Fixed(200, `{"choices":[{"finish_reason":"insufficient_system_resource"}]}`),
 		"broken JSON":      standin.Fixed(200, `{"choi`),
 		"empty":            standin.Fixed(200, ``),
 		"sign-in page":     standin.Fixed(200, `<html>`, "Content-Type", "text/html"),
