@@ -70,6 +70,15 @@ func TestLoadEveryFormatHoweverItWasSaved(t *testing.T) {
 	}
 }
 
+func TestLoadChecksAllOfALongFile(t *testing.T) {
+	rows := "input,expected\n" + strings.Repeat("é,ü\n", 40_000)
+	cases, err := readDatasetText[string, string]("a.csv", rows+"\ufeff"+rows)
+	require.NoError(t, err)
+	assert.Len(t, cases, 80_000)
+	_, err = readDatasetText[string, string]("a.csv", rows+"q,\xe9")
+	assert.ErrorContains(t, err, "a.csv:40002: the byte 0xE9")
+}
+
 func TestLoadUntidyFiles(t *testing.T) {
 	want := labtest.Cases{{Input: "q1", Expected: "a1"}, {Input: "q2", Expected: "a2"}}
 	for name, texts := range map[string][]string{

@@ -26,6 +26,8 @@ const (
 	maxRows      = 10_000_000
 	maxColumns   = 10_000
 	maxDepth     = 100
+
+	pieceBytes = 64 << 10 // of text, checked at a time
 )
 
 var (
@@ -63,6 +65,9 @@ type File struct {
 
 	path string
 	text string
+	// What one pass over the text found, while it was in the cache.
+	lines  int
+	marked bool // it has a byte-order mark inside
 }
 
 // Open reads a file from fsys or, if that is nil, from the disk.
@@ -109,8 +114,17 @@ func Read(path string, r io.Reader, size int) (*File, error) {
 		return nil, f.unreadable(err)
 	}
 	f.text = text.String()
-	if at := notText(f.text); at >= 0 {
-		return nil, f.errorf(f.lineAt(at), `the byte 0x%02X is not UTF-8 text: save the file as UTF-8 (in Excel, as "CSV UTF-8")`, f.text[at])
+	for start := 0; start < len(f.text); {
+		piece := f.text[start:]
+		if n := strings.IndexByte(piece[min(pieceBytes, len(piece)):], '\n'); n >= 0 {
+			piece = piece[:pieceBytes+n]
+		}
+		if at := notText(piece); at >= 0 {
+			return nil, f.errorf(f.lineAt(start+at), `the byte 0x%02X is not UTF-8 text: save the file as UTF-8 (in Excel, as "CSV UTF-8")`, piece[at])
+		}
+		f.lines += strings.Count(piece, "\n")
+		f.marked = f.marked || strings.Contains(piece, "\ufeff")
+		start += len(piece)
 	}
 	return f, nil
 }
@@ -135,7 +149,7 @@ func (f *File) Capacity() int {
 	if FormatOf(f.path) != JSONLines {
 		return 0
 	}
-	return min(strings.Count(f.text, "\n")+1, len(f.text)/32, maxRows)
+	return min(f.lines+1, len(f.text)/32, maxRows)
 }
 
 // Cases calls yield for each case, and adds the file and line to its error.
@@ -161,7 +175,7 @@ func (f *File) Cases(layout Layout, yield func(*Case) error) error {
 		return nil
 	}
 	// Files that were joined end to end keep their byte-order marks.
-	if strings.Contains(f.text, "\ufeff") {
+	if f.marked {
 		f.text = strings.ReplaceAll(f.text, "\n\ufeff", "\n")
 	}
 	var err error

@@ -82,21 +82,40 @@ func (s *scanner) members(members []member) (_ []member, ok bool) {
 		end = '}'
 	}
 	for more := s.peek() != end; more; more = s.take(',') {
-		var m member
+		members = append(members, member{})
+		m := &members[len(members)-1]
 		if keyed {
-			if m.Value, ok = s.value(); !ok || m.kind != quoted || !s.take(':') {
+			if m.key, ok = s.key(); !ok || !s.take(':') {
 				return nil, false
 			}
-			m.key = unquote(m.text)
 		}
 		if m.Value, ok = s.value(); !ok {
 			return nil, false
 		}
-		if members = append(members, m); len(members) > maxValues {
+		if len(members) > maxValues {
 			return members, false
 		}
 	}
 	return members, s.take(end)
+}
+
+// key reads a key. Most are too short to repay a search for quotes and escapes.
+func (s *scanner) key() (string, bool) {
+	if s.peek() != '"' {
+		return "", false
+	}
+	for i := s.i + 1; i < len(s.text) && s.text[i] >= ' ' && s.text[i] != '\\'; i++ {
+		if s.text[i] == '"' {
+			key := s.text[s.i+1 : i]
+			s.i = i + 1
+			return key, true
+		}
+	}
+	v, ok := s.value()
+	if !ok {
+		return "", false
+	}
+	return unquote(v.text), true
 }
 
 // The lengths below are of the value that starts text, or 0 if it never ends.

@@ -82,11 +82,13 @@ func (s source) whole() []int {
 	return s.columns
 }
 
-func (s source) in(row []member) Value {
-	if !s.found() {
+func (s *source) in(row []member) Value {
+	if len(s.columns) == 0 {
 		return Value{}
 	}
-	if !s.gathered {
+	if !s.gathered && s.path == nil {
+		return row[s.columns[0]].Value
+	} else if !s.gathered {
 		return row[s.columns[0]].follow(s.path)
 	}
 	var columns []member

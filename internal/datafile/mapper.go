@@ -126,21 +126,24 @@ func (m *mapper) caseOf(row []member) (*Case, error) {
 		return nil, err
 	}
 	c := &m.current
-	*c = Case{Input: p.input.in(row), Expected: m.pick(m.Expected, p.expected, row), Accepted: p.accepted.in(row)}
+	c.Tags, c.Metadata = nil, nil
+	c.Input = p.input.in(row)
+	c.Expected = m.pick(m.Expected, &p.expected, row)
+	c.Accepted = p.accepted.in(row)
 	if c.Input.Missing() {
 		if p.input.path != nil {
 			return nil, fmt.Errorf("this case has no input at %s", quote(m.Input))
 		}
 		return nil, errors.New("this case has no input: fill it in, or remove the row")
 	}
-	name := m.pick(m.Name, p.name, row)
+	name := m.pick(m.Name, &p.name, row)
 	if !name.scalar() {
 		return nil, fmt.Errorf("the name is a list or an object: choose another column with labtest.NameField, or none with labtest.NameField(%q)", None)
 	}
 	c.Name = name.Text()
 	c.annotate(p, row)
 	for i, s := range p.chosenTags {
-		key, v := m.Tags[i], m.pick(m.Tags[i], s, row)
+		key, v := m.Tags[i], m.pick(m.Tags[i], &s, row)
 		if !v.scalar() {
 			return nil, fmt.Errorf("the tag %s is a list or an object, and a tag has one value", quote(key))
 		}
@@ -155,7 +158,7 @@ func (m *mapper) caseOf(row []member) (*Case, error) {
 }
 
 // pick reads a source, and remembers that a column chosen by the user exists.
-func (m *mapper) pick(chosen string, s source, row []member) Value {
+func (m *mapper) pick(chosen string, s *source, row []member) Value {
 	v := s.in(row)
 	if chosen != "" && v.kind != absent {
 		m.met[chosen] = true
