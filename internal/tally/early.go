@@ -80,10 +80,10 @@ func (w *Watch) Observe(trials []record.Outcome) bool {
 		rule.below.Observe(1 - (known+unknown)/n)
 
 		above, below := rule.above.Proved(w.alpha), rule.below.Proved(w.alpha)
-		switch {
-		case above == below:
+		switch above {
+		case below:
 			all = false
-		case above == (rule.Op[0] == '>'):
+		case rule.Op[0] == '>':
 			w.Decided[rule.String()] = scenario.Pass
 		default:
 			w.Decided[rule.String()] = scenario.Fail

@@ -155,7 +155,7 @@ func moreCases(r *record.Run, rule scenario.Rule, value float64) string {
 	if value > bar {
 		reach = value - in.Low
 	}
-	needed := float64(in.Cases) * math.Pow(reach/gap, 2)
+	needed := float64(in.Cases) * (reach / gap) * (reach / gap)
 	if in.Wilson {
 		needed = math.Pow(stats.Z(r.Confidence)/gap, 2) * bar * (1 - bar)
 	}

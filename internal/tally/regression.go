@@ -148,7 +148,7 @@ func (t *Tally) advice(margin float64, d difference, pairs int) string {
 	enough = min(math.Ceil(max(enough, -d.Value)*1000)/1000, 1)
 	text := fmt.Sprintf("; a margin of %v would settle it", enough)
 	const mostTrials = 100
-	if trials := math.Ceil(float64(max(t.Run.Trials, 1)) * math.Pow(enough/margin, 2)); trials <= mostTrials {
+	if trials := math.Ceil(float64(max(t.Run.Trials, 1)) * ((enough / margin) * (enough / margin))); trials <= mostTrials {
 		text += fmt.Sprintf(", as would Repeat(%v) with a new baseline", trials)
 	}
 	return text
