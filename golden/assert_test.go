@@ -283,5 +283,5 @@ func TestValueKeepsWhatHidesNothing(t *testing.T) {
 		At      time.Time
 		Count   big.Int
 	}
-	assert.Empty(t, update(t, value(reply{Left: secret{n: 1}, Set: map[string]struct{}{"a": {}}})))
+	assert.Empty(t, update(t, value(reply{secret: secret{n: 1}, Left: secret{n: 1}, Set: map[string]struct{}{"a": {}}})))
 }

@@ -176,6 +176,8 @@ func TestLoadRefusesWithPlaceAndFix(t *testing.T) {
 		{"a.csv", "input,answer\nq,a\nanswer,input\nb,r", `a.csv:3: this row repeats the header in another order`, nil},
 		{"a.yaml", "- input: q\n  expected: order #1042", `a.yaml:2: YAML drops "#1042" as a comment`, nil},
 		{"a.yaml", "- input: q\n  expected: #1 pick\n- input: r", `a.yaml:2: YAML drops "#1 pick" as a comment`, nil},
+		{"a.yaml", "```yaml\n- input: q\n```", `a.yaml:1: invalid YAML: remove the Markdown fence`, nil},
+		{"a.yaml", "- input: q\n- input:\u00a0r\n  expected: a", `a.yaml:2: invalid YAML: replace the no-break space`, nil},
 		{"a.yaml", "- input: !include prompt.txt", `a.yaml:1: YAML drops "!include" as a tag`, nil},
 		{"a.json", `{"labels":["pos","neg"],"data":{"rows":[{"input":"q"}]}}`, `the cases could be the list "labels" or lie inside "data": give their path to labtest.Within`, nil},
 		{"a.json", `{"question":"q","answer":"a","shots":[{"question":"r","answer":"b"}]}`, `put [ ] round a single case`, nil},

@@ -18,6 +18,7 @@ const (
 
 var (
 	jsonNumber  = regexp.MustCompile(`^-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?$`)
+	pastedSpace = regexp.MustCompile(`(?m)^[ -]*(\w+:)?\x{a0}`)
 	yamlMessage = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
 )
 
@@ -71,6 +72,12 @@ func (f *File) yamlError(err error) error {
 	line, _ := strconv.Atoi(parts[1]) // left out for the first line, and for some faults on any
 	if strings.Contains(parts[2], "max depth") {
 		return f.errorf(line, "%w", errTooDeep)
+	}
+	if strings.HasPrefix(f.text, "```") {
+		return f.errorf(1, "invalid YAML: remove the Markdown fence")
+	}
+	if at := pastedSpace.FindStringIndex(f.text); at != nil {
+		return f.errorf(f.lineAt(at[0]), "invalid YAML: replace the no-break space with a plain one (%s)", parts[2])
 	}
 	return f.errorf(line, `invalid YAML: %s (indent with spaces, and quote text that holds ": " or starts with a symbol)`, parts[2])
 }
