@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/golabtest/go-labtest/internal/baseline"
+	"github.com/golabtest/go-labtest/internal/explain"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/safetext"
 	"github.com/golabtest/go-labtest/scenario"
@@ -98,7 +99,13 @@ func (l *lane[I, O]) writeBaseline() {
 		return
 	}
 	var entries []baseline.Entry
+	var lower, higher int
 	for o, score := range l.tally.Scores {
+		if o.Baseline != nil && score < *o.Baseline {
+			lower++
+		} else if o.Baseline != nil && score > *o.Baseline {
+			higher++
+		}
 		entries = append(entries, baseline.Entry{Name: o.Name, Score: score, Fingerprint: o.Fingerprint})
 	}
 	if err := baseline.Write(r.Baseline.File, entries); err != nil {
@@ -106,4 +113,7 @@ func (l *lane[I, O]) writeBaseline() {
 		return
 	}
 	l.tally.Updated = "wrote " + r.Baseline.File
+	if r.Baseline.Digest != "" {
+		l.tally.Updated += fmt.Sprintf(", now lower on %s and higher on %s", explain.Plural(lower, "case"), explain.Count(higher))
+	}
 }

@@ -88,7 +88,7 @@ func (l *lane[I, O]) readEarlier() error {
 			return fmt.Errorf("LABTEST_RESUME: the run in %s has the tags %v and this one has %v: use the same settings, or unset the variable", s.settings.Resume, old.Tags, now.Tags)
 		}
 		for at, o := range old.Cases {
-			if !o.Status.Completed() || o.Updated {
+			if !o.Status.Completed() || o.Updated || o.Replayed && s.settings.Replay == "live" {
 				continue
 			}
 			if l.earlier == nil {

@@ -158,6 +158,7 @@ func TestNoRegression(t *testing.T) {
 
 	cases[79].Expected = 2
 	check(scenario.Pass, "changed, so not paired (1)", judge(false, below(79), cases, 0))
+	check(scenario.Inconclusive, "now lower on 9 cases and higher on 0", judge(true, below(70), cases, 0))
 }
 
 var adviceMargin = regexp.MustCompile(`a margin of ([\d.]+)`)

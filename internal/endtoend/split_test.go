@@ -99,6 +99,15 @@ func TestResumeRunsOnlyErroredAndChangedCases(t *testing.T) {
 	assert.Empty(t, u.calls())
 }
 
+func TestALiveRunReusesNoReplayedCall(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.Write("first.jsonl", u.test("SCRIPT=rc", "-run=TestEval", "-json").Stdout)
+	u.calls()
+	u.test("SCRIPT=rc", "LABTEST_REPLAY=live", "LABTEST_RESUME=first.jsonl", "-run=TestEval")
+	assert.Equal(t, []string{"c1"}, u.calls())
+}
+
 func TestBenchmarks(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)

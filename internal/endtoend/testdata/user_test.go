@@ -15,6 +15,7 @@ import (
 
 	"github.com/golabtest/go-labtest/labtest"
 	"github.com/golabtest/go-labtest/labtest/score"
+	"github.com/golabtest/go-labtest/labtest/trace"
 	"github.com/golabtest/go-labtest/scenario"
 )
 
@@ -28,7 +29,7 @@ func note(line string) {
 }
 
 // obey acts on the first letter of its input.
-func obey(_ context.Context, input string) (string, error) {
+func obey(ctx context.Context, input string) (string, error) {
 	note(input)
 	switch input[0] {
 	case 'r':
@@ -46,6 +47,9 @@ func obey(_ context.Context, input string) (string, error) {
 		time.Sleep(time.Hour)
 	case 's':
 		time.Sleep(50 * time.Millisecond)
+		return "right", nil
+	case 'c':
+		trace.Replayed(ctx, time.Second)
 		return "right", nil
 	case 'n':
 		return "NaN", nil
