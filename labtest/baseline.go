@@ -33,35 +33,46 @@ func (b *baselineScores) pair(o *record.Outcome) {
 	}
 }
 
-// baselinePath leaves the agent's name out unless several share the test, since
-// a baseline is there to judge the agent's successor.
-func (l *lane[I, O]) baselinePath() (string, error) {
-	file := l.cfg.baselineFile
-	if file == "" && l.stage.tb == nil {
-		return "", errors.New("outside a test NoRegression cannot name its file: add BaselineFile")
+// planBaseline names the file after the test and not the agent, since a baseline
+// is there to judge the agent's successor.
+func (e *engine[I, O]) planBaseline() error {
+	b, test := e.plan.Baseline, e.stage.test
+	if b == nil {
+		return nil
 	}
-	if file == "" {
-		name := l.plan.Name
-		if l.plan.Ordinal > 0 {
-			name += " " + strconv.Itoa(l.plan.Ordinal+1)
-		}
-		file = path.Join("testdata", "baselines", safetext.FileName(name)+".jsonl")
+	if b.File = e.cfg.baselineFile; b.File != "" {
+		return nil
 	}
-	if l.several() {
-		ext := path.Ext(file)
-		file = strings.TrimSuffix(file, ext) + "." + safetext.FileName(l.run.Agent) + ext
+	if test == nil {
+		return errors.New("outside a test NoRegression cannot name its file: add BaselineFile")
 	}
-	return file, nil
+	test.Lock()
+	defer test.Unlock()
+	// Only their order would tell the two apart, and a loop over a map changes it.
+	if slices.Contains(test.baselines, e.plan.Dataset) {
+		return errors.New("two runs of this test use NoRegression on the same cases, and could swap their baselines: give each its own t.Run or BaselineFile")
+	}
+	name := e.plan.Name
+	if test.baselines = append(test.baselines, e.plan.Dataset); len(test.baselines) > 1 {
+		name += " " + strconv.Itoa(len(test.baselines))
+	}
+	b.File = path.Join("testdata", "baselines", safetext.FileName(name)+".jsonl")
+	return nil
 }
 
-func (l *lane[I, O]) readBaseline() (err error) {
+// baselineOf returns the file of one of several agents that share a baseline's name.
+func baselineOf(file, agent string) string {
+	ext := path.Ext(file)
+	return strings.TrimSuffix(file, ext) + "." + safetext.FileName(agent) + ext
+}
+
+func (l *lane[I, O]) readBaseline() error {
 	if l.cfg.margin == nil {
 		return nil
 	}
-	b := &record.Baseline{Margin: *l.cfg.margin}
-	l.run.Baseline = b
-	if b.File, err = l.baselinePath(); err != nil {
-		return err
+	b := new(*l.plan.Baseline)
+	if l.run.Baseline = b; l.several() {
+		b.File = baselineOf(b.File, l.run.Agent)
 	}
 	entries, err := baseline.Read(b.File)
 	if errors.Is(err, fs.ErrNotExist) || err != nil && l.stage.settings.UpdateBaseline && !errors.Is(err, baseline.ErrNewer) {
@@ -90,7 +101,7 @@ func (l *lane[I, O]) writeBaseline() {
 	refuse := func(verdict scenario.Verdict, why string) {
 		l.scores.unwritten = &record.Gate{Rule: "the baseline is written", Verdict: verdict, Note: fmt.Sprintf("%s was not updated: %s", r.Baseline.File, why)}
 	}
-	if len(l.chosen) < len(l.dataset) {
+	if r.Subset != "" || r.Shard != nil && !r.Shard.Whole {
 		refuse(scenario.Inconclusive, "only some cases ran")
 		return
 	}

@@ -72,7 +72,8 @@ func compareInTest[I, O any](tb testing.TB, req request[I, O]) *Comparison {
 	if !ok || len(req.agents) == 0 {
 		return newComparison(runInTest(tb, req))
 	}
-	if cfg, _ := newConfig(req.kind, req.opts); cfg.reference != "" || tally.Relative(cfg.rules) {
+	cfg, _ := newConfig(req.kind, req.opts)
+	if cfg.reference != "" || tally.Relative(cfg.rules) {
 		b.Fatal("labtest: in a benchmark each agent runs alone, so there is no reference: compare them with benchstat, or call Compare in a test")
 	}
 	var reports []*Report
@@ -80,6 +81,9 @@ func compareInTest[I, O any](tb testing.TB, req request[I, O]) *Comparison {
 		single := request[I, O]{kind: record.Benchmark, agent: req.agents[name], dataset: req.dataset, scorer: req.scorer, opts: append(slices.Clip(req.opts), Name(name))}
 		if req.kind.Scored() {
 			single.kind = record.Eval
+		}
+		if cfg.baselineFile != "" {
+			single.opts = append(single.opts, BaselineFile(baselineOf(cfg.baselineFile, name)))
 		}
 		b.Run(name, func(b *testing.B) {
 			b.Helper()

@@ -99,6 +99,9 @@ func (e *engine[I, O]) run() []*record.Run {
 		if fault := e.stray.Load(); fault != nil {
 			tally.Impose(l.run, record.Gate{Rule: "no panic", Verdict: scenario.Fail, Note: "in a call that is not counted: " + fault.Message})
 		}
+		if e.stage.bench != nil && l.run.Stopped != "" && l.run.Verdict == scenario.Pass {
+			tally.Impose(l.run, record.Gate{Rule: "the benchmark runs to its end", Verdict: scenario.Inconclusive, Note: l.run.Stopped})
+		}
 		if l.scores.unwritten != nil {
 			tally.Impose(l.run, *l.scores.unwritten)
 		}

@@ -93,6 +93,7 @@ func TestVerdicts(t *testing.T) {
 		{"rrr", nil, scenario.Pass, "every case passed"},
 		{"rrw", nil, scenario.Fail, "1 of 3 cases wrong"},
 		{"rre", nil, scenario.Inconclusive, "1 of 3 cases did not complete"},
+		{"re", gates("score >= 0.9", "pass_rate >= 0.9", "passed >= 2"), scenario.Inconclusive, "to 1.000; and 2 more gates (first error: the model is down)"},
 		{"rwe", nil, scenario.Fail, "wrong"},
 		{"rrw", gates("score >= 0.6"), scenario.Pass, "score 0.667 [0.208, 0.939], want >= 0.6"},
 		{"rrw", gates("score >= 0.6", "passed >= 3"), scenario.Fail, "passed 2, want >= 3"},

@@ -38,7 +38,7 @@ func prepare[I, O any](s *stage, req request[I, O]) (*engine[I, O], error) {
 		return nil, err
 	}
 	e := &engine[I, O]{request: req, stage: s, cfg: cfg, plan: s.plan, workers: cfg.workers(req.kind, s.settings)}
-	for _, step := range []func() error{e.planAgents, e.planCases, e.checkScorer, e.planLanes} {
+	for _, step := range []func() error{e.planAgents, e.planCases, e.checkScorer, e.planBaseline, e.planLanes} {
 		if err := step(); err != nil {
 			return nil, err
 		}

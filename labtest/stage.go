@@ -32,6 +32,7 @@ import (
 type stage struct {
 	tb       testing.TB
 	bench    *testing.B // tb, if it is one
+	test     *testState
 	settings settings.Settings
 	plan     record.Plan // the fields that all runs here share
 	// ctx ends on Ctrl-C and shortly before go test's time-out, with the reason
@@ -57,11 +58,15 @@ func newStage(tb testing.TB) *stage {
 	tb.Helper()
 	settings.DefeatCache()
 	s := &stage{tb: tb, plan: record.ThisBinary(), bubbled: inBubble()}
-	s.plan.Name, s.plan.Ordinal, s.plan.Started = tb.Name(), nextOrdinal(tb), time.Now()
+	s.test, s.plan.Ordinal = enter(tb)
+	s.plan.Name, s.plan.Started = tb.Name(), time.Now()
 	s.bench, _ = tb.(*testing.B)
 	var err error
 	if s.settings, err = settings.Read(); err != nil {
 		s.refuse(err)
+	}
+	if s.bench == nil && strings.HasPrefix(s.plan.Name, "Benchmark") {
+		s.refuse(fmt.Errorf("in a benchmark labtest needs the *testing.B itself, for its b.Loop, and not a %T", tb))
 	}
 	if s.bench != nil && (s.plan.Ordinal > 0 || s.bench.N == 0) {
 		s.refuse(errors.New("a benchmark can have only one b.Loop, and each labtest run is one: give each its own b.Run, outside any loop of yours"))
@@ -157,32 +162,33 @@ func (s *stage) finish(runs ...*record.Run) {
 	}
 	s.show(runs, interrupted)
 	if s.bench != nil && !s.bench.Failed() && !slices.ContainsFunc(runs, func(r *record.Run) bool {
-		return !r.Shard.Elsewhere() && (r.Planned > 0 || r.Kind == record.Scenario)
+		return !r.Shard.Elsewhere() && r.Stopped == "" && (r.Planned > 0 || r.Kind == record.Scenario)
 	}) {
 		s.bench.SkipNow() // or go test would call the function again for each b.N
 	}
 }
 
-// ordinals counts the runs of each test that is under way.
-var ordinals = struct {
+// testState is what the runs of one test share.
+type testState struct {
 	sync.Mutex
-	byTest map[string]int
-}{byTest: map[string]int{}}
+	runs      int
+	baselines []string // the dataset of each run that named its baseline after the test
+}
 
-func nextOrdinal(tb testing.TB) int {
-	ordinals.Lock()
-	defer ordinals.Unlock()
+var testsUnderWay sync.Map // name to *testState
+
+// enter returns the state of a test, and how many runs it has had before.
+func enter(tb testing.TB) (*testState, int) {
 	name := tb.Name()
-	n := ordinals.byTest[name]
-	ordinals.byTest[name]++
-	if n == 0 {
-		tb.Cleanup(func() {
-			ordinals.Lock()
-			defer ordinals.Unlock()
-			delete(ordinals.byTest, name)
-		})
+	found, known := testsUnderWay.LoadOrStore(name, new(testState))
+	if !known {
+		tb.Cleanup(func() { testsUnderWay.Delete(name) })
 	}
-	return n
+	state := found.(*testState)
+	state.Lock()
+	defer state.Unlock()
+	state.runs++
+	return state, state.runs - 1
 }
 
 // binaryDigest identifies the code under test. It is "" if the binary cannot be

@@ -65,6 +65,12 @@ func TestTrialsAndGroupsAreClusters(t *testing.T) {
 	once := evaluate(t, below(20), numbered(40), byOutput)
 	assert.Equal(t, width(once), width(evaluate(t, below(20), numbered(40), byOutput, labtest.Repeat(10))))
 
+	sure := func(misses int) scenario.Verdict {
+		return evaluate(t, scoring(func(ctx context.Context, i int) float64 { return oneIf(i >= misses || labtest.Trial(ctx) > 0) }),
+			numbered(10), byOutput, labtest.Repeat(3), labtest.Confidence(0.95), labtest.Gate("score >= 0.85")).Verdict
+	}
+	assert.Equal(t, []scenario.Verdict{scenario.Inconclusive, scenario.Inconclusive}, []scenario.Verdict{sure(0), sure(1)}, "a miss is no reason to be surer")
+
 	cases := numbered(40)
 	for i := range cases {
 		cases[i].Tags = map[string]string{"doc": strconv.Itoa(i / 4)}

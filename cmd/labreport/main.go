@@ -19,6 +19,8 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/golabtest/go-labtest/internal/record"
@@ -41,8 +43,20 @@ func main() {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
 	do, args := command(readCommand), os.Args[1:]
-	if len(args) > 0 && commands[args[0]] != nil {
+	switch {
+	case len(args) == 0:
+	case commands[args[0]] != nil:
 		do, args = commands[args[0]], args[1:]
+	case args[0] == "help":
+		args = []string{"-h"}
+	case strings.TrimLeft(args[0], "-") == "version":
+		if info, ok := debug.ReadBuildInfo(); ok {
+			fmt.Println("labreport", info.Main.Version, "with report schema", record.Schema)
+			return
+		}
+	case strings.HasSuffix(args[0], "/...") || args[0] == ".":
+		fmt.Fprintf(os.Stderr, "labreport: to test packages, use: labreport run %s\n", safetext.Line(args[0]))
+		os.Exit(exitTrouble)
 	}
 	var spool record.Spool
 	verdict, err := do(args, &spool)

@@ -2,6 +2,7 @@ package endtoend
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -131,6 +132,16 @@ func TestBenchmarks(t *testing.T) {
 
 	exit, _, r = bench("Eval", "SCRIPT=r", "SECOND=w", "-benchtime=1x", "-count=2")
 	assert.Equal(t, []int{1, 1}, []int{exit, r.Exit}, "a failure on the second count")
+
+	exit, _, r = bench("Latency", "SCRIPT=t", "OPTIONS=budget", "-benchtime=9x")
+	assert.Equal(t, []int{1, 3}, []int{exit, r.Exit}, "a budget that runs out between passes")
+
+	_, text, _ = bench("Wrapped", "-benchtime=1x")
+	assert.Contains(t, text, "needs the *testing.B itself")
+
+	bench("Compare", "SCRIPT=r", "OPTIONS=baseline file", "LABTEST_UPDATE=baseline", "-benchtime=1x")
+	assert.FileExists(t, filepath.Join(u.Dir, "b.old.jsonl"))
+	assert.FileExists(t, filepath.Join(u.Dir, "b.new.jsonl"))
 
 	exit, text, _ = bench("Twice", "-benchtime=1x")
 	assert.Equal(t, 1, exit)

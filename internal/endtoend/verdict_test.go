@@ -56,6 +56,8 @@ func TestVerdictTable(t *testing.T) {
 		"no run":                   {[]string{"-run=TestPlain"}, 0, 3, "PASS", "", true},
 		"a baseline is written":    {[]string{"SCRIPT=rw", "OPTIONS=baseline", "LABTEST_UPDATE=baseline", eval}, 0, 3, "updated: wrote testdata/baselines/TestEval", "", false},
 		"part of a baseline":       {[]string{"SCRIPT=rr", "OPTIONS=baseline", "LABTEST_UPDATE=baseline", eval + "/c0"}, 0, 3, "was not updated", "", false},
+		"a shard with all cases":   {[]string{"SCRIPT=r", "OPTIONS=baseline", "LABTEST_UPDATE=baseline", "LABTEST_SHARD=1/2", eval}, 0, 3, "was not updated", "", false},
+		"baselines could swap":     {[]string{"SCRIPT=r", "OPTIONS=baseline", "LABTEST_UPDATE=baseline", "-run=TestTwice"}, 1, 1, "its own t.Run", "", false},
 		"a baseline is missing":    {[]string{"SCRIPT=rr", "OPTIONS=baseline", eval}, 1, 3, "there is no baseline", "", false},
 		"one of two agents fails":  {[]string{"SCRIPT=rww", "GATES=score >= 0.6", "-run=TestCompare"}, 1, 1, "PASS new: score 1.000", "", false},
 		"stopped early":            {[]string{"SCRIPT=" + strings.Repeat("r", 500), "GATES=score >= 0.5", "OPTIONS=early", eval}, 0, 0, "stopped early", "", false},

@@ -12,6 +12,10 @@ import (
 	"github.com/golabtest/go-labtest/scenario"
 )
 
+// Aside starts a line that labtest logs only for information, so that labreport
+// does not take it for the reason of a failure.
+const Aside = "labtest notes: "
+
 // Options shapes an account.
 type Options struct {
 	// Cases is how many of the worst cases to show.
@@ -48,7 +52,7 @@ func Run(r *record.Run, o Options) string {
 	if r.Summary != "" {
 		lines = append(lines, safetext.Block(r.Summary))
 	}
-	if len(r.Gates) > 1 && r.Subset == "" && !r.Excused {
+	if r.Subset == "" && (r.Shard == nil || !r.Excused) {
 		for _, g := range r.Gates {
 			if !strings.Contains(r.VerdictNote, g.Note) {
 				lines = append(lines, "also "+o.label(g.Verdict)+" "+safetext.Line(g.Note))

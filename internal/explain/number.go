@@ -50,6 +50,8 @@ func Number(metric string, x float64) string {
 		return strconv.FormatFloat(x, 'f', 4, 64)
 	case size < 1e15 && (size >= 100 || x == math.Trunc(x)):
 		return Count(int(math.Round(x)))
+	case size < 1e-4 && size >= 1e-9 && metric != "p":
+		return strconv.FormatFloat(x, 'f', 1-int(math.Floor(math.Log10(size))), 64)
 	case size >= 99.95: // three digits would need an exponent
 		return strconv.FormatFloat(x, 'g', 4, 64)
 	}

@@ -40,8 +40,8 @@ func (f *follower) failedTests(p *pkg) (shown bool) {
 		case t.undecided:
 			verdict, note = scenario.Inconclusive, t.name()+" is inconclusive, and its run is not in the stream"
 		case t.has(scenario.Fail):
-			if !possible {
-				note = ""
+			if note = ""; possible {
+				note = t.name() + " failed, and also logged this"
 			}
 		case t.blamed && !t.has(scenario.Inconclusive):
 			if verdict, note = inherited[t], ""; possible {
@@ -97,7 +97,8 @@ func (t *test) ownOutput() (text string, logged bool) {
 	account := false
 	for line := range strings.Lines(t.output.String()) {
 		if start := logEntry.FindString(line); start != "" {
-			account = headlines[strings.TrimSpace(line[len(start):])]
+			entry := strings.TrimSpace(line[len(start):])
+			account = headlines[entry] || strings.HasPrefix(entry, explain.Aside)
 			logged = logged || !account
 		} else {
 			account = account && (strings.HasPrefix(line, "        ") || strings.TrimSpace(line) == "")

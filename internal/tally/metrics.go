@@ -98,6 +98,8 @@ type sample struct {
 	stats.Mean
 	cases  int
 	binary bool // the values are 0 or 1, and independent
+	// outright is set if the values are made of passes and fails, by trials or clusters.
+	outright bool
 }
 
 // sample gathers value over the cases at members, or over all if that is nil.
@@ -130,6 +132,12 @@ func (s sample) interval(level float64) record.Interval {
 	} else {
 		in.Low, in.High = s.Within(0, 1, level)
 	}
+	if s.outright && !s.binary {
+		// One miss in many passes gives t little spread to go by, and must not
+		// make a run look surer than one with no miss.
+		low, high := stats.Mean{Value: s.Value, Units: s.Units}.Within(0, 1, level)
+		in.Low, in.High = min(in.Low, low), max(in.High, high)
+	}
 	return in
 }
 
@@ -138,6 +146,8 @@ func (s sample) interval(level float64) record.Interval {
 func (t *Tally) setMean(name string, members []int, value func(*caseSum, view) float64) (low, high sample) {
 	low = t.sample(members, func(c *caseSum) float64 { return value(c, worst) })
 	high = t.sample(members, func(c *caseSum) float64 { return value(c, best) })
+	low.outright = !t.graded || strings.HasPrefix(name, "pass")
+	high.outright = low.outright
 	t.set(name, spread{low.Value, low.Value, high.Value})
 	t.setIntervals(name, func(v view, level float64) record.Interval {
 		return [...]sample{low, low, high}[v].interval(level)

@@ -130,7 +130,7 @@ func (t *Tally) regression(margin float64, old func(*record.Outcome) (score spre
 		gate.Verdict = scenario.Fail
 		gate.Note += ": p = " + explain.Number("p", d[best].p)
 	default:
-		gate.Note += ": the drop could be noise (p = " + explain.Number("p", d[best].p) + ")"
+		gate.Note += ": too few cases moved to tell it from noise (p = " + explain.Number("p", d[best].p) + ")"
 		gate.Note += t.advice(margin, d[best], len(pairs))
 	}
 	return gate, changes
@@ -146,7 +146,7 @@ func (t *Tally) advice(margin float64, d difference, pairs int) string {
 	// Two standard errors, widened because they are estimated from few changes.
 	enough := 2 * noise * (1 + 1/math.Sqrt(float64(d.wins+d.losses)))
 	enough = min(math.Ceil(max(enough, -d.Value)*1000)/1000, 1)
-	text := fmt.Sprintf("; a margin of %v would settle it", enough)
+	text := fmt.Sprintf("; if the agent is noisy, a margin of %v would settle it", enough)
 	const mostTrials = 100
 	if trials := math.Ceil(float64(max(t.Run.Trials, 1)) * ((enough / margin) * (enough / margin))); trials <= mostTrials {
 		text += fmt.Sprintf(", as would Repeat(%v) with a new baseline", trials)

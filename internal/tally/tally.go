@@ -8,6 +8,7 @@ package tally
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/golabtest/go-labtest/internal/record"
@@ -40,6 +41,7 @@ type Tally struct {
 	calls, passed, wrong        int
 	panics                      int
 	unreadable                  int
+	graded                      bool // some score is neither 0 nor 1
 	read                        bool // a scorer looked for an answer to read
 	latency, firstToken         times
 	usage, judgeUsage           spending
@@ -159,6 +161,7 @@ func (t *Tally) count(c *caseSum, o *record.Outcome) {
 		return
 	}
 	c.score.Add(o.Score)
+	t.graded = t.graded || o.Score != math.Trunc(o.Score)
 	if o.Readable != nil {
 		t.read = true
 		if !*o.Readable && o.Status == record.Wrong {

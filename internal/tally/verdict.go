@@ -7,6 +7,7 @@ import (
 
 	"github.com/golabtest/go-labtest/internal/explain"
 	"github.com/golabtest/go-labtest/internal/record"
+	"github.com/golabtest/go-labtest/internal/safetext"
 	"github.com/golabtest/go-labtest/scenario"
 )
 
@@ -79,8 +80,10 @@ func (t *Tally) judge() {
 	if r.VerdictNote == "" {
 		r.VerdictNote = "the reference, which no gate applies to"
 	}
-	if r.Stopped != "" && r.Verdict == scenario.Inconclusive {
-		r.VerdictNote = r.Stopped + "; " + r.VerdictNote
+	if r.Verdict == scenario.Inconclusive {
+		if cause := t.cause(); cause != "" {
+			r.VerdictNote += " (" + cause + ")"
+		}
 	}
 }
 
@@ -96,7 +99,27 @@ func weigh(gates []record.Gate) (scenario.Verdict, string) {
 			notes = append(notes, g.Note)
 		}
 	}
+	// It has to read as a headline. The other gates get lines of their own.
+	const lineBytes, failures = 120, 3
+	shown := len(notes)
+	for shown > 1 && len(strings.Join(notes[:shown], "; ")) > lineBytes && (verdict != scenario.Fail || shown > failures) {
+		shown--
+	}
+	if more := len(notes) - shown; more > 0 {
+		notes = append(notes[:shown], "and "+explain.Plural(more, "more gate"))
+	}
 	return verdict, strings.Join(notes, "; ")
+}
+
+// cause returns what most likely left a run inconclusive, or "".
+func (t *Tally) cause() string {
+	r := t.Run
+	first := slices.IndexFunc(r.Cases, func(o record.Outcome) bool { return o.Status == record.Errored })
+	if r.Stopped != "" || first < 0 || r.Excused || r.Details == nil {
+		return r.Stopped
+	}
+	line, _, _ := strings.Cut(r.Case(first).Error, "\n")
+	return "first error: " + safetext.Clip(line, 120)
 }
 
 func (t *Tally) incomplete(prefix string) record.Gate {

@@ -48,6 +48,9 @@ func obey(ctx context.Context, input string) (string, error) {
 	case 's':
 		time.Sleep(50 * time.Millisecond)
 		return "right", nil
+	case 't':
+		trace.Tokens(ctx, 1, 0)
+		return "right", nil
 	case 'c':
 		trace.Replayed(ctx, time.Second)
 		return "right", nil
@@ -88,7 +91,8 @@ func options() (opts []labtest.Option) {
 	for _, word := range strings.Fields(os.Getenv("OPTIONS")) {
 		opts = append(opts, map[string]labtest.Option{
 			"advisory": labtest.Advisory(), "timeout": labtest.Timeout(200 * time.Millisecond), "serial": labtest.Concurrency(1),
-			"baseline": labtest.NoRegression(0.02), "early": labtest.StopEarly(), "repeat": labtest.Repeat(2), "reference": labtest.Reference("old"),
+			"baseline": labtest.NoRegression(0.02), "early": labtest.StopEarly(), "repeat": labtest.Repeat(2), "budget": labtest.TokenBudget(3),
+			"file": labtest.BaselineFile("b.jsonl"), "reference": labtest.Reference("old"),
 			"func": labtest.PassIf(func(m scenario.Metrics) bool { return m.Float("score") >= 0.5 }, "under half"),
 		}[word])
 	}
@@ -113,6 +117,11 @@ func TestEval(t *testing.T) {
 	if os.Getenv("THEN_FAIL") != "" {
 		t.Error("an ordinary failure")
 	}
+}
+
+func TestTwice(t *testing.T) {
+	labtest.Eval(t, obey, cases(), scorer, options()...)
+	labtest.Eval(t, obey, cases(), scorer, options()...)
 }
 
 func TestMisfit(t *testing.T) {
@@ -168,6 +177,8 @@ func BenchmarkEval(b *testing.B) {
 func BenchmarkLatency(b *testing.B) {
 	labtest.Benchmark(b, obey, strings.Split(os.Getenv("SCRIPT"), ""), options()...)
 }
+
+func BenchmarkWrapped(b *testing.B) { labtest.Benchmark(struct{ testing.TB }{b}, obey, []string{"r"}) }
 
 func BenchmarkTwice(b *testing.B) {
 	labtest.Benchmark(b, obey, []string{"r"})
