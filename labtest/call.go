@@ -193,7 +193,7 @@ func (c *call[I, O]) end(err error, o *record.Outcome, result *CaseResult) {
 		}
 		return
 	}
-	o.Score, o.Parts, o.Readable = c.score.Value, notes.Parts, notes.Readable
+	o.Score, o.Parts, o.Readable, o.Traced = c.score.Value, notes.Parts, notes.Readable, notes.Traced
 	if notes.Label != nil {
 		o.Label = (*record.Label)(notes.Label)
 	}

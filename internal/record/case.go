@@ -37,6 +37,7 @@ type Extra struct {
 	FirstTokenMS *float64           `json:"first_token_ms,omitempty"`
 	Label        *Label             `json:"label,omitempty"`
 	Readable     *bool              `json:"readable,omitempty"`
+	Traced       *bool              `json:"traced,omitempty"`   // whether the agent reported anything, if a scorer read its trace
 	Baseline     *float64           `json:"baseline,omitempty"` // the case's score there, if it is paired
 	Changed      bool               `json:"changed,omitzero"`   // the baseline has another case by this name
 	Metadata     Digest             `json:"metadata_digest,omitzero"`

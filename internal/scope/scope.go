@@ -32,6 +32,7 @@ type Call struct {
 type Notes struct {
 	Parts      map[string]float64 // named scores, for score.<name>
 	Readable   *bool              // whether an answer could be read, if a scorer looked for one
+	Traced     *bool              // whether the agent reported anything, if a scorer read its trace
 	Label      *Label
 	WrongTurn  int   // the first turn of a conversation that went wrong, from 1
 	Updated    bool  // a golden file was accepted rather than compared
@@ -115,6 +116,16 @@ func (c *Call) Read(ok bool) {
 	c.note(func(n *Notes) {
 		if n.Readable == nil || *n.Readable {
 			n.Readable = new(ok)
+		}
+	})
+}
+
+// Traced notes that a scorer read a trace, and whether the agent had reported
+// anything in it; one report sticks.
+func (c *Call) Traced(reported bool) {
+	c.note(func(n *Notes) {
+		if n.Traced == nil || !*n.Traced {
+			n.Traced = new(reported)
 		}
 	})
 }

@@ -43,6 +43,7 @@ type Tally struct {
 	unreadable                  int
 	graded                      bool // some score is neither 0 nor 1
 	read                        bool // a scorer looked for an answer to read
+	readTrace, traced           bool // a scorer read a trace; one held something
 	latency, firstToken         times
 	usage, judgeUsage           spending
 	labels                      confusion
@@ -162,6 +163,9 @@ func (t *Tally) count(c *caseSum, o *record.Outcome) {
 	}
 	c.score.Add(o.Score)
 	t.graded = t.graded || o.Score != math.Trunc(o.Score)
+	if o.Traced != nil {
+		t.readTrace, t.traced = true, t.traced || *o.Traced
+	}
 	if o.Readable != nil {
 		t.read = true
 		if !*o.Readable && o.Status == record.Wrong {

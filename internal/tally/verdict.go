@@ -44,6 +44,11 @@ func (t *Tally) judge() {
 		r.Gates = append(r.Gates, PassIf(r, c))
 	}
 
+	if t.readTrace && !t.traced {
+		r.Gates = append(r.Gates, record.Gate{Rule: "the agent reports a trace", Verdict: scenario.Inconclusive,
+			Note: "every trace is empty, so the agent may have dropped its context: pass it to trace.Tool or, if no tool is due, to trace.Tokens"})
+	}
+
 	// The gates that count even on a part of the cases.
 	var firm []record.Gate
 	if t.panics > 0 {

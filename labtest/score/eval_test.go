@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -16,6 +17,7 @@ import (
 	"github.com/golabtest/go-labtest/labtest"
 	"github.com/golabtest/go-labtest/labtest/score"
 	"github.com/golabtest/go-labtest/labtest/trace"
+	"github.com/golabtest/go-labtest/scenario"
 )
 
 // byPosition replaces each input with its index, since inputs repeat, and
@@ -147,5 +149,32 @@ func TestMisuseStopsBeforeTheAgent(t *testing.T) {
 	} {
 		_, err := labtest.Evaluate(t.Context(), agent, labtest.Cases{{Input: "a", Expected: "1"}, {Input: "b"}}, s)
 		assert.ErrorContains(t, err, want)
+	}
+}
+
+func TestARunWithNoTraceAtAllIsInconclusive(t *testing.T) {
+	cases := labtest.Cases{{Input: "greet"}, {Input: "order"}}
+	for _, c := range []struct {
+		report func(context.Context)
+		want   scenario.Verdict
+	}{
+		{func(context.Context) { trace.Tool(context.Background(), trace.ToolCall{Name: "refund"}) }, scenario.Inconclusive},
+		{func(ctx context.Context) { trace.Tool(ctx, trace.ToolCall{Name: "find"}) }, scenario.Pass},
+		{func(ctx context.Context) { trace.Tokens(ctx, 5, 1) }, scenario.Pass},
+	} {
+		agent := func(ctx context.Context, input string) (string, error) {
+			if input == "order" {
+				c.report(ctx)
+			}
+			return "Done.", nil
+		}
+		for _, scorer := range []score.Scorer{score.ToolsForbidden("refund"), score.MaxSteps(1), score.Not(score.ToolsCalled("refund"))} {
+			for _, opts := range [][]labtest.Option{nil, {labtest.Gate("score >= 0.5")}} {
+				report, err := labtest.Evaluate(t.Context(), agent, cases, scorer, opts...)
+				require.NoError(t, err)
+				assert.Equal(t, c.want, report.Verdict, report.VerdictNote)
+				assert.Equal(t, c.want == scenario.Inconclusive, strings.Contains(report.VerdictNote, "dropped its context"))
+			}
+		}
 	}
 }

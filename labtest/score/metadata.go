@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/golabtest/go-labtest/internal/scope"
 	"github.com/golabtest/go-labtest/labtest/trace"
 )
 
@@ -24,11 +25,14 @@ func (t *tracer[T]) Check(_ context.Context, s Sample[any, any]) error {
 	return err
 }
 
-func (t *tracer[T]) Score(_ context.Context, s Sample[any, any]) (Score, error) {
+func (t *tracer[T]) Score(ctx context.Context, s Sample[any, any]) (Score, error) {
 	want, err := t.list(s.Metadata)
 	if err != nil {
 		return Score{}, err
 	}
+	// One empty trace may be right. Only the whole run can tell it from a lost one.
+	used := s.Trace.Usage
+	scope.From(ctx).Traced(len(s.Trace.ToolCalls)+len(s.Trace.Documents) > 0 || used != trace.Usage{})
 	return t.grade(want, s.Trace), nil
 }
 

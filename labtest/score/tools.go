@@ -17,8 +17,9 @@ func ToolsInOrder(names ...string) Scorer {
 	return namedTools("ToolsInOrder", names, callRules{inOrder: true}.grade)
 }
 
-// ToolsForbidden scores 1 if the agent called none of the named tools. So does
-// an agent that reports nothing: pair it with a scorer that needs a call.
+// ToolsForbidden scores 1 if the agent called none of the named tools. As with every
+// scorer of the trace, a run is inconclusive if the agent reported no tool call,
+// document or usage in any case, since it may have dropped its context.
 func ToolsForbidden(names ...string) Scorer {
 	return namedTools("ToolsForbidden", names, func(forbidden []call, t trace.Trace) Score {
 		var faults findings
