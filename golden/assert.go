@@ -66,6 +66,10 @@ func assert(tb testing.TB, opts []Option, render renderer, diff differ) {
 }
 
 func compareOrUpdate(tb testing.TB, opts []Option, render renderer, diff differ) (written string, err error) {
+	if _, ok := tb.(interface{ ScoresACase() }); ok {
+		// The run would not know of an update, and would pass whatever it accepted.
+		return "", errors.New("inside score.Assert, use golden.Scorer instead")
+	}
 	s, err := newSite(tb, fileExt, opts)
 	if err != nil {
 		return "", err

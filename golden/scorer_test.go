@@ -298,3 +298,14 @@ func BenchmarkScorer(b *testing.B) {
 		}
 	}
 }
+
+func TestAnAssertionInsideAScorerAcceptsNothing(t *testing.T) {
+	t.Chdir(t.TempDir())
+	t.Setenv("LABTEST_UPDATE", "1")
+	got, err := score.Assert(func(tb testing.TB, _, actual string) { golden.Assert(tb, actual) }).
+		Score(t.Context(), score.Sample[any, any]{Name: "c", Expected: "x", Actual: "anything"})
+	require.NoError(t, err)
+	assert.Zero(t, got.Value)
+	assert.Contains(t, got.Reason, "golden.Scorer")
+	assert.NoDirExists(t, "testdata")
+}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/golabtest/go-labtest/internal/datafile"
+	"github.com/golabtest/go-labtest/internal/explain"
 	"github.com/golabtest/go-labtest/internal/safetext"
 )
 
@@ -72,7 +73,7 @@ func LoadAs[I, O any](tb testing.TB, path string, opts ...LoadOption) Dataset[I,
 		tb.Fatal(err)
 	}
 	if len(skipped) > 0 {
-		tb.Logf("%s: read lines %v as titles or headers, not cases", safetext.Line(path), skipped)
+		tb.Logf("%s%s: lines %v are titles or headers, not cases", explain.Aside, safetext.Line(path), skipped)
 	}
 	return dataset
 }

@@ -298,7 +298,7 @@ func TestLoadReportsTitlesAndFaults(t *testing.T) {
 	files := labtest.FromFS(fstest.MapFS{"a.csv": {Data: []byte("Title\n\ninput,expected\nq,a\n")}})
 	log := &loadLog{TB: t}
 	assert.Len(t, labtest.Load(log, "a.csv", files), 1)
-	assert.Equal(t, "a.csv: read lines [1] as titles or headers, not cases", log.logged)
+	assert.Equal(t, "labtest notes: a.csv: lines [1] are titles or headers, not cases", log.logged)
 	assert.Empty(t, log.fatal)
 	labtest.Load(log, "b.csv", files)
 	assert.Contains(t, log.fatal, "b.csv: cannot read the dataset")

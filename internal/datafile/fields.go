@@ -36,7 +36,7 @@ func fieldsOf(t reflect.Type) *structFields {
 		closed = append(closed, f.Index)
 		if f.IsExported() && tag != "-" {
 			fields.names = append(fields.names, cmp.Or(name, f.Name))
-			fields.folded = append(fields.folded, fold(cmp.Or(name, f.Name)))
+			fields.folded = append(fields.folded, Fold(cmp.Or(name, f.Name)))
 			fields.indexes = append(fields.indexes, f.Index)
 		}
 	}
@@ -67,7 +67,7 @@ func (f *structFields) index(key string) int {
 	if i := slices.Index(f.names, key); i >= 0 {
 		return i
 	}
-	return slices.Index(f.folded, fold(key))
+	return slices.Index(f.folded, Fold(key))
 }
 
 // field returns a field of v, making the embedded structs on the way to it.

@@ -31,15 +31,15 @@ type role struct {
 
 var (
 	inputRole    = role{"input", `labtest.Fields(%s, "")`, []string{"input", "inputs", "question", "prompt"}}
-	expectedRole = role{"expected output", `labtest.Fields("", %s)`, []string{"expected", "expectedoutput", "target", "ideal", "answer"}}
+	expectedRole = role{"expected output", `labtest.Fields("", %s)`, []string{"expected", "expectedoutput", "expectedanswer", "target", "ideal", "answer"}}
 	nameRole     = role{"name", "labtest.NameField(%s)", []string{"name", "id"}}
 )
 
-func (r role) fits(key string) bool { return slices.Contains(r.usual, fold(key)) }
+func (r role) fits(key string) bool { return slices.Contains(r.usual, Fold(key)) }
 
-// fold makes "Expected Output", expected_output and expectedOutput alike. A
+// Fold makes "Expected Output", expected_output and expectedOutput alike. A
 // leading underscore stays, since tools use it to set a column apart.
-func fold(name string) string {
+func Fold(name string) string {
 	name = strings.TrimSpace(name)
 	rest := strings.TrimLeft(name, "_")
 	return name[:len(name)-len(rest)] + strings.Map(func(r rune) rune {
@@ -55,8 +55,8 @@ func indexOf(keys []string, name string) int {
 	if i := slices.Index(keys, name); i >= 0 {
 		return i
 	}
-	name = fold(name)
-	return slices.IndexFunc(keys, func(key string) bool { return fold(key) == name })
+	name = Fold(name)
+	return slices.IndexFunc(keys, func(key string) bool { return Fold(key) == name })
 }
 
 // position returns the column that name gives by number, from 1, or 0.

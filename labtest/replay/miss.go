@@ -113,18 +113,20 @@ func flatten(parts map[string]string, path string, v jsontext.Value) {
 	}
 }
 
-// distance counts the bytes that differ, taking each value to have one changed stretch.
+// distance counts the values that differ and then, to break ties, their bytes,
+// taking each value to have one changed stretch.
 func distance(a, b map[string]string) int {
+	const perValue = 1 << 20
 	total := 0
 	for path, x := range a {
 		if y := b[path]; x != y {
 			prefix, suffix := common(x, y)
-			total += len(x) + len(y) - 2*(prefix+suffix)
+			total += perValue + min(len(x)+len(y)-2*(prefix+suffix), perValue/16)
 		}
 	}
 	for path, y := range b {
 		if _, both := a[path]; !both {
-			total += len(y)
+			total += perValue + min(len(y), perValue/16)
 		}
 	}
 	return total

@@ -53,6 +53,9 @@ func runAssertions(ctx context.Context, name string, f func(testing.TB)) (Score,
 	return hit, nil
 }
 
+// ScoresACase tells package golden that this is no test of its own.
+func (*caseTB) ScoresACase() {}
+
 // run gives f a goroutine of its own, for FailNow to end.
 func (t *caseTB) run(f func()) {
 	done := make(chan struct{})

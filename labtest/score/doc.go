@@ -16,7 +16,7 @@
 //
 // [Regexp], [ValidJSON] and [JSONSchema] need no expected output. Nor do the
 // scorers of what the agent reported to package trace: [ToolCalls], [ToolsCalled],
-// [ToolsInOrder], [ToolsForbidden] and [MaxSteps] for tools, and [PrecisionAt],
+// [ToolsInOrder], [ToolsForbidden] and [MaxToolCalls] for tools, and [PrecisionAt],
 // [RecallAt], [NDCGAt] and [MRR] for retrieval.
 //
 // [Func], [SampleFunc], [Assert] and [SampleAssert] make a scorer of your own code.

@@ -108,7 +108,7 @@ func TestToolScorersOnTauBench(t *testing.T) {
 	parts := labtest.Eval(t, agent, cases, score.All(
 		score.Named("names", score.ToolCalls("expected_actions", score.IgnoreArguments())),
 		score.Named("ordered", score.ToolCalls("expected_actions", score.InOrder())),
-		score.Named("short", score.MaxSteps(10)),
+		score.Named("short", score.MaxToolCalls(10)),
 		score.Named("alone", score.ToolsForbidden("transfer_to_human_agents")),
 	), labtest.Gate("score.names > 0"), labtest.Name("parts")).Metrics
 	var short, alone float64
@@ -168,7 +168,7 @@ func TestARunWithNoTraceAtAllIsInconclusive(t *testing.T) {
 			}
 			return "Done.", nil
 		}
-		for _, scorer := range []score.Scorer{score.ToolsForbidden("refund"), score.MaxSteps(1), score.Not(score.ToolsCalled("refund"))} {
+		for _, scorer := range []score.Scorer{score.ToolsForbidden("refund"), score.MaxToolCalls(1), score.Not(score.ToolsCalled("refund"))} {
 			for _, opts := range [][]labtest.Option{nil, {labtest.Gate("score >= 0.5")}} {
 				report, err := labtest.Evaluate(t.Context(), agent, cases, scorer, opts...)
 				require.NoError(t, err)
@@ -177,4 +177,25 @@ func TestARunWithNoTraceAtAllIsInconclusive(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestAFunctionNeverPassesOnAMissingExpectedOutput(t *testing.T) {
+	agent := func(context.Context, string) (string, error) { return "no idea", nil }
+	verdict := func(f func(expected, actual string) bool) scenario.Verdict {
+		report, err := labtest.Evaluate(t.Context(), agent, labtest.Cases{{Input: "q"}}, score.Func(func(expected, actual string) float64 {
+			return map[bool]float64{true: 1}[f(expected, actual)]
+		}))
+		require.NoError(t, err)
+		return report.Verdict
+	}
+	assert.Equal(t, scenario.Inconclusive, verdict(func(expected, actual string) bool { return strings.Contains(actual, expected) }))
+	assert.Equal(t, scenario.Pass, verdict(func(_, actual string) bool { return len(actual) < 10 }))
+}
+
+func TestMetadataKeysAreMatchedAsColumnsAre(t *testing.T) {
+	got, err := score.ToolCalls("expected_calls").Score(t.Context(), score.Sample[any, any]{
+		Metadata: map[string]any{"Expected Calls": "find"}, Trace: trace.Trace{ToolCalls: []trace.ToolCall{{Name: "find"}}},
+	})
+	require.NoError(t, err)
+	assert.Equal(t, 1.0, got.Value)
 }

@@ -7,8 +7,11 @@ import (
 )
 
 // Func makes a scorer of a function that returns a score from 0 to 1. It is
-// called for the expected output and each accepted one, and the best counts. If
-// the case has no expected output, it is called once, with the zero value.
+// called for the expected output and each accepted one, and the best counts.
+//
+// Text with no expected output can be scored by a function that ignores it. The
+// function is given "", and a score above 0 is an error if it changes when the
+// function is asked again with other text. For other types use [SampleFunc].
 func Func[O any](f func(expected, actual O) float64) Scorer {
 	if f == nil {
 		return misused("score.Func: the function is nil: pass one that returns a score from 0 to 1")
@@ -25,7 +28,17 @@ func Func[O any](f func(expected, actual O) float64) Scorer {
 func pairFunc[O any](name string, f func(ctx context.Context, caseName string, expected, actual O) (Score, error)) Scorer {
 	return &typed[any, O]{name: name, f: func(ctx context.Context, s Sample[any, O], right answers) (Score, error) {
 		if right.len() == 0 {
-			return f(ctx, s.Name, s.Expected, s.Actual)
+			// Every output contains "", so a column that was not recognised would pass them all.
+			got, err := f(ctx, s.Name, s.Expected, s.Actual)
+			if err != nil || !s.NoExpected || !(got.Value > 0) {
+				return got, err
+			}
+			if other, text := as[O]("(no expected output)"); text {
+				if again, err := f(ctx, s.Name, other, s.Actual); err == nil && again.Value == got.Value {
+					return got, nil
+				}
+			}
+			return Score{}, fmt.Errorf("score.%s: the case has no expected output for the function to compare with: give it one, name its column with labtest.Fields, or use score.Sample%[1]s", name)
 		}
 		return right.best(func(v any) (Score, error) {
 			expected, _ := as[O](v)

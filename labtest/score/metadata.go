@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/golabtest/go-labtest/internal/datafile"
 	"github.com/golabtest/go-labtest/internal/scope"
 	"github.com/golabtest/go-labtest/labtest/trace"
 )
@@ -74,13 +75,13 @@ func listed[T any](key string, read func(item any) (T, error)) func(map[string]a
 	}
 }
 
-// column finds a key in another letter case too, as datasets do their headers.
+// column finds a key in another spelling too, as datasets do their headers.
 func column(metadata map[string]any, key string) any {
 	if v, ok := metadata[key]; ok {
 		return v
 	}
 	for _, other := range slices.Sorted(maps.Keys(metadata)) {
-		if strings.EqualFold(other, key) {
+		if datafile.Fold(other) == datafile.Fold(key) {
 			return metadata[other]
 		}
 	}

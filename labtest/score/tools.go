@@ -48,12 +48,12 @@ func namedTools(scorer string, names []string, grade func([]call, trace.Trace) S
 	return &tracer[call]{name: scorer + "(" + listOf(names) + ")", want: fixed(calls), grade: grade}
 }
 
-// MaxSteps scores 1 if the agent made at most n tool calls.
-func MaxSteps(n int) Scorer {
+// MaxToolCalls scores 1 if the agent made at most n tool calls.
+func MaxToolCalls(n int) Scorer {
 	if n < 0 {
-		return misused("score.MaxSteps(%d): give a limit of 0 or more", n)
+		return misused("score.MaxToolCalls(%d): give a limit of 0 or more", n)
 	}
-	return &tracer[call]{name: fmt.Sprintf("MaxSteps(%d)", n), want: fixed[call](nil), grade: func(_ []call, t trace.Trace) Score {
+	return &tracer[call]{name: fmt.Sprintf("MaxToolCalls(%d)", n), want: fixed[call](nil), grade: func(_ []call, t trace.Trace) Score {
 		if len(t.ToolCalls) <= n {
 			return withHint(hit, len(t.ToolCalls), "trace.Tool")
 		}

@@ -56,8 +56,8 @@ func TestToolScorers(t *testing.T) {
 		{score.ToolsForbidden("drop"), calling(nil, "find", `drop {"table":"users"}`), 0, `call 2 is forbidden: drop({"table":"users"})`},
 		{score.ToolsForbidden("drop"), calling(nil, "find"), 1, ""},
 		{score.ToolsForbidden("drop"), calling(nil), 1, "may have dropped its context"},
-		{score.MaxSteps(2), calling(nil, "a", "b"), 1, ""},
-		{score.MaxSteps(2), calling(nil, "a", "b", "a"), 0, "made 3 tool calls, and the limit is 2: a, b, a"},
+		{score.MaxToolCalls(2), calling(nil, "a", "b"), 1, ""},
+		{score.MaxToolCalls(2), calling(nil, "a", "b", "a"), 0, "made 3 tool calls, and the limit is 2: a, b, a"},
 	} {
 		got := grade(t, c.scorer, c.sample)
 		assert.Equal(t, c.value, got.Value, "%v", c.sample)
@@ -92,7 +92,7 @@ func TestMisuseOfTraceScorers(t *testing.T) {
 	refused(t, s, calling(`{"name":"a","args":{},"kwargs":{}}`), "given twice")
 	refused(t, score.ToolsCalled(), sample{}, "at least one tool")
 	refused(t, score.ToolsForbidden(""), sample{}, "no empty name")
-	refused(t, score.MaxSteps(-1), sample{}, "0 or more")
+	refused(t, score.MaxToolCalls(-1), sample{}, "0 or more")
 	refused(t, score.RecallAt(0, "relevant"), retrieved("a"), "k is 0")
 	refused(t, score.MRR("relevant"), sample{}, "it has no metadata")
 	refused(t, score.MRR("relevant"), retrieved([]any{true}), "no document id")
