@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -41,10 +40,7 @@ type call[I, O any] struct {
 }
 
 // boxedCase holds a case's values as interfaces, made once for all their uses.
-type boxedCase struct {
-	input, expected any
-	golden          any // what the scorer expects in place of expected, if anything
-}
+type boxedCase struct{ input, expected any }
 
 // subtest returns the name by which -run selects a case, or "" outside a test.
 func (e *engine[I, O]) subtest(i int) string {
@@ -142,7 +138,7 @@ func (l *lane[I, O]) describe(slot int, o *record.Outcome, result *CaseResult) {
 	result.Name, result.Trial, result.Trace = id.name, o.Trial, &noTrace
 	if l.boxed != nil {
 		result.Input, result.Expected = l.boxed[i].input, l.boxed[i].expected
-		if golden := l.boxed[i].golden; golden != nil {
+		if golden := l.goldens[i]; golden != nil {
 			// A result is not resumed once its golden has changed.
 			result.Expected, o.Metadata = golden, record.Digest(hashText(uint64(o.Metadata), valueText(golden)))
 		}
@@ -159,7 +155,7 @@ func (c *call[I, O]) end(err error, o *record.Outcome, result *CaseResult) {
 	defer c.mu.Unlock()
 
 	if c.agent != nil {
-		if t := c.agent.Trace(); !reflect.ValueOf(&t).Elem().IsZero() {
+		if t := c.agent.Trace(); len(t.ToolCalls)+len(t.Documents)+len(t.Turns) > 0 || t.Usage != (trace.Usage{}) || !t.FirstToken.IsZero() || t.Replayed > 0 {
 			result.Trace = new(t)
 		}
 		o.Usage, o.Replayed = storedUsage(result.Trace.Usage), result.Trace.Replayed > 0
@@ -268,8 +264,8 @@ func (l *lane[I, O]) detail(slot int) record.Detail {
 	i, result := l.run.Cases[slot].Index, &l.results[slot]
 	d := record.Detail{Input: l.ids[i].input, Actual: result.actualText, Reason: result.Reason, Source: l.dataset[i].origin.source()}
 	if l.kind.Scored() {
-		if d.Expected = l.ids[i].expected; l.boxed[i].golden != nil {
-			d.Expected = valueText(l.boxed[i].golden)
+		if d.Expected = l.ids[i].expected; l.goldens[i] != nil {
+			d.Expected = valueText(l.goldens[i])
 		}
 	}
 	if result.Err != nil {

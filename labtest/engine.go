@@ -32,6 +32,8 @@ type engine[I, O any] struct {
 	boxed  []boxedCase
 	labels []string // expected, if the scorer classifies
 
+	goldens map[int]any // what the scorer expects in place of a case's Expected
+
 	chosen     []int // the positions that this process runs, ascending
 	unlabelled bool  // no case has an expected text
 
@@ -40,6 +42,8 @@ type engine[I, O any] struct {
 	budget   budget
 	progress progress
 	early    *earlyStop[I, O]
+
+	spare sync.Pool // of calls that have returned
 
 	// stray is a panic in a call that is not among the results.
 	stray atomic.Pointer[pool.Panic]
@@ -128,15 +132,24 @@ func (e *engine[I, O]) pass(done func(*call[I, O], error)) time.Duration {
 				break
 			}
 			turn := n / agents
-			c := &call[I, O]{lane: e.lanes[(n+turn)%agents], slot: e.early.visit(turn/trials)*trials + turn%trials}
-			if !c.lane.reuse(c.slot) {
-				return c, true
+			l, slot := e.lanes[(n+turn)%agents], e.early.visit(turn/trials)*trials+turn%trials
+			if !l.reuse(slot) {
+				return e.newCall(l, slot), true
 			}
-			e.kept(c.lane, c.slot)
+			e.kept(l, slot)
 		}
 		return nil, false
 	}
 	return e.drive(e.plan.Planned*agents, next, done)
+}
+
+func (e *engine[I, O]) newCall(l *lane[I, O], slot int) *call[I, O] {
+	c, ok := e.spare.Get().(*call[I, O])
+	if !ok {
+		c = new(call[I, O])
+	}
+	*c = call[I, O]{lane: l, slot: slot}
+	return c
 }
 
 func (e *engine[I, O]) drive(calls int, next func() (*call[I, O], bool), done func(*call[I, O], error)) time.Duration {
@@ -146,7 +159,11 @@ func (e *engine[I, O]) drive(calls int, next func() (*call[I, O], bool), done fu
 		Timeout: e.cfg.timeout,
 		Next:    next,
 		Work:    func(ctx context.Context, c *call[I, O]) error { return c.make(ctx) },
-		Done:    done,
+		Done: func(c *call[I, O], err error) {
+			if done(c, err); err == nil { // after an error the call may still be running
+				e.spare.Put(c)
+			}
+		},
 	})
 	return time.Since(start)
 }

@@ -72,7 +72,7 @@ func otherText(v any) string {
 // identify names the cases. Derived names that clash are told apart by the
 // expected answer, and cases that are alike in that too by their order.
 func identify[I, O any](dataset Dataset[I, O]) ([]identity, error) {
-	ids := touched[identity](len(dataset))
+	ids := make([]identity, len(dataset))
 	for i := range dataset {
 		c, id := &dataset[i], &ids[i]
 		id.input = valueText(c.Input)

@@ -159,14 +159,16 @@ func (e *engine[I, O]) checkScorer() error {
 
 	var zero O
 	notes, noOutput := scope.New(e.stage.ctx, 0, len(e.agents)), any(zero)
-	e.boxed = touched[boxedCase](len(e.dataset))
+	e.boxed, e.goldens = make([]boxedCase, len(e.dataset)), map[int]any{}
 	for n, i := range e.chosen {
 		e.boxed[i] = boxedCase{input: e.dataset[i].Input, expected: e.dataset[i].Expected}
 		notes.SetSubtest(e.subtest(i))
 		if err := score.Check(notes, e.scorer, e.sample(i, noOutput)); err != nil {
 			return fmt.Errorf("%s (%s): %w", e.dataset.place(i), e.ids[i].name, err)
 		}
-		e.boxed[i].golden = notes.TakeExpected()
+		if golden := notes.TakeExpected(); golden != nil {
+			e.goldens[i] = golden
+		}
 		if n == 0 && notes.Notes().Label != nil {
 			e.labels, offer.Labels = make([]string, len(e.dataset)), map[string]bool{}
 		}
@@ -194,8 +196,8 @@ func (e *engine[I, O]) throughput() bool { return e.kind == record.Benchmark && 
 
 func (e *engine[I, O]) planLanes() error {
 	for _, name := range slices.Sorted(maps.Keys(e.agents)) {
-		l := &lane[I, O]{engine: e, agent: e.agents[name], results: touched[CaseResult](e.plan.Planned)}
-		l.run = &record.Run{Plan: e.plan, Cases: touched[record.Outcome](e.plan.Planned), Details: l}
+		l := &lane[I, O]{engine: e, agent: e.agents[name], results: make([]CaseResult, e.plan.Planned)}
+		l.run = &record.Run{Plan: e.plan, Cases: make([]record.Outcome, e.plan.Planned), Details: l}
 		l.run.Agent, l.run.Tags = name, maps.Clone(e.cfg.tags)
 		if err := cmp.Or(l.readBaseline(), l.readEarlier()); err != nil {
 			return err
@@ -203,12 +205,4 @@ func (e *engine[I, O]) planLanes() error {
 		e.lanes = append(e.lanes, l)
 	}
 	return nil
-}
-
-// touched is make for a large slice that will be filled. Fresh memory that is
-// read before it is written, as Go's write barrier does, faults twice a page.
-func touched[T any](n int) []T {
-	s := make([]T, n)
-	clear(s)
-	return s
 }

@@ -2,71 +2,75 @@ package pool
 
 import (
 	"context"
-	"sync"
+	"sync/atomic"
 	"time"
 )
+
+// origin is what the contexts of a run share.
+type origin struct {
+	parent context.Context
+	start  time.Time
+}
 
 // A callContext behaves as context.WithDeadline does, but makes the real thing
 // only when a caller waits on it. That saves a timer and two contended locks
 // on each call that never blocks.
 type callContext struct {
-	parent   context.Context
-	deadline time.Time
-
-	mu     sync.Mutex
-	real   context.Context
-	cancel context.CancelFunc
-	ended  bool
+	*origin
+	due  time.Duration // after start
+	real atomic.Pointer[realContext]
 }
 
-func (c *callContext) expired() bool { return time.Until(c.deadline) <= 0 }
+type realContext struct {
+	context.Context
+	cancel context.CancelFunc
+}
+
+// ended stands in for the real context of a call that returned without one.
+var ended = func() *realContext {
+	ctx, cancel := context.WithCancel(context.Background())
+	cancel()
+	return &realContext{ctx, cancel}
+}()
+
+func (c *callContext) left() time.Duration { return c.due - time.Since(c.start) }
 
 func (c *callContext) Deadline() (time.Time, bool) {
-	if outer, ok := c.parent.Deadline(); ok && outer.Before(c.deadline) {
+	deadline := c.start.Add(c.due)
+	if outer, ok := c.parent.Deadline(); ok && outer.Before(deadline) {
 		return outer, true
 	}
-	return c.deadline, true
+	return deadline, true
 }
 
 func (c *callContext) Done() <-chan struct{} { return c.realize().Done() }
 
 func (c *callContext) Err() error {
-	c.mu.Lock()
-	live := c.real == nil && !c.ended
-	c.mu.Unlock()
-	if live && c.parent.Err() == nil && !c.expired() {
+	if c.real.Load() == nil && c.parent.Err() == nil && c.left() > 0 {
 		return nil
 	}
 	return c.realize().Err()
 }
 
 func (c *callContext) Value(key any) any {
-	c.mu.Lock()
-	inner := c.real
-	c.mu.Unlock()
-	if inner == nil {
-		inner = c.parent
+	if real := c.real.Load(); real != nil && real != ended {
+		return real.Value(key)
 	}
-	return inner.Value(key)
+	return c.parent.Value(key)
 }
 
 func (c *callContext) realize() context.Context {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.real == nil && c.ended {
-		c.real, c.cancel = context.WithCancel(c.parent)
-		c.cancel()
-	} else if c.real == nil {
-		c.real, c.cancel = context.WithDeadline(c.parent, c.deadline)
+	if c.real.Load() == nil {
+		ctx, cancel := context.WithDeadline(c.parent, c.start.Add(c.due))
+		if !c.real.CompareAndSwap(nil, &realContext{ctx, cancel}) {
+			cancel()
+		}
 	}
-	return c.real
+	return c.real.Load().Context
 }
 
 func (c *callContext) end() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.ended = true
-	if c.real != nil {
-		c.cancel()
+	if !c.real.CompareAndSwap(nil, ended) {
+		c.real.Load().cancel()
 	}
 }

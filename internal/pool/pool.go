@@ -54,8 +54,9 @@ func (p *Panic) Error() string { return p.Message }
 
 type pool[T any] struct {
 	Job[T]
-	ctx   context.Context
-	slots []slot[T]
+	ctx    context.Context
+	origin *origin
+	slots  []slot[T]
 
 	open    atomic.Int64 // slots that may still take an item
 	drained chan struct{}
@@ -76,7 +77,7 @@ func Run[T any](ctx context.Context, job Job[T]) {
 	if job.Workers < 1 {
 		return
 	}
-	p := &pool[T]{Job: job, ctx: ctx, slots: make([]slot[T], job.Workers), drained: make(chan struct{}), gone: make(chan struct{})}
+	p := &pool[T]{Job: job, ctx: ctx, origin: &origin{ctx, time.Now()}, slots: make([]slot[T], job.Workers), drained: make(chan struct{}), gone: make(chan struct{})}
 	p.open.Store(int64(job.Workers))
 	p.alive.Store(1)
 	for i := range p.slots {
@@ -119,7 +120,7 @@ func (p *pool[T]) sweep() time.Duration {
 			continue
 		}
 		if err := p.over(call); err == nil {
-			wait = min(wait, time.Until(call.deadline))
+			wait = min(wait, call.left())
 		} else if s.take(call) {
 			p.spawn(s, func() { p.Done(item, err) })
 		}
@@ -133,7 +134,7 @@ func (p *pool[T]) over(call *callContext) error {
 	switch {
 	case p.ctx.Err() != nil:
 		return ErrStopped
-	case call.expired():
+	case call.left() <= 0:
 		return &Timeout{p.Timeout}
 	}
 	return nil
@@ -180,7 +181,7 @@ func (p *pool[T]) leave() {
 
 // do makes one call, and reports whether this goroutine still owns the slot.
 func (p *pool[T]) do(s *slot[T], item T) (owner bool) {
-	call := &callContext{parent: p.ctx, deadline: time.Now().Add(p.Timeout)}
+	call := &callContext{origin: p.origin, due: time.Since(p.origin.start) + p.Timeout}
 	s.mu.Lock()
 	s.call, s.item = call, item
 	s.mu.Unlock()

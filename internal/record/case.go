@@ -32,8 +32,8 @@ type Outcome struct {
 type Extra struct {
 	Tags         map[string]string  `json:"tags,omitempty"`
 	Parts        map[string]float64 `json:"scores,omitempty"` // for score.<name>
-	Usage        *Usage             `json:"usage,omitempty"`
-	JudgeUsage   *Usage             `json:"judge_usage,omitempty"`
+	Usage        *Usage             `json:"usage,omitzero"`
+	JudgeUsage   *Usage             `json:"judge_usage,omitzero"`
 	FirstTokenMS *float64           `json:"first_token_ms,omitempty"`
 	Label        *Label             `json:"label,omitempty"`
 	Readable     *bool              `json:"readable,omitempty"`

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
-	"reflect"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -42,7 +41,8 @@ func appendOutcome(b []byte, o *Outcome) []byte {
 	if extra.Readable != nil && *extra.Readable {
 		flags, extra.Readable = flags|readBit, nil
 	}
-	if !isZero(&extra) {
+	more := !extra.plain()
+	if more || len(extra.Tags) > 0 {
 		flags |= extraBit
 	}
 	b = append(b, flags)
@@ -60,7 +60,9 @@ func appendOutcome(b []byte, o *Outcome) []byte {
 	for tag, value := range extra.Tags {
 		b = appendText(appendText(b, tag), value)
 	}
-	extra.Tags = nil
+	if extra.Tags = nil; !more {
+		return append(b, 0)
+	}
 	return appendJSON(b, &extra)
 }
 
@@ -86,24 +88,30 @@ func appendDetail(b []byte, d *Detail) []byte {
 			b = appendText(b, *s)
 		}
 	}
-	if !isZero(&d.Trace) {
+	if !d.Trace.plain() {
 		b[marks] |= traceBit
 		b = appendJSON(b, &d.Trace)
 	}
 	return b
 }
 
-func isZero[T any](v *T) bool { return reflect.ValueOf(v).Elem().IsZero() }
+// plain reports whether there is nothing to send but tags. It is spelled out
+// because reflection takes a twentieth of a quick case's time.
+func (e *Extra) plain() bool {
+	return e.Parts == nil && e.Usage == nil && e.JudgeUsage == nil && e.FirstTokenMS == nil && e.Label == nil &&
+		e.Readable == nil && e.Traced == nil && e.Baseline == nil && e.Metadata == 0 && e.Subtest == "" &&
+		!e.Changed && !e.Replayed && !e.Reused && !e.Updated
+}
+
+func (t *Trace) plain() bool {
+	return t.Accepted == nil && t.ToolCalls == nil && t.Documents == nil && t.Turns == nil && t.WrongTurn == 0
+}
 
 func appendText[T string | []byte](b []byte, text T) []byte {
 	return append(binary.AppendUvarint(b, uint64(len(text))), text...)
 }
 
-// appendJSON appends v as a text, which is empty for the zero value.
 func appendJSON[T any](b []byte, v *T) []byte {
-	if isZero(v) {
-		return append(b, 0)
-	}
 	text, err := json.Marshal(*v, JSON)
 	if err != nil {
 		// The reader will report a corrupt record, so the run cannot pass.

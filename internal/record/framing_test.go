@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -120,4 +121,29 @@ func FuzzFrame(f *testing.F) {
 			assert.True(t, c.Score >= 0 && c.Score <= 1 && c.Index >= 0 && c.Status.String() != "")
 		}
 	})
+}
+
+// A field that plain forgets would be dropped from every case that has only it.
+func TestEveryFieldIsSent(t *testing.T) {
+	for _, part := range []string{"Extra", "Trace"} {
+		for i := range reflect.ValueOf(Case{}).FieldByName(part).NumField() {
+			var c Case
+			field := reflect.ValueOf(&c).Elem().FieldByName(part).Field(i)
+			switch field.Kind() {
+			case reflect.Pointer:
+				field.Set(reflect.New(field.Type().Elem()))
+			case reflect.Map:
+				field.Set(reflect.MakeMap(field.Type()))
+				field.SetMapIndex(reflect.ValueOf("k"), reflect.Zero(field.Type().Elem()))
+			case reflect.Slice:
+				field.Set(reflect.MakeSlice(field.Type(), 1, 1))
+			case reflect.Bool:
+				field.SetBool(true)
+			default:
+				field.Set(reflect.ValueOf(1).Convert(field.Type()))
+			}
+			a, _ := receive(t, frames(t, "T", []Case{c}))
+			assert.Equal(t, field.Interface(), reflect.ValueOf(a.Run.Case(0)).FieldByName(part).Field(i).Interface(), "field %d of %s", i, part)
+		}
+	}
 }

@@ -93,6 +93,7 @@ func (c *caseSum) mean(v view) float64 {
 // planned and are absent count as errors.
 func New(r *record.Run) *Tally {
 	t := &Tally{Run: r, cases: make([]caseSum, 0, len(r.Cases)/max(r.Trials, 1))}
+	t.latency.kept = make([]float64, 0, min(len(r.Cases), maxTimes))
 	for i := range r.Cases {
 		t.Add(&r.Cases[i])
 	}
