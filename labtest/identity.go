@@ -50,8 +50,11 @@ func mix(h uint64) uint64 {
 
 // valueText returns text as it is, and any other value as JSON if it can.
 func valueText[T any](v T) string {
-	if s, ok := any(v).(string); ok {
-		return s
+	switch v := any(v).(type) {
+	case string:
+		return v
+	case int:
+		return strconv.Itoa(v)
 	}
 	return otherText(v)
 }

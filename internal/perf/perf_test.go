@@ -43,36 +43,41 @@ func (m bench) run(b *testing.B, stdout string, words ...string) cost {
 	return cost{(cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds(), time.Since(start).Seconds()}
 }
 
-// median returns the middle cost of five runs.
-func (m bench) median(b *testing.B, words ...string) cost {
-	var cpu, wall []float64
-	for range 5 {
-		c := m.run(b, "out", words...)
-		cpu, wall = append(cpu, c.cpu), append(wall, c.wall)
+// medians returns the middle cost of each command over seven rounds. The commands
+// take turns, so that a machine whose speed drifts affects all alike.
+func (m bench) medians(b *testing.B, commands ...[]string) []cost {
+	const rounds = 7
+	cpu, wall := make([][]float64, len(commands)), make([][]float64, len(commands))
+	for range rounds {
+		for i, words := range commands {
+			c := m.run(b, "out", words...)
+			cpu[i], wall[i] = append(cpu[i], c.cpu), append(wall[i], c.wall)
+		}
 	}
-	slices.Sort(cpu)
-	slices.Sort(wall)
-	return cost{cpu[2], wall[2]}
+	costs := make([]cost, len(commands))
+	for i := range costs {
+		slices.Sort(cpu[i])
+		slices.Sort(wall[i])
+		costs[i] = cost{cpu[i][rounds/2], wall[i][rounds/2]}
+	}
+	return costs
 }
+
+// less takes away the cost of the same command on one case, which is mostly linking.
+func (c cost) less(fixed cost) cost { return cost{c.cpu - fixed.cpu, c.wall - fixed.wall} }
 
 func goTest(pkg, test string, cases int, flags ...string) []string {
 	return append([]string{"CASES=" + strconv.Itoa(cases), "go", "test", "-count=1", "-run=^Test" + test + "$", pkg}, flags...)
 }
 
-// test returns what a go test command costs in all, and what it costs beyond
-// the same command on one case, which is mostly linking.
-func (m bench) test(b *testing.B, pkg, test string, cases int, flags ...string) (whole, net cost) {
-	whole, fixed := m.median(b, goTest(pkg, test, cases, flags...)...), m.median(b, goTest(pkg, test, 1, flags...)...)
-	return whole, cost{whole.cpu - fixed.cpu, whole.wall - fixed.wall}
-}
-
 func BenchmarkBesideTableTest(b *testing.B) {
 	m := newBench(b)
 	for b.Loop() {
-		bareWhole, bare := m.test(b, "./bare", "Echo", large, "-json")
-		whole, net := m.test(b, "./eval", "Echo", large, "-json")
+		c := m.medians(b, goTest("./eval", "Echo", large, "-json"), goTest("./eval", "Echo", 1, "-json"),
+			goTest("./bare", "Echo", large, "-json"), goTest("./bare", "Echo", 1, "-json"))
+		net, bare := c[0].less(c[1]), c[2].less(c[3])
 		b.ReportMetric(net.cpu/bare.cpu, "ratio")
-		b.ReportMetric(whole.cpu/bareWhole.cpu, "ratio-with-link")
+		b.ReportMetric(c[0].cpu/c[2].cpu, "ratio-with-link")
 		b.ReportMetric(net.cpu*1e6/large, "cpu-µs/case")
 		b.ReportMetric(bare.cpu*1e6/large, "bare-cpu-µs/case")
 	}
@@ -87,8 +92,8 @@ func BenchmarkWorkloads(b *testing.B) {
 		}
 		b.Run(test, func(b *testing.B) {
 			for b.Loop() {
-				_, plain := m.test(b, "./eval", test, calls)
-				_, json := m.test(b, "./eval", test, calls, "-json")
+				c := m.medians(b, goTest("./eval", test, 1), goTest("./eval", test, calls), goTest("./eval", test, calls, "-json"))
+				plain, json := c[1].less(c[0]), c[2].less(c[0])
 				b.ReportMetric(plain.cpu*1e6/float64(calls), "cpu-µs/call")
 				b.ReportMetric(json.cpu*1e6/float64(calls), "json-cpu-µs/call")
 			}
@@ -99,9 +104,9 @@ func BenchmarkWorkloads(b *testing.B) {
 func BenchmarkGrowth(b *testing.B) {
 	m := newBench(b)
 	for b.Loop() {
-		smallWhole, small := m.test(b, "./eval", "Echo", large, "-json")
-		whole, net := m.test(b, "./eval", "Echo", 10*large, "-json")
-		b.ReportMetric(whole.wall/smallWhole.wall, "x-wall-with-link")
+		c := m.medians(b, goTest("./eval", "Echo", 1, "-json"), goTest("./eval", "Echo", large, "-json"), goTest("./eval", "Echo", 10*large, "-json"))
+		small, net := c[1].less(c[0]), c[2].less(c[0])
+		b.ReportMetric(c[2].wall/c[1].wall, "x-wall-with-link")
 		b.ReportMetric(net.wall/small.wall, "x-wall")
 		b.ReportMetric(net.cpu/small.cpu, "x-cpu")
 	}
@@ -124,7 +129,7 @@ func BenchmarkLabreport(b *testing.B) {
 		for _, c := range commands {
 			b.Run(fmt.Sprint(c[0], "/", cases), func(b *testing.B) {
 				for b.Loop() {
-					b.ReportMetric(m.median(b, append([]string{labreport}, c[1:]...)...).cpu*1000, "cpu-ms")
+					b.ReportMetric(m.medians(b, append([]string{labreport}, c[1:]...))[0].cpu*1000, "cpu-ms")
 				}
 			})
 		}

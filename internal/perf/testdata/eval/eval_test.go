@@ -3,6 +3,7 @@ package eval
 
 import (
 	"context"
+	"math/rand/v2"
 	"os"
 	"strconv"
 	"strings"
@@ -40,8 +41,15 @@ func TestMixed(t *testing.T) {
 	labtest.Eval(t, echo, cases, score.LastNumber(), labtest.Gate("score >= 0"), labtest.Gate("score[topic=0] >= 0"))
 }
 
+// TestLong answers with 10 KB of made-up words, which repeat about as those of prose do.
 func TestLong(t *testing.T) {
-	page := strings.Repeat("A line of an answer, with \"quotes\" in it.\n", 250)
+	dice := rand.New(rand.NewPCG(1, 1))
+	words := rand.NewZipf(dice, 1.1, 2, 20_000)
+	var text strings.Builder
+	for text.Len() < 10_000 {
+		text.WriteString(strconv.FormatUint(words.Uint64()*40_503, 36) + " ")
+	}
+	page := text.String()
 	labtest.Eval(t, func(_ context.Context, q string) (string, error) { return page + q, nil }, dataset(question), score.Contains())
 }
 
