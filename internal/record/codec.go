@@ -88,7 +88,7 @@ func appendDetail(b []byte, d *Detail) []byte {
 			b = appendText(b, *s)
 		}
 	}
-	if !d.Trace.plain() {
+	if !d.untraced() {
 		b[marks] |= traceBit
 		b = appendJSON(b, &d.Trace)
 	}
@@ -103,7 +103,7 @@ func (e *Extra) plain() bool {
 		!e.Changed && !e.Replayed && !e.Reused && !e.Updated
 }
 
-func (t *Trace) plain() bool {
+func (t *Trace) untraced() bool {
 	return t.Accepted == nil && t.ToolCalls == nil && t.Documents == nil && t.Turns == nil && t.WrongTurn == 0
 }
 
