@@ -45,8 +45,8 @@ type Conversations = Dataset[Conversation, string]
 // The agent does not hear that message.
 const GoalMet = "[GOAL MET]"
 
-// UserPrompt is a system prompt that makes a model a simulated user.
-const UserPrompt = `You are playing a person who is talking to an assistant. The first message that you receive is your goal, and the assistant has not seen it. Every later message is the assistant speaking.
+// SimulatedUserPrompt is a system prompt that makes a model a simulated user.
+const SimulatedUserPrompt = `You are playing a person who is talking to an assistant. The first message that you receive is your goal, and the assistant has not seen it. Every later message is the assistant speaking.
 Write only what that person would say next, briefly. Give details when they are asked for, and invent none that the goal does not give. Never take the assistant's part.
 When the assistant has fully met your goal, and only then, reply with ` + GoalMet + ` and nothing else.`
 

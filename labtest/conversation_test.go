@@ -156,7 +156,7 @@ func TestSimulatedUser(t *testing.T) {
 			return "Thanks! **" + labtest.GoalMet + "**\n", nil
 		}
 		return "not yet " + labtest.GoalMet + " so go on", nil
-	}), labtest.UserPrompt)
+	}), labtest.SimulatedUserPrompt)
 	const more = "not yet [GOAL MET] so go on"
 	run := func(yaml string) (labtest.CaseResult, int) {
 		spy := &wrongTurnSpy{Scorer: labtest.CheckTurns(nil)}

@@ -94,7 +94,7 @@ var firstCounts sync.Map
 
 func (s *stage) failBenchmark(failed bool) {
 	first, _ := firstCounts.LoadOrStore(s.plan.Name, s.bench)
-	if b := first.(*testing.B); failed && b != s.bench && s.plan.Name != "" {
+	if b := first.(*testing.B); failed && b != s.bench {
 		b.Fail()
 	}
 }
