@@ -25,7 +25,7 @@ type bench struct{ *testkit.Module }
 func newBench(b *testing.B) bench {
 	m := bench{testkit.NewModule(b, nil)}
 	require.NoError(b, os.CopyFS(m.Dir, os.DirFS("testdata")))
-	m.run(b, "out", "CASES=1", "go", "test", "-count=1", "./...") // fills the build cache
+	m.run(b, "out", "CASES=1", "LABTEST_UPDATE=baseline", "go", "test", "-count=1", "./...") // fills the build cache
 	return m
 }
 
@@ -85,7 +85,8 @@ func BenchmarkBesideTableTest(b *testing.B) {
 
 func BenchmarkWorkloads(b *testing.B) {
 	m := newBench(b)
-	for _, test := range []string{"Echo", "Mixed", "Typed", "Traced", "Repeated", "Compared", "Long"} {
+	m.run(b, "out", append([]string{"LABTEST_UPDATE=baseline"}, goTest("./eval", "Baseline", large)...)...)
+	for _, test := range []string{"Echo", "Mixed", "Typed", "Traced", "Repeated", "Compared", "Baseline", "Watched", "Long"} {
 		calls := large
 		if test == "Long" {
 			calls /= 10
@@ -117,7 +118,9 @@ func BenchmarkLabreport(b *testing.B) {
 	for _, cases := range []int{large / 100, large} {
 		m.run(b, "all.jsonl", goTest("./eval", "Mixed", cases, "-json")...)
 		m.run(b, "all.json", labreport, "-format=json", "all.jsonl")
-		commands := [][]string{{"saved", "all.json"}, {"diff", "diff", "all.json", "all.json"}, {"merge"}}
+		commands := [][]string{{"saved", "all.json"}, {"diff", "diff", "all.json", "all.json"}, {"merge"}, {"history", "history", "kept"}}
+		require.NoError(b, os.MkdirAll(filepath.Join(m.Dir, "kept"), 0o755))
+		m.run(b, "kept/all.json", labreport, "-format=json", "all.jsonl")
 		for i := range 4 {
 			file := fmt.Sprintf("shard%d.jsonl", i)
 			m.run(b, file, append([]string{fmt.Sprintf("LABTEST_SHARD=%d/4", i)}, goTest("./eval", "Mixed", cases, "-json")...)...)

@@ -79,3 +79,12 @@ func TestCompared(t *testing.T) {
 	cases := dataset(question)
 	labtest.Compare(t, map[string]labtest.Agent[string, string]{"a": echo[string], "b": echo[string]}, cases[:max(len(cases)/2, 1)], nil)
 }
+
+func TestBaseline(t *testing.T) {
+	labtest.Eval(t, echo, dataset(question), nil, labtest.NoRegression(0.02), labtest.BaselineFile("baseline"+os.Getenv("CASES")+".jsonl"))
+}
+
+// TestWatched is too close to its bar to stop early, so it pays for every look.
+func TestWatched(t *testing.T) {
+	labtest.Eval(t, echo, dataset(question), nil, labtest.StopEarly(), labtest.Gate("score >= 1"))
+}
