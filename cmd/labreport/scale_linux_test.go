@@ -50,15 +50,8 @@ func peaks(tb testing.TB, n int) (fromStream, fromReport float64) {
 	return fromStream, fromReport
 }
 
-func BenchmarkLongOutputs(b *testing.B) {
-	for b.Loop() {
-		fromStream, fromReport := peaks(b, 20_000)
-		b.ReportMetric(fromStream, "stream-MB")
-		b.ReportMetric(fromReport, "report-MB")
-	}
-}
-
-// BenchmarkBesideGotestsum reports how many times as much gotestsum takes.
+// BenchmarkBesideGotestsum reports how many times as much gotestsum takes. It
+// comes first, because a child's peak memory starts from its parent's.
 func BenchmarkBesideGotestsum(b *testing.B) {
 	gotestsum, err := exec.LookPath("gotestsum")
 	if err != nil {
@@ -89,6 +82,14 @@ func BenchmarkBesideGotestsum(b *testing.B) {
 		b.ReportMetric(theirMemory/ourMemory, "x-memory")
 		b.ReportMetric(ourCPU, "cpu-s")
 		b.ReportMetric(ourMemory, "MB")
+	}
+}
+
+func BenchmarkLongOutputs(b *testing.B) {
+	for b.Loop() {
+		fromStream, fromReport := peaks(b, 20_000)
+		b.ReportMetric(fromStream, "stream-MB")
+		b.ReportMetric(fromReport, "report-MB")
 	}
 }
 
