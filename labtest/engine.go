@@ -67,7 +67,9 @@ type lane[I, O any] struct {
 
 // run makes the calls and returns the concluded runs.
 func (e *engine[I, O]) run() []*record.Run {
-	e.ctx, e.halt = context.WithCancelCause(e.stage.ctx)
+	ctx, cancel := e.stage.reserve(e.windUp())
+	defer cancel()
+	e.ctx, e.halt = context.WithCancelCause(ctx)
 	defer e.halt(nil)
 	defer scope.Begin(e.plan.Name, e.timed())()
 	e.budget = budget{tokenLimit: e.cfg.tokenBudget, costLimit: e.cfg.costBudget}
@@ -118,6 +120,16 @@ func (e *engine[I, O]) timed() bool {
 	return e.kind == record.Benchmark || e.stage.bench != nil || len(e.cfg.checks) > 0 || slices.ContainsFunc(e.cfg.rules, func(rule string) bool {
 		return strings.Contains(rule, "_ms") || strings.Contains(rule, "_per_s")
 	})
+}
+
+// windUp returns a generous estimate of the time needed to report every case as
+// not reached, which go test's time-out has to leave room for.
+func (e *engine[I, O]) windUp() (d time.Duration) {
+	const perCall, perByte = 20 * time.Microsecond, 100 * time.Nanosecond
+	for _, i := range e.chosen {
+		d += perCall + time.Duration(len(e.ids[i].input)+len(e.ids[i].expected))*perByte
+	}
+	return d * time.Duration(e.plan.Trials*len(e.lanes))
 }
 
 // pass calls each agent once for each slot, and hands the ended calls to done.

@@ -43,7 +43,7 @@ type stage struct {
 	writers map[*record.Run]*record.Writer
 }
 
-var errDeadline = errors.New("go test's time-out was near (raise it with -timeout)")
+var errDeadline = errors.New("go test's time-out was near: raise it with -timeout")
 
 // plainStage returns the stage of a run outside a test.
 func plainStage(ctx context.Context) (*stage, error) {
@@ -110,6 +110,16 @@ func windUpTime(tb testing.TB) (time.Time, bool) {
 	timeout, _ := time.ParseDuration(settings.Flag("test.timeout"))
 	margin := max(min(timeout/10, 10*time.Second), min(timeout/2, 400*time.Millisecond))
 	return deadline.Add(-margin), ok
+}
+
+// reserve returns a context that ends sooner than s.ctx by d, or by two thirds of
+// the time left if that is less.
+func (s *stage) reserve(d time.Duration) (context.Context, context.CancelFunc) {
+	end, ok := s.ctx.Deadline()
+	if !ok || s.tb == nil {
+		return s.ctx, func() {}
+	}
+	return context.WithDeadlineCause(s.ctx, end.Add(-min(d, time.Until(end)*2/3)), errDeadline)
 }
 
 // refuse stops the test for misuse.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -113,6 +114,15 @@ func TestInconclusiveFailsWithoutJSONToo(t *testing.T) {
 	out := newUser(t).test("SCRIPT=re", "-run=TestEval")
 	assert.Equal(t, 1, out.Exit)
 	assert.Contains(t, out.Stdout, "INCONCLUSIVE 1 of 2 cases did not complete")
+}
+
+func TestALargeRunWindsUpSooner(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	require.Zero(t, u.test("-run=TestHuge", "-timeout=10m").Exit)
+	margin, err := time.ParseDuration(u.calls()[0])
+	require.NoError(t, err)
+	assert.Greater(t, margin, 12*time.Second, "10 seconds for any run, and 2 for 100,000 cases")
 }
 
 func TestProgressIsShownUnderV(t *testing.T) {

@@ -124,6 +124,21 @@ func TestTwice(t *testing.T) {
 	labtest.Eval(t, obey, cases(), scorer, options()...)
 }
 
+func TestHuge(t *testing.T) {
+	all := make(labtest.Cases, 100_000)
+	for i := range all {
+		all[i].Input, all[i].Expected = "s"+strconv.Itoa(i), "right"
+	}
+	labtest.Eval(t, func(ctx context.Context, input string) (string, error) {
+		if input == "s0" {
+			deadline, _ := ctx.Deadline()
+			end, _ := t.Deadline()
+			note(end.Sub(deadline).String())
+		}
+		return "right", nil
+	}, all, nil, labtest.Timeout(time.Hour))
+}
+
 func TestMisfit(t *testing.T) {
 	labtest.Eval(t, obey, cases(), score.Func(func(_, _ int) float64 { return 1 }))
 }
