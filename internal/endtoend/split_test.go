@@ -2,6 +2,7 @@ package endtoend
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -59,6 +60,26 @@ func TestShardsMergeToTheUnshardedResult(t *testing.T) {
 			assert.Equal(t, calls, u.calls())
 			assert.Equal(t, whole.Exit, merged.Exit, merged.Note)
 			assert.Equal(t, whole.scores(), merged.scores())
+		})
+	}
+}
+
+func TestShardingAndResumingNeverChangeARandomRun(t *testing.T) {
+	for seed := range uint64(5) {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			u, dice := newUser(t), rand.New(rand.NewPCG(seed, 0))
+			script := make([]byte, 1+dice.IntN(300))
+			for i := range script {
+				script[i] = "rrrrrrwwe"[dice.IntN(9)]
+			}
+			words := []string{"SCRIPT=" + string(script), fmt.Sprintf("GATES=score >= 0.%d", 5+dice.IntN(4)), "OPTIONS=repeat", "-run=TestEval"}
+			stream := u.test(append(words, "-json")...).Stdout
+			want := u.report(stream).scores()
+			assert.Equal(t, want, u.report("", u.shards(2+dice.IntN(3), words...)...).scores())
+
+			u.Write("cut.jsonl", stream[:len(stream)/4+dice.IntN(len(stream)/2)])
+			assert.Equal(t, want, u.report(u.test(slices.Concat([]string{"LABTEST_RESUME=cut.jsonl"}, words, []string{"-json"})...).Stdout).scores())
 		})
 	}
 }
