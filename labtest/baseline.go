@@ -101,7 +101,7 @@ func (l *lane[I, O]) writeBaseline() {
 	refuse := func(verdict scenario.Verdict, why string) {
 		l.scores.unwritten = &record.Gate{Rule: "the baseline is written", Verdict: verdict, Note: fmt.Sprintf("%s was not updated: %s", r.Baseline.File, why)}
 	}
-	if r.Subset != "" || r.Shard != nil && !r.Shard.Whole {
+	if r.Partial() {
 		refuse(scenario.Inconclusive, "only some cases ran")
 		return
 	}

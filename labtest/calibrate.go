@@ -142,7 +142,7 @@ func absent[T any](v T) bool {
 func (c *calibration[I, O]) judge(ctx context.Context, in numbered[I, O]) (string, error) {
 	got, err := c.scorer.Score(ctx, c.sample(in))
 	if err == nil {
-		err = checkRange(got.Value)
+		err = record.CheckScore(got.Value)
 	}
 	if err != nil {
 		return "", err

@@ -107,7 +107,7 @@ func (c *call[I, O]) make(ctx context.Context) error {
 		_ = err.Error()
 		return err
 	}
-	if err := cmp.Or(notes.Spoiled(), checkRange(result.Value)); err != nil {
+	if err := cmp.Or(notes.Spoiled(), record.CheckScore(result.Value)); err != nil {
 		return err
 	}
 	if err := notes.Scored(); err != nil {
@@ -195,13 +195,6 @@ func (c *call[I, O]) end(err error, o *record.Outcome, result *CaseResult) {
 	}
 	result.Reason = c.score.Reason
 	l.grade(o, result)
-}
-
-func checkRange(value float64) error {
-	if !(value >= 0 && value <= 1) {
-		return fmt.Errorf("the score %v is not between 0 and 1", value)
-	}
-	return nil
 }
 
 func reaches(value, threshold float64) bool {

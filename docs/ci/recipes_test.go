@@ -17,10 +17,7 @@ import (
 )
 
 func TestWorkflowsPassActionlint(t *testing.T) {
-	if _, err := exec.LookPath("actionlint"); err != nil && os.Getenv("REQUIRE_SHARED") == "" {
-		t.Skip("no actionlint on PATH")
-	}
-	out, err := exec.Command("actionlint", "github.yml", "github-shards.yml").CombinedOutput()
+	out, err := exec.Command(testkit.Tool(t, "actionlint"), "github.yml", "github-shards.yml").CombinedOutput()
 	assert.NoError(t, err, string(out))
 }
 

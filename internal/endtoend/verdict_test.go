@@ -35,7 +35,7 @@ func TestVerdictTable(t *testing.T) {
 		"inconclusive in subtests": {[]string{"SCRIPT=re", "-run=TestParallel"}, 1, 3, "INCONCLUSIVE", "", false},
 		"only errors":              {[]string{"SCRIPT=ee", "GATES=score >= 0", eval}, 1, 3, "no case completed", "", false},
 		"only a latency gate":      {[]string{"SCRIPT=w" + strings.Repeat("e", 99), "GATES=latency_p95_ms <= 1e6", eval}, 1, 1, "every case must pass", "", false},
-		"a score of NaN":           {[]string{"SCRIPT=rn", eval}, 1, 3, "scorer: ", "", false},
+		"a score of NaN":           {[]string{"SCRIPT=rn", eval}, 1, 3, "a score must be from 0 to 1", "", false},
 		"a stuck agent":            {[]string{"SCRIPT=hrr", "OPTIONS=timeout serial", eval}, 1, 3, "timed out after 200ms", "", false},
 		"go test's time-out":       {[]string{"SCRIPT=rrhr", "OPTIONS=serial", "-timeout=3s", eval}, 1, 3, "2 of 4 passed", "", false},
 		"an empty dataset":         {[]string{eval}, 1, 1, "dataset is empty", "", true},

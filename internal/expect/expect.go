@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/safetext"
 	"github.com/golabtest/go-labtest/labtest/score"
 	"github.com/golabtest/go-labtest/scenario"
@@ -89,11 +90,11 @@ func Scores[I, O any](ctx context.Context, s score.Scorer, atLeast float64, type
 	if err == nil {
 		got, err = s.Score(ctx, sample)
 	}
-	switch {
+	switch outOfRange := record.CheckScore(got.Value); {
 	case err != nil:
 		return explained("the output could not be scored", err.Error())
-	case !(got.Value >= 0 && got.Value <= 1):
-		return fmt.Errorf("the scorer gave %v: a score must be from 0 to 1", got.Value)
+	case outOfRange != nil:
+		return outOfRange
 	case got.Value >= atLeast:
 		return nil
 	}

@@ -28,6 +28,14 @@ type Outcome struct {
 	at, size int64 // where a Spool keeps the Detail
 }
 
+// CheckScore returns an error for a value that is no score, NaN included.
+func CheckScore(value float64) error {
+	if !(value >= 0 && value <= 1) {
+		return fmt.Errorf("the scorer gave %v: a score must be from 0 to 1", value)
+	}
+	return nil
+}
+
 // Extra is the part of an [Outcome] that a plain case lacks.
 type Extra struct {
 	Tags         map[string]string  `json:"tags,omitempty"`

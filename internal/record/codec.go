@@ -223,7 +223,7 @@ func (c *cursor) outcome(known tagSets) (o Outcome) {
 	if flags&readBit != 0 {
 		o.Readable = readable
 	}
-	c.bad = c.bad || o.Status > Passed || !(o.Score >= 0 && o.Score <= 1)
+	c.bad = c.bad || o.Status > Passed || CheckScore(o.Score) != nil
 	return o
 }
 

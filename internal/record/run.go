@@ -76,6 +76,11 @@ type Plan struct {
 	Flags []string `json:"flags,omitempty"`
 }
 
+// Partial reports whether the run leaves cases out on purpose.
+func (p *Plan) Partial() bool {
+	return p.Subset != "" || p.Shard != nil && p.Shard.Count > 1 && (!p.Shard.Whole || p.Shard.Elsewhere())
+}
+
 // Subset says how go test's flags left cases out.
 type Subset string
 

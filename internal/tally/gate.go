@@ -46,7 +46,7 @@ func Impose(r *record.Run, g record.Gate) {
 // the same gate as package scenario judges it.
 func onWholeRun(r *record.Run, g record.Gate, byMetrics func() (scenario.Verdict, string)) record.Gate {
 	switch cases := r.Metrics.Float; {
-	case partial(r):
+	case r.Partial():
 		g.Verdict, g.Note = scenario.Inconclusive, g.Note+": not judged on a part of the cases"
 	case r.Early != nil:
 		g.Verdict, g.Note = scenario.Inconclusive, g.Note+": the run stopped early for other gates, so this is an estimate"

@@ -14,10 +14,6 @@ import (
 // EveryCase is the rule of the gate that applies when no other judges quality.
 const EveryCase = "every case passes"
 
-func partial(r *record.Run) bool {
-	return r.Subset != "" || r.Shard != nil && r.Shard.Count > 1 && (!r.Shard.Whole || r.Shard.Elsewhere())
-}
-
 func (t *Tally) judge() {
 	r := t.Run
 	r.Gates, r.Changes, r.Excused = nil, nil, false
@@ -37,7 +33,7 @@ func (t *Tally) judge() {
 			r.Gates = append(r.Gates, Gate(r, rule))
 		}
 	}
-	if r.Baseline != nil && !partial(r) && t.Updated == "" && t.rewrote == 0 {
+	if r.Baseline != nil && !r.Partial() && t.Updated == "" && t.rewrote == 0 {
 		r.Gates = append(r.Gates, t.baselineGate())
 	}
 	for _, c := range t.Checks {
@@ -63,9 +59,9 @@ func (t *Tally) judge() {
 		if t.errors() > 0 {
 			firm = append(firm, t.incomplete(updated+", but "))
 		}
-	case r.Shard != nil && partial(r) && r.Subset == "" && (gated || every.Verdict != scenario.Fail):
+	case r.Shard != nil && r.Partial() && r.Subset == "" && (gated || every.Verdict != scenario.Fail):
 		// Errors in one shard are for the merged run to weigh.
-	case t.calls == 0 && partial(r):
+	case t.calls == 0 && r.Partial():
 	case !gated || !r.Kind.Scored() || r.Subset == record.Chosen:
 		firm = append(firm, every)
 	case t.errors() == t.calls:
@@ -73,7 +69,7 @@ func (t *Tally) judge() {
 	}
 	r.Gates = append(r.Gates, firm...)
 
-	if updated == "" && !partial(r) {
+	if updated == "" && !r.Partial() {
 		r.Verdict, r.VerdictNote = weigh(r.Gates)
 	} else if r.Verdict, r.VerdictNote = weigh(firm); r.Verdict == scenario.Pass {
 		r.Verdict, r.Excused = scenario.Inconclusive, true

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/labtest/score"
 )
 
@@ -42,8 +43,8 @@ func (m majority) Score(ctx context.Context, s sample) (score.Score, error) {
 	votes, shown := make([]score.Score, len(m)), make([]string, len(m))
 	for i, j := range m {
 		vote, err := j.Score(ctx, s)
-		if err == nil && !(vote.Value >= 0 && vote.Value <= 1) {
-			err = fmt.Errorf("it gave %v: a score must be from 0 to 1", vote.Value)
+		if err == nil {
+			err = record.CheckScore(vote.Value)
 		}
 		if err != nil {
 			return score.Score{}, fmt.Errorf("judge %d of %d: %w", i+1, len(m), err)

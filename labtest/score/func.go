@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+
+	"github.com/golabtest/go-labtest/internal/record"
 )
 
 // Func makes a scorer of a function that returns a score from 0 to 1. It is
@@ -127,11 +129,11 @@ func as[T any](v any) (T, bool) {
 // valid turns a value that is no score into an error, before arithmetic or a
 // comparison can hide it.
 func valid(s Score, err error) (Score, error) {
+	if err == nil {
+		err = record.CheckScore(s.Value)
+	}
 	if err != nil {
 		return Score{}, err
-	}
-	if !(s.Value >= 0 && s.Value <= 1) {
-		return Score{}, fmt.Errorf("the scorer gave %v: a score must be from 0 to 1", s.Value)
 	}
 	return s, nil
 }
