@@ -161,7 +161,7 @@ func (s *stage) finish(runs ...*record.Run) {
 	interrupted := errors.Is(context.Cause(s.ctx), errInterrupted)
 	for _, r := range runs {
 		r.Seconds = time.Since(r.Started).Seconds()
-		if interrupted && !strings.Contains(r.VerdictNote, errInterrupted.Error()) {
+		if interrupted && (r.Verdict == scenario.Pass || !strings.Contains(r.VerdictNote, errInterrupted.Error())) {
 			tally.Impose(r, record.Gate{Rule: "not interrupted", Verdict: scenario.Inconclusive, Note: errInterrupted.Error()})
 		}
 		if w := s.writers[r]; w != nil {

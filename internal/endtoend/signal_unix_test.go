@@ -56,6 +56,13 @@ func TestInterruptKeepsFinishedCasesAndEndsTheProcess(t *testing.T) {
 	assert.Len(t, u.calls(), 4, "no later test ran")
 }
 
+func TestInterruptNeverPassesWhateverTheNoteSays(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	stream, _ := u.signalAfter(4, syscall.SIGINT, "SCRIPT=rrrh", "TAG=interrupted", "GATES=score[kind=interrupted] >= 0.5", "OPTIONS=serial", "-run=TestEval", "-json")
+	assert.Equal(t, "inconclusive", u.report(stream).Runs[0].Verdict)
+}
+
 func TestKilledRunResumesToTheSameScores(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)

@@ -72,6 +72,9 @@ func cases() (all labtest.Cases) {
 		if os.Getenv("NAMES") != "" {
 			c.Name = names[i]
 		}
+		if tag := os.Getenv("TAG"); tag != "" {
+			c.Tags = map[string]string{"kind": tag}
+		}
 		all.Add(c)
 	}
 	if os.Getenv("REVERSE") != "" {
