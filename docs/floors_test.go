@@ -17,9 +17,9 @@ func floor(pkg string) int {
 	switch {
 	case pkg == "scenario":
 		return 1
-	case slices.Contains([]string{"golden", "labtest/labassert", "labtest/labcmp", "internal/expect"}, pkg):
+	case slices.Contains([]string{"golden", "labtest/labassert", "labtest/labcmp", "labtest/internal/expect"}, pkg):
 		return 4
-	case strings.HasPrefix(pkg, "internal/"):
+	case strings.Contains(pkg, "internal/"):
 		return 2
 	}
 	return 3
@@ -43,11 +43,11 @@ func TestImportFloors(t *testing.T) {
 	heavy := []string{"net/http", "github.com/stretchr/", "gotest.tools/"}
 	for pkg, barred := range map[string][]string{
 		"labtest": heavy, "labtest/score": heavy, "golden": heavy,
-		"labtest/labassert": {"gotest.tools/"},
-		"labtest/trace":     {"testing", "github.com/", "golang.org/", "go.yaml.in/", "gonum.org/"},
-		"scenario":          {"testing", testkit.Path},
-		"internal/pool":     {"testing", testkit.Path},
-		"cmd/labreport":     {"testing", "net/http"},
+		"labtest/labassert":     {"gotest.tools/"},
+		"labtest/trace":         {"testing", "github.com/", "golang.org/", "go.yaml.in/", "gonum.org/"},
+		"scenario":              {"testing", testkit.Path},
+		"labtest/internal/pool": {"testing", testkit.Path},
+		"cmd/labreport":         {"testing", "net/http"},
 	} {
 		require.NotEmpty(t, deps[pkg], pkg)
 		for _, dep := range deps[pkg] {

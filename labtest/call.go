@@ -10,9 +10,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/golabtest/go-labtest/internal/pool"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/scope"
+	"github.com/golabtest/go-labtest/labtest/internal/pool"
 	"github.com/golabtest/go-labtest/labtest/score"
 	"github.com/golabtest/go-labtest/labtest/trace"
 )

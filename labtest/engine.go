@@ -10,10 +10,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/golabtest/go-labtest/internal/pool"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/scope"
 	"github.com/golabtest/go-labtest/internal/tally"
+	"github.com/golabtest/go-labtest/labtest/internal/pool"
 	"github.com/golabtest/go-labtest/scenario"
 )
 

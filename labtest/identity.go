@@ -16,7 +16,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/subtest"
+	"github.com/golabtest/go-labtest/labtest/internal/subtest"
 )
 
 // Names and fingerprints are stored in baselines, golden files and reports, so

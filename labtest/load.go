@@ -6,9 +6,9 @@ import (
 	"reflect"
 	"testing"
 
-	"github.com/golabtest/go-labtest/internal/datafile"
 	"github.com/golabtest/go-labtest/internal/explain"
 	"github.com/golabtest/go-labtest/internal/safetext"
+	"github.com/golabtest/go-labtest/labtest/internal/datafile"
 )
 
 // A LoadOption says where a dataset is, or what its columns mean.

@@ -13,8 +13,8 @@ import (
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/scope"
 	"github.com/golabtest/go-labtest/internal/settings"
-	"github.com/golabtest/go-labtest/internal/subtest"
 	"github.com/golabtest/go-labtest/internal/tally"
+	"github.com/golabtest/go-labtest/labtest/internal/subtest"
 	"github.com/golabtest/go-labtest/labtest/score"
 )
 

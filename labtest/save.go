@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/golabtest/go-labtest/internal/datafile"
 	"github.com/golabtest/go-labtest/internal/disk"
+	"github.com/golabtest/go-labtest/labtest/internal/datafile"
 )
 
 // savedCase is a form that other tools read too, so it has no version: input,

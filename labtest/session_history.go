@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/golabtest/go-labtest/internal/datafile"
 	"github.com/golabtest/go-labtest/internal/disk"
 	"github.com/golabtest/go-labtest/internal/safetext"
+	"github.com/golabtest/go-labtest/labtest/internal/datafile"
 )
 
 const historySchema = 1

@@ -8,7 +8,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/golabtest/go-labtest/internal/combine"
+	"github.com/golabtest/go-labtest/cmd/labreport/internal/combine"
 	"github.com/golabtest/go-labtest/scenario"
 )
 

@@ -7,8 +7,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/golabtest/go-labtest/cmd/labreport/internal/render"
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/render"
 )
 
 func TestHistory(t *testing.T) {

@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/stream/streamtest"
 	"github.com/golabtest/go-labtest/internal/testkit"
+	"github.com/golabtest/go-labtest/internal/testkit/streamtest"
 )
 
 // The test binary is labreport itself under this variable, which saves a link.

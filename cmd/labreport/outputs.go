@@ -9,9 +9,9 @@ import (
 
 	"github.com/fatih/color"
 
+	"github.com/golabtest/go-labtest/cmd/labreport/internal/render"
 	"github.com/golabtest/go-labtest/internal/disk"
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/render"
 )
 
 // outputs is where a command writes its T, by -format and -o.

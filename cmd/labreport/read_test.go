@@ -10,10 +10,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/golabtest/go-labtest/cmd/labreport/internal/render"
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/render"
 	"github.com/golabtest/go-labtest/internal/stream"
-	"github.com/golabtest/go-labtest/internal/stream/streamtest"
+	"github.com/golabtest/go-labtest/internal/testkit/streamtest"
 )
 
 func TestEveryFormatHasTheSameExitCode(t *testing.T) {

@@ -15,8 +15,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/golabtest/go-labtest/internal/stream/streamtest"
 	"github.com/golabtest/go-labtest/internal/testkit"
+	"github.com/golabtest/go-labtest/internal/testkit/streamtest"
 )
 
 const botTests = `package bot

@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/golabtest/go-labtest/internal/stream/streamtest"
+	"github.com/golabtest/go-labtest/internal/testkit/streamtest"
 )
 
 // cost runs a command on a stream that is never stored, and returns the CPU

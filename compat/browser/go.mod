@@ -1,4 +1,5 @@
-module github.com/golabtest/go-labtest/compat/browser
+// The path puts this module below cmd/labreport, whose internal packages it tests.
+module github.com/golabtest/go-labtest/cmd/labreport/compat/browser
 
 go 1.26.0
 

@@ -15,9 +15,9 @@ import (
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/renderer/html"
 
+	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/markdown"
+	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/sample"
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/render/markdown"
-	"github.com/golabtest/go-labtest/internal/render/sample"
 )
 
 // gfm renders Markdown with raw HTML let through, so that any escape shows.

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/golabtest/go-labtest/internal/render/sample"
+	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/sample"
 	"github.com/golabtest/go-labtest/internal/testkit"
 )
 

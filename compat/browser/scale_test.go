@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/sample"
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/render/sample"
 	"github.com/golabtest/go-labtest/internal/testkit"
 )
 

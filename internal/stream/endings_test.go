@@ -11,8 +11,8 @@ import (
 
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/stream"
-	"github.com/golabtest/go-labtest/internal/stream/streamtest"
 	"github.com/golabtest/go-labtest/internal/testkit"
+	"github.com/golabtest/go-labtest/internal/testkit/streamtest"
 	"github.com/golabtest/go-labtest/scenario"
 )
 

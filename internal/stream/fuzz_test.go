@@ -9,12 +9,12 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/golabtest/go-labtest/internal/combine"
-	"github.com/golabtest/go-labtest/internal/diff"
+	"github.com/golabtest/go-labtest/cmd/labreport/internal/combine"
+	"github.com/golabtest/go-labtest/cmd/labreport/internal/diff"
+	"github.com/golabtest/go-labtest/cmd/labreport/internal/render"
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/render"
 	"github.com/golabtest/go-labtest/internal/stream"
-	"github.com/golabtest/go-labtest/internal/stream/streamtest"
+	"github.com/golabtest/go-labtest/internal/testkit/streamtest"
 )
 
 func FuzzStream(f *testing.F) {

@@ -14,7 +14,7 @@ import (
 
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/stream"
-	"github.com/golabtest/go-labtest/internal/stream/streamtest"
+	"github.com/golabtest/go-labtest/internal/testkit/streamtest"
 	"github.com/golabtest/go-labtest/scenario"
 )
 

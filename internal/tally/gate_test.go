@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/stream/streamtest"
 	"github.com/golabtest/go-labtest/internal/tally"
+	"github.com/golabtest/go-labtest/internal/testkit/streamtest"
 	"github.com/golabtest/go-labtest/scenario"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/golabtest/go-labtest/internal/expect"
+	"github.com/golabtest/go-labtest/labtest/internal/expect"
 	"github.com/golabtest/go-labtest/labtest/score"
 	"github.com/golabtest/go-labtest/scenario"
 )

@@ -17,7 +17,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/golabtest/go-labtest/internal/scope"
-	"github.com/golabtest/go-labtest/internal/wire"
+	"github.com/golabtest/go-labtest/labtest/internal/wire"
 	"github.com/golabtest/go-labtest/labtest/trace"
 )
 

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/golabtest/go-labtest/internal/scope"
-	"github.com/golabtest/go-labtest/internal/standin"
+	"github.com/golabtest/go-labtest/internal/testkit/standin"
 	"github.com/golabtest/go-labtest/labtest/llm"
 	"github.com/golabtest/go-labtest/labtest/trace"
 )

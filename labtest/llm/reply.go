@@ -9,7 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/golabtest/go-labtest/internal/wire"
+	"github.com/golabtest/go-labtest/labtest/internal/wire"
 )
 
 // What a dialect can say of the data that it was given.

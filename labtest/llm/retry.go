@@ -12,7 +12,7 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
-	"github.com/golabtest/go-labtest/internal/wire"
+	"github.com/golabtest/go-labtest/labtest/internal/wire"
 )
 
 // maxWait is the longest Retry-After that is waited for. Limits by the minute

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/golabtest/go-labtest/internal/standin"
+	"github.com/golabtest/go-labtest/internal/testkit/standin"
 )
 
 // BenchmarkReplay replays from a folder of 1,000 recordings and one of 10,000,

@@ -17,7 +17,7 @@ import (
 	"github.com/golabtest/go-labtest/internal/safetext"
 	"github.com/golabtest/go-labtest/internal/scope"
 	"github.com/golabtest/go-labtest/internal/settings"
-	"github.com/golabtest/go-labtest/internal/wire"
+	"github.com/golabtest/go-labtest/labtest/internal/wire"
 )
 
 // ErrMiss is wrapped by the error for a request that has no recording.

@@ -17,7 +17,7 @@ import (
 	"github.com/golabtest/go-labtest/internal/safetext"
 	"github.com/golabtest/go-labtest/internal/scope"
 	"github.com/golabtest/go-labtest/internal/settings"
-	"github.com/golabtest/go-labtest/internal/wire"
+	"github.com/golabtest/go-labtest/labtest/internal/wire"
 )
 
 // maxFile is the limit, in MiB, on a recording: two bodies, with room for escapes.

@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/golabtest/go-labtest/internal/wire"
+	"github.com/golabtest/go-labtest/labtest/internal/wire"
 )
 
 // The headers that say what a body means. The rest change with every reply or

@@ -17,7 +17,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/golabtest/go-labtest/internal/standin"
+	"github.com/golabtest/go-labtest/internal/testkit/standin"
 	"github.com/golabtest/go-labtest/labtest/llm"
 	"github.com/golabtest/go-labtest/labtest/replay"
 	"github.com/golabtest/go-labtest/labtest/trace"

@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/golabtest/go-labtest/internal/standin"
+	"github.com/golabtest/go-labtest/internal/testkit/standin"
 	"github.com/golabtest/go-labtest/labtest/replay"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/golabtest/go-labtest/internal/datafile"
 	"github.com/golabtest/go-labtest/internal/scope"
+	"github.com/golabtest/go-labtest/labtest/internal/datafile"
 	"github.com/golabtest/go-labtest/labtest/trace"
 )
 

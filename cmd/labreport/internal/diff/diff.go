@@ -1,0 +1,145 @@
+// Package diff compares the runs of two reports by the rule of NoRegression.
+package diff
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/golabtest/go-labtest/cmd/labreport/internal/combine"
+	"github.com/golabtest/go-labtest/internal/record"
+	"github.com/golabtest/go-labtest/internal/tally"
+	"github.com/golabtest/go-labtest/scenario"
+)
+
+// A Side is one of the two reports, with its shards merged.
+type Side struct {
+	File string
+	*record.Report
+}
+
+func (s Side) origin() record.Origin {
+	return record.Origin{File: s.File, Started: s.Started, Commit: s.Commit, Verdict: s.Verdict}
+}
+
+// holes returns the problems, no worse than worst, that may have kept runs out of
+// the report. One that is tied to a test has not.
+func (s Side) holes(side string, worst scenario.Verdict) (notes []string) {
+	for _, p := range s.Problems {
+		if p.Test == "" && !p.Provisional && p.Verdict.And(worst) == worst {
+			notes = append(notes, "in the "+side+" report, "+p.Note)
+		}
+	}
+	return notes
+}
+
+// Reports compares the chosen runs. A score may fall by margin.
+func Reports(before, after Side, choice combine.Choice, margin float64) *record.Diff {
+	d := &record.Diff{Schema: record.DiffSchema, Margin: margin, Old: before.origin(), New: after.origin()}
+	for _, p := range pair(pooled(choice.Pick(before.Runs)), pooled(choice.Pick(after.Runs))) {
+		d.Runs = append(d.Runs, compare(p[0], p[1], margin))
+	}
+	order := []scenario.Verdict{scenario.Fail, scenario.Inconclusive, scenario.Pass, ""}
+	slices.SortStableFunc(d.Runs, func(a, b *record.RunDiff) int {
+		return cmp.Or(slices.Index(order, a.Verdict)-slices.Index(order, b.Verdict), len(b.Changes.Broken)-len(a.Changes.Broken))
+	})
+
+	var reasons record.Reasons
+	judged := false
+	for _, r := range d.Runs {
+		switch {
+		case r.Verdict == "":
+		case r.New != nil && !r.New.Counts():
+			r.VerdictNote += " (advisory: not counted)"
+		default:
+			judged = true
+			reasons.Add(r.Verdict, cmp.Or(r.New, r.Old).Identity().String()+": "+r.VerdictNote)
+		}
+	}
+	notes := choice.Misses(slices.Concat(before.Runs, after.Runs))
+	if !judged && len(notes) == 0 {
+		notes = []string{"the two reports share no run that can be judged"}
+	}
+	notes = slices.Concat(notes, after.holes("new", scenario.Fail), before.holes("old", scenario.Inconclusive))
+	for _, note := range notes {
+		d.Problems = append(d.Problems, record.Problem{Verdict: scenario.Inconclusive, Note: note})
+		reasons.Add(scenario.Inconclusive, note)
+	}
+	d.Verdict, d.VerdictNote = reasons.Worst()
+	return d
+}
+
+func compare(before, after *record.Run, margin float64) *record.RunDiff {
+	run := cmp.Or(after, before)
+	d := &record.RunDiff{Name: run.Name, Package: run.Package, Ordinal: run.Ordinal, Agent: run.Agent, Old: before, New: after}
+	for _, name := range record.Numbers(run, cmp.Or(before, after)) {
+		d.Metrics = append(d.Metrics, record.MetricDiff{Name: name, Old: number(before, name), New: number(after, name)})
+	}
+	switch {
+	case before == nil:
+		d.VerdictNote = "a new run, with nothing to compare"
+		return d
+	case after == nil:
+		d.Verdict, d.VerdictNote = scenario.Inconclusive, "the run has disappeared"
+		return d
+	case before.Shard != nil || after.Shard != nil:
+		d.Verdict, d.VerdictNote = scenario.Inconclusive, "its shards are not merged"
+		return d
+	case before.Kind.Scored() && after.Kind.Scored():
+		gate, changes := tally.Against(withFingerprints(before, after), after, margin)
+		d.Gate, d.Changes, d.Cases = &gate, changes, moved(before, after, changes)
+		d.Verdict, d.VerdictNote = gate.Verdict.And(scenario.Pass), gate.Note
+	case before.Kind.Scored():
+		d.Verdict, d.VerdictNote = scenario.Inconclusive, "the run no longer scores its cases"
+	case after.Verdict == scenario.Pass:
+		d.Verdict, d.VerdictNote = scenario.Pass, "no scores to compare; its own verdict is pass"
+	default:
+		d.Verdict, d.VerdictNote = after.Verdict, fmt.Sprintf("no scores to compare; its own verdict is %s: %s", after.Verdict, after.VerdictNote)
+	}
+	if doubt := cmp.Or(doubt("new", after), doubt("old", before)); doubt != "" {
+		d.Verdict, d.VerdictNote = d.Verdict.And(scenario.Inconclusive), doubt+"; "+d.VerdictNote
+		if d.Gate != nil {
+			d.Gate.Verdict = d.Verdict
+		}
+	}
+	if d.Gate != nil && slices.ContainsFunc(after.Cases, func(c record.Outcome) bool { return c.Status == record.Panicked }) {
+		d.Verdict, d.VerdictNote = scenario.Fail, "a call panicked in the new run; "+d.VerdictNote
+	}
+	if before.Agent != after.Agent {
+		d.VerdictNote += " (the agent was " + before.Agent + ")"
+	}
+	return d
+}
+
+// doubt says why a run cannot vouch for its whole dataset, or returns "".
+func doubt(side string, r *record.Run) string {
+	switch why := incomparable(r); {
+	case why != "":
+		return "in the " + side + " report, " + why
+	case r.Subset != "":
+		return fmt.Sprintf("the %s run is partial (%s)", side, r.Subset)
+	case r.Early != nil:
+		return "the " + side + " run stopped early, so it has only a sample of the cases"
+	case side == "new" && slices.ContainsFunc(r.Cases, func(c record.Outcome) bool { return c.Updated }):
+		return "the new run rewrote its own expected outputs"
+	}
+	return ""
+}
+
+// incomparable says why the cases of a run are not all that it measured, or
+// returns "". Of a benchmark's passes only the worst result of each case is kept.
+func incomparable(r *record.Run) string {
+	if r.Unsound == "" && r.Kind.Scored() && r.Metrics.Float("calls") > float64(max(len(r.Cases), r.Planned)) {
+		return "the benchmark kept one result of many for each case: use -benchtime=1x, and -count for more"
+	}
+	return r.Unsound
+}
+
+func number(r *record.Run, metric string) *float64 {
+	if r != nil {
+		if x, ok := r.Number(metric); ok {
+			return &x
+		}
+	}
+	return nil
+}

@@ -1,0 +1,114 @@
+package markdown
+
+import (
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/outline"
+	"github.com/golabtest/go-labtest/internal/explain"
+	"github.com/golabtest/go-labtest/internal/record"
+	"github.com/golabtest/go-labtest/internal/safetext"
+	"github.com/golabtest/go-labtest/scenario"
+)
+
+// Limits on the tables of one run.
+const (
+	maxMoved   = 10
+	maxMetrics = 30
+	maxOutput  = 100 // bytes
+)
+
+// Diff writes a diff: its verdict, a table of its runs, and then each run's
+// regressions and other changes, as far as they fit.
+func Diff(w io.Writer, diff *record.Diff) error {
+	var d document
+	d.say("## "+badge(diff.Verdict)+" · labtest diff", code(diff.VerdictNote),
+		"- Old: "+code(outline.Origin(diff.Old))+"\n- New: "+code(outline.Origin(diff.New)))
+	d.problems(diff.Problems)
+	if runs := diff.Runs; len(runs) > 0 {
+		d.WriteString(head("Verdict", "Run", "Agent", "Old score", "New score", "Change", "Regressed", "Improved"))
+		d.fill(tableEnd, len(runs), "more run", func(i int) string { return diffOverview(runs[i]) })
+		d.WriteString("\n")
+		d.fill(maxBytes, len(runs), "more detailed account", func(i int) string { return diffAccount(runs[i]) })
+	}
+	return d.writeTo(w)
+}
+
+func diffBadge(r *record.RunDiff) string {
+	if r.Verdict == "" {
+		return "➖ NOT JUDGED"
+	}
+	return badge(r.Verdict)
+}
+
+func diffOverview(r *record.RunDiff) string {
+	var before, after, change, broken, fixed string
+	if i := slices.IndexFunc(r.Metrics, func(m record.MetricDiff) bool { return m.Name == "score" }); i >= 0 {
+		before, after, change = outline.Change(r.Metrics[i])
+	}
+	if g := r.Gate; g != nil {
+		// What is judged is the change over the paired cases alone.
+		change, broken, fixed = "", explain.Count(len(r.Changes.Broken)), explain.Count(len(r.Changes.Fixed))
+		if g.Value != nil {
+			change = outline.Estimate("diff", *g.Value, g.Interval)
+		}
+	}
+	return row(diffBadge(r), code(outline.Title(r.Name, r.Ordinal)), code(outline.Agent(r.Agent)), before, after, change, broken, fixed)
+}
+
+func diffAccount(r *record.RunDiff) string {
+	var d document
+	d.say(strings.TrimSpace("### "+diffBadge(r)+" "+code(outline.Title(r.Name, r.Ordinal))+" "+code(outline.Agent(r.Agent))), code(r.VerdictNote))
+	d.caveats(outline.DiffCaveats(r))
+
+	broken := slices.DeleteFunc(slices.Clone(r.Cases), func(c record.CaseDiff) bool { return !c.Broken() })
+	fixed := slices.DeleteFunc(slices.Clone(r.Cases), record.CaseDiff.Broken)
+	slices.Reverse(fixed)
+	if len(broken) > 0 {
+		rerun := explain.Rerun(&r.New.Plan, &r.New.Cases[broken[0].New])
+		d.say(fold(explain.Plural(len(broken), "case")+" regressed", r.Verdict != scenario.Pass, moved(r, broken), fence("sh", rerun)))
+	}
+	if len(fixed) > 0 {
+		d.say(fold(explain.Plural(len(fixed), "case")+" improved", false, moved(r, fixed)))
+	}
+	for _, list := range outline.Unpaired(&r.Changes) {
+		summary := explain.Plural(len(list.Names), "case") + " " + strings.ToLower(list.Label) + ", and so not compared"
+		d.say(fold(summary, false, fence("text", safetext.Clip(strings.Join(list.Names, "\n"), 2*maxSpan))))
+	}
+	if r.Old != nil && r.New != nil && len(r.Metrics) > 0 {
+		table := head("Metric", "Old", "New", "Change")
+		for _, m := range r.Metrics[:min(len(r.Metrics), maxMetrics)] {
+			before, after, change := outline.Change(m)
+			table += row(code(m.Name), before, after, change)
+		}
+		d.say(fold("Metrics", false, table+more(len(r.Metrics)-maxMetrics)))
+	}
+	return d.String()
+}
+
+func moved(r *record.RunDiff, cases []record.CaseDiff) string {
+	brief := func(text string) string {
+		return code(safetext.Clip(strings.Join(strings.Fields(text), " "), maxOutput))
+	}
+	output := func(c record.Case) string {
+		if !c.Status.Completed() {
+			return c.Status.String() + " " + brief(c.Error)
+		}
+		return brief(c.Actual)
+	}
+	table := head("Case", "Score", "Expected", "Old output", "New output")
+	for _, c := range cases[:min(len(cases), maxMoved)] {
+		now := r.New.Case(c.New)
+		table += row(code(c.Name), explain.Number("", c.OldScore)+" → "+explain.Number("", c.NewScore),
+			brief(now.Expected), output(r.Old.Case(c.Old)), output(now))
+	}
+	return table + more(len(cases)-maxMoved)
+}
+
+func more(n int) string {
+	if n <= 0 {
+		return ""
+	}
+	return "\n… and " + explain.Count(n) + " more."
+}

@@ -1,0 +1,95 @@
+package page
+
+import (
+	"slices"
+
+	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/outline"
+	"github.com/golabtest/go-labtest/internal/record"
+	"github.com/golabtest/go-labtest/internal/safetext"
+)
+
+// Limits on the text of cases, in bytes.
+const (
+	pageText = 48 << 20 // in all: a browser has to parse it before the table works
+	callText = 1 << 20
+	minText  = 48 // of one field, below which a cut saves nothing
+)
+
+// A textBudget shares pageText among the calls of a page. What one call does
+// not use goes to the later ones.
+type textBudget struct{ bytes, shares int }
+
+// sharesOf favours the cases that a reader will open.
+func sharesOf(r *outline.Row) int {
+	if slices.ContainsFunc(r.Sides, func(s outline.Side) bool { return s.Flags != 0 }) {
+		return 8
+	}
+	return 1
+}
+
+func newTextBudget(tables []*table) *textBudget {
+	b := &textBudget{bytes: pageText}
+	for _, t := range tables {
+		for i := range t.rows {
+			for _, side := range t.rows[i].Sides {
+				b.shares += len(side.Calls) * sharesOf(&t.rows[i])
+			}
+		}
+	}
+	return b
+}
+
+// fit makes the text of a call of row r inert and no longer than its share. It
+// reports whether it had to cut.
+func (b *textBudget) fit(d *record.Detail, r *outline.Row) (cut bool) {
+	shares := sharesOf(r)
+	texts := textsOf(d)
+	limit := max(minText, level(texts, min(callText, max(0, b.bytes)/b.shares*shares)))
+	b.shares -= shares
+	for _, text := range texts {
+		clipped := safetext.Clip(*text, limit)
+		cut = cut || clipped != *text
+		*text = safetext.Block(clipped)
+		b.bytes -= len(*text)
+	}
+	return cut
+}
+
+// level returns the greatest length to which texts can be cut to fit in total.
+// Short texts stay whole, and leave more for the long ones.
+func level(texts []*string, total int) int {
+	sizes := make([]int, len(texts))
+	for i, text := range texts {
+		sizes[i] = len(*text)
+	}
+	slices.Sort(sizes)
+	for i, size := range sizes {
+		if even := total / (len(sizes) - i); size > even {
+			return even
+		}
+		total -= size
+	}
+	return sizes[len(sizes)-1]
+}
+
+// textsOf returns every text of d, after giving d its own copy of each list.
+func textsOf(d *record.Detail) []*string {
+	d.Accepted, d.ToolCalls = slices.Clone(d.Accepted), slices.Clone(d.ToolCalls)
+	d.Documents, d.Turns = slices.Clone(d.Documents), slices.Clone(d.Turns)
+	texts := []*string{&d.Input, &d.Expected, &d.Actual, &d.Reason, &d.Error, &d.Source}
+	for i := range d.Accepted {
+		texts = append(texts, &d.Accepted[i])
+	}
+	for i := range d.ToolCalls {
+		c := &d.ToolCalls[i]
+		texts = append(texts, &c.Name, &c.Arguments, &c.Result, &c.Error)
+	}
+	for i := range d.Documents {
+		texts = append(texts, &d.Documents[i].ID, &d.Documents[i].Text)
+	}
+	for i := range d.Turns {
+		t := &d.Turns[i]
+		texts = append(texts, &t.User, &t.Agent, &t.Error)
+	}
+	return texts
+}
