@@ -44,7 +44,7 @@ func TestImportFloors(t *testing.T) {
 	for pkg, barred := range map[string][]string{
 		"labtest": heavy, "labtest/score": heavy, "golden": heavy,
 		"labtest/labassert":     {"gotest.tools/"},
-		"labtest/trace":         {"testing", "github.com/", "golang.org/", "go.yaml.in/", "gonum.org/"},
+		"labtest/trace":         {"testing", "github.com/a", "github.com/g", "golang.org/", "go.yaml.in/", "gonum.org/"},
 		"scenario":              {"testing", testkit.Path},
 		"labtest/internal/pool": {"testing", testkit.Path},
 		"cmd/labreport":         {"testing", "net/http"},

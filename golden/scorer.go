@@ -64,9 +64,9 @@ func (s *scorer) check(ctx context.Context, c sample) error {
 		return nil
 	}
 	call := scope.From(ctx)
-	want, err := s.expected(f, call.Subtest())
+	want, err := s.expected(f, call.Place().Subtest)
 	if err != nil {
-		if call.Subtest() != "" {
+		if call.Place().Subtest != "" {
 			err = fmt.Errorf("%w\nor for every case: %s", err, s.command(""))
 		}
 		return err
@@ -79,7 +79,7 @@ func (s *scorer) check(ctx context.Context, c sample) error {
 		return s.unusable(ctx, f, err)
 	}
 	s.checked.Store(f, want)
-	call.Expect(expected)
+	scope.Declare(ctx, func(d *scope.Declared) { d.Expected = expected })
 	return score.Check(ctx, s.inner(c.Actual), expecting(c, expected))
 }
 
@@ -115,6 +115,7 @@ func (s *scorer) Score(ctx context.Context, c sample) (score.Score, error) {
 	if err == nil && result.Value < 1 {
 		result.Reason = s.explain(ctx, f, result.Reason, trimmed(want), trimmed(got))
 	}
+	result.Expected = expected
 	return result, err
 }
 
@@ -122,7 +123,7 @@ func (s *scorer) recall(ctx context.Context, f file) (string, error) {
 	if want, ok := s.checked.Load(f); ok {
 		return want.(string), nil
 	}
-	return s.expected(f, scope.From(ctx).Subtest())
+	return s.expected(f, scope.From(ctx).Place().Subtest)
 }
 
 func (s *scorer) explain(ctx context.Context, f file, reason, want, got string) string {
@@ -131,7 +132,7 @@ func (s *scorer) explain(ctx context.Context, f file, reason, want, got string) 
 	if want != got && s.compare != nil && strings.Contains(want, "\n") {
 		lines = append(lines, diffLines(want+"\n", got+"\n"))
 	}
-	return strings.TrimSpace(strings.Join(append(lines, "accept it: "+s.command(scope.From(ctx).Subtest())), "\n"))
+	return strings.TrimSpace(strings.Join(append(lines, "accept it: "+s.command(scope.From(ctx).Place().Subtest)), "\n"))
 }
 
 func (s *scorer) accept(ctx context.Context, f file, c sample, got string) error {
@@ -139,15 +140,18 @@ func (s *scorer) accept(ctx context.Context, f file, c sample, got string) error
 		return fmt.Errorf("the output cannot serve as a golden: %w", err)
 	}
 	call := scope.From(ctx)
-	return call.OnceScored(func() error {
-		if call.Trial() == 0 {
-			if err := s.save(ctx, f, got); err != nil {
-				return err
-			}
+	update := func() error {
+		if call.Place().Trial > 0 {
+			return nil
 		}
-		call.Updated()
-		return nil
-	})
+		return s.save(ctx, f, got)
+	}
+	if call == nil {
+		return update()
+	}
+	// Another scorer of the call may still fail, and then nothing is accepted.
+	call.Note(func(n *scope.Notes) { n.Updates = append(n.Updates, update) })
+	return nil
 }
 
 func (s *scorer) save(ctx context.Context, f file, got string) error {
@@ -166,7 +170,7 @@ func (s *scorer) save(ctx context.Context, f file, got string) error {
 
 func (s *scorer) fileOf(ctx context.Context, c sample) (file, error) {
 	switch {
-	case s.update && scope.From(ctx).Shared():
+	case s.update && scope.From(ctx).Place().Agents > 1:
 		return file{}, errors.New("cannot update golden files from several agents: update them in an Eval of one agent, and give both scorers the same golden.File")
 	case c.Name == "":
 		return file{}, errors.New("golden.Scorer needs the name of a case: use it in an eval, or call golden.Assert")
@@ -176,7 +180,7 @@ func (s *scorer) fileOf(ctx context.Context, c sample) (file, error) {
 }
 
 func (s *scorer) unusable(ctx context.Context, f file, why error) error {
-	return fmt.Errorf("cannot use %s: %w\nreplace it: %s", f, why, s.command(scope.From(ctx).Subtest()))
+	return fmt.Errorf("cannot use %s: %w\nreplace it: %s", f, why, s.command(scope.From(ctx).Place().Subtest))
 }
 
 func (s *scorer) inner(output any) score.Scorer {

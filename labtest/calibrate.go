@@ -164,17 +164,17 @@ func (c *calibration[I, O]) Check(ctx context.Context, s score.Sample[any, any])
 		return fmt.Errorf("the label is %q: write pass or fail", label)
 	}
 	err := score.Check(ctx, c.scorer, c.sample(s.Input.(numbered[I, O])))
-	scope.From(ctx).Classified(label, label)
+	scope.Declare(ctx, func(d *scope.Declared) { clear(d.Labels); d.Labels[label] = true })
 	return err
 }
 
 // Score implements [score.Scorer].
-func (c *calibration[I, O]) Score(ctx context.Context, s score.Sample[any, any]) (score.Score, error) {
+func (c *calibration[I, O]) Score(_ context.Context, s score.Sample[any, any]) (score.Score, error) {
 	label := s.Expected.(string)
 	verdict, _, _ := strings.Cut(s.Actual.(string), " ")
-	scope.From(ctx).Classified(label, verdict)
+	got := score.Score{Value: 1, Label: &score.Classification{Expected: label, Actual: verdict}}
 	if verdict != label {
-		return score.Score{Reason: fmt.Sprintf("the judge says %s, and the label %s", verdict, label)}, nil
+		got.Value, got.Reason = 0, fmt.Sprintf("the judge says %s, and the label %s", verdict, label)
 	}
-	return score.Score{Value: 1}, nil
+	return got, nil
 }

@@ -19,7 +19,7 @@ import (
 
 // Trial returns which trial of its case the call with this context is, from 0
 // to one less than the number given to [Repeat]. Outside a run it returns 0.
-func Trial(ctx context.Context) int { return scope.From(ctx).Trial() }
+func Trial(ctx context.Context) int { return scope.From(ctx).Place().Trial }
 
 // A call is one agent answering one case, and the scoring of that answer.
 type call[I, O any] struct {
@@ -70,8 +70,7 @@ func (e *engine[I, O]) sample(i int, actual any) score.Sample[any, any] {
 func (c *call[I, O]) make(ctx context.Context) error {
 	l := c.lane
 	i := l.chosen[c.slot/l.plan.Trials]
-	notes := scope.New(ctx, c.slot%l.plan.Trials, len(l.lanes))
-	notes.SetSubtest(l.subtest(i))
+	notes := scope.New(ctx, scope.Place{Case: l.ids[i].name, Subtest: l.subtest(i), Trial: c.slot % l.plan.Trials, Agents: len(l.lanes)})
 	recorder, input := trace.Record(notes), l.dataset[i].Input
 	c.mu.Lock()
 	c.scope, c.agent = notes, recorder
@@ -84,7 +83,7 @@ func (c *call[I, O]) make(ctx context.Context) error {
 		_ = err.Error() // a broken error panics here, where that costs one case
 		return err
 	}
-	if err := cmp.Or(ctx.Err(), notes.Spoiled()); err != nil {
+	if err := cmp.Or(ctx.Err(), notes.Invalid()); err != nil {
 		return err
 	}
 
@@ -107,11 +106,13 @@ func (c *call[I, O]) make(ctx context.Context) error {
 		_ = err.Error()
 		return err
 	}
-	if err := cmp.Or(notes.Spoiled(), record.CheckScore(result.Value)); err != nil {
+	if err := cmp.Or(notes.Invalid(), record.CheckScore(result.Value)); err != nil {
 		return err
 	}
-	if err := notes.Scored(); err != nil {
-		return err
+	for _, update := range notes.Notes().Updates {
+		if err := update(); err != nil {
+			return err
+		}
 	}
 	c.mu.Lock()
 	c.score = result
@@ -167,10 +168,11 @@ func (c *call[I, O]) end(err error, o *record.Outcome, result *CaseResult) {
 	l.budget.spend(o.Usage)
 	l.budget.spend(o.JudgeUsage)
 	notes := c.scope.Notes()
-	for _, aside := range notes.Asides {
-		l.budget.spend(aside.Usage)
-		if c.latency = max(0, c.latency-aside.Took); aside.Early {
-			c.start = c.start.Add(aside.Took)
+	for _, aside := range notes.Excluded {
+		l.budget.spend(&aside.Usage)
+		took := time.Duration(aside.TookMS * 1e6)
+		if c.latency = max(0, c.latency-took); aside.Early {
+			c.start = c.start.Add(took)
 		}
 	}
 	if c.answered {
@@ -180,18 +182,21 @@ func (c *call[I, O]) end(err error, o *record.Outcome, result *CaseResult) {
 			o.FirstTokenMS = new(milliseconds(first.Sub(c.start)))
 		}
 	}
-	result.wrongTurn, o.Updated = notes.WrongTurn, notes.Updated
+	result.wrongTurn, o.Updated = c.score.Turn, err == nil && len(notes.Updates) > 0
+	if turns := result.Trace.Turns; err != nil && len(turns) > 0 && turns[len(turns)-1].Error != "" {
+		result.wrongTurn = len(turns)
+	}
 
 	if err != nil {
 		o.Status, result.Err = c.fault(err)
-		if notes.Unworkable != nil {
-			l.halt(notes.Unworkable)
+		if notes.Abort {
+			l.halt(notes.Invalid)
 		}
 		return
 	}
-	o.Score, o.Parts, o.Readable, o.Traced = c.score.Value, notes.Parts, notes.Readable, notes.Traced
-	if notes.Label != nil {
-		o.Label = (*record.Label)(notes.Label)
+	o.Score, o.Parts, o.Readable, o.Traced = c.score.Value, c.score.Parts, c.score.Readable, notes.Traced
+	if c.score.Label != nil {
+		o.Label = (*record.Label)(c.score.Label)
 	}
 	result.Reason = c.score.Reason
 	l.grade(o, result)
@@ -268,7 +273,7 @@ func (l *lane[I, O]) detail(slot int) record.Detail {
 	d.ToolCalls = convert(result.Trace.ToolCalls, func(c trace.ToolCall) record.ToolCall { return record.ToolCall(c) })
 	d.Documents = convert(result.Trace.Documents, func(d trace.Document) record.Document { return record.Document(d) })
 	d.Turns = convert(result.Trace.Turns, func(t trace.Turn) record.Turn { return record.Turn(t) })
-	d.WrongTurn = result.wrongTurn
+	d.WrongTurn, d.Steps = result.wrongTurn, result.Trace.Steps
 	return d
 }
 

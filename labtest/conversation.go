@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/golabtest/go-labtest/internal/scope"
+	"github.com/golabtest/go-labtest/internal/steps"
 	"github.com/golabtest/go-labtest/labtest/score"
 	"github.com/golabtest/go-labtest/labtest/trace"
 )
@@ -142,7 +143,6 @@ func (d *dialogue) exchange(ctx context.Context, said string) (err error) {
 	defer func() {
 		if err != nil {
 			trace.Exchanged(ctx, trace.Turn{User: said, Error: failureOfTurn(err)})
-			scope.From(ctx).WrongTurn(n)
 			err = fmt.Errorf("turn %d: %w", n, err)
 		}
 	}()
@@ -163,8 +163,8 @@ func (d *dialogue) exchange(ctx context.Context, said string) (err error) {
 func (d *dialogue) listen(ctx context.Context) (string, error) {
 	start, own := time.Now(), trace.Record(offRecord{trace.WithHistory(ctx, d.id+"-user", d.mirror)})
 	defer func() {
-		aside := scope.Aside{Early: d.recorder.Trace().FirstToken.IsZero(), Usage: storedUsage(own.Trace().Usage), Took: time.Since(start)}
-		scope.From(ctx).SetAside(aside)
+		aside := scope.Excluded{Early: d.recorder.Trace().FirstToken.IsZero(), Usage: steps.Usage(own.Trace().Usage), TookMS: milliseconds(time.Since(start))}
+		scope.From(ctx).ExcludeFromMetrics(aside)
 	}()
 	return d.user(own, d.heard)
 }

@@ -33,7 +33,7 @@ func speakersOf(agent any) *speakers {
 // vetConversations refuses, before any call, a conversation that cannot be held,
 // and a script whose checks would be ignored and so seem to pass. It reads the
 // notes that the scorer's checks left, or nil if the run scores nothing.
-func (e *engine[I, O]) vetConversations(checked *scope.Call) error {
+func (e *engine[I, O]) vetConversations(checked *scope.Declared) error {
 	dataset, ok := any(e.dataset).(Conversations)
 	if !ok {
 		return nil
@@ -45,7 +45,7 @@ func (e *engine[I, O]) vetConversations(checked *scope.Call) error {
 			if p != nil {
 				err = p.vet(dataset[i].Input)
 			}
-			if err == nil && checked != nil && checked.Notes().WrongTurn == 0 && slices.ContainsFunc(dataset[i].Input.Turns, Turn.hasChecks) {
+			if err == nil && checked != nil && !checked.ChecksTurns && slices.ContainsFunc(dataset[i].Input.Turns, Turn.hasChecks) {
 				err = errors.New("its turns have checks that this scorer would ignore: use labtest.CheckTurns(scorer), alone or in score.All")
 			}
 			if err != nil {

@@ -103,7 +103,7 @@ func (t *turnScorer) Check(ctx context.Context, s score.Sample[any, any]) error 
 		return err
 	}
 	if !t.every {
-		scope.From(ctx).WrongTurn(1) // declares that the script's checks will be applied
+		scope.Declare(ctx, func(d *scope.Declared) { d.ChecksTurns = true })
 	}
 	for _, c := range checks {
 		// All vouches for its scorer, here and in Score: not nil, and from 0 to 1.
@@ -124,15 +124,15 @@ func (t *turnScorer) Score(ctx context.Context, s score.Sample[any, any]) (score
 	if !s.Input.(Conversation).followedBy(s) {
 		return score.Score{}, fmt.Errorf("labtest.%s: the transcript does not follow the script: wrap the agent in labtest.Converse, and leave trace.Exchanged to it", t.name)
 	}
-	call, lowest, parts := scope.From(ctx), 1.0, map[string]float64{}
+	result := score.Score{Value: 1}
 	var reasons []string
 	named := -1
 	miss := func(turn int, got score.Score) {
-		call.WrongTurn(turn + 1)
 		if turn != named {
 			got.Reason, named = fmt.Sprintf("turn %d: %s", turn+1, got.Reason), turn
 		}
-		lowest, reasons = min(lowest, got.Value), append(reasons, got.Reason)
+		result = result.With(score.Score{Turn: turn + 1})
+		result.Value, reasons = min(result.Value, got.Value), append(reasons, got.Reason)
 	}
 	for _, c := range checks {
 		got, err := score.All(c.scorer).Score(ctx, c.sample(s))
@@ -141,19 +141,15 @@ func (t *turnScorer) Score(ctx context.Context, s score.Sample[any, any]) (score
 		} else if got.Value < 1 {
 			miss(c.turn, got)
 		}
-		// A named score is its lowest too, not that of the last turn.
-		for name, value := range call.Notes().Parts {
-			if before, ok := parts[name]; ok {
-				value = min(value, before)
-			}
-			parts[name] = value
-			call.Part(name, value)
-		}
+		// These two are about the turn alone, and would be misread for the whole case.
+		got.Step, got.Expected = 0, nil
+		result = result.With(got)
 	}
 	if unmet := turns[len(turns)-1].Error; unmet != "" && !t.every {
 		miss(len(turns)-1, score.Score{Reason: unmet})
 	}
-	return score.Score{Value: lowest, Reason: strings.Join(reasons, "; ")}, nil
+	result.Reason = strings.Join(reasons, "; ")
+	return result, nil
 }
 
 // followedBy reports whether the turns of a sample are those of the script, and

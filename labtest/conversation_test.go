@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/golabtest/go-labtest/internal/scope"
 	"github.com/golabtest/go-labtest/labtest"
 	"github.com/golabtest/go-labtest/labtest/llm"
 	"github.com/golabtest/go-labtest/labtest/score"
@@ -36,8 +35,9 @@ func (s *wrongTurnSpy) Check(ctx context.Context, sample score.Sample[any, any])
 }
 
 func (s *wrongTurnSpy) Score(ctx context.Context, sample score.Sample[any, any]) (score.Score, error) {
-	defer func() { s.turn = scope.From(ctx).Notes().WrongTurn }()
-	return s.Scorer.Score(ctx, sample)
+	got, err := s.Scorer.Score(ctx, sample)
+	s.turn = got.Turn
+	return got, err
 }
 
 func TestConversationChecksEachTurn(t *testing.T) {

@@ -158,29 +158,33 @@ func (e *engine[I, O]) checkScorer() error {
 	}
 
 	var zero O
-	notes, noOutput := scope.New(e.stage.ctx, 0, len(e.agents)), any(zero)
+	ctx, declared := scope.WithDeclared(e.stage.ctx)
+	noOutput := any(zero)
 	e.boxed, e.goldens = make([]boxedCase, len(e.dataset)), map[int]any{}
 	for n, i := range e.chosen {
 		e.boxed[i] = boxedCase{input: e.dataset[i].Input, expected: e.dataset[i].Expected}
-		notes.SetSubtest(e.subtest(i))
+		notes := scope.New(ctx, scope.Place{Subtest: e.subtest(i), Agents: len(e.agents)})
+		declared.Expected = nil
+		clear(declared.Labels)
 		if err := score.Check(notes, e.scorer, e.sample(i, noOutput)); err != nil {
 			return fmt.Errorf("%s (%s): %w", e.dataset.place(i), e.ids[i].name, err)
 		}
-		if golden := notes.TakeExpected(); golden != nil {
+		if golden := declared.Expected; golden != nil {
 			e.goldens[i] = golden
 		}
-		if n == 0 && notes.Notes().Label != nil {
+		if n == 0 && len(declared.Labels) > 0 {
 			e.labels, offer.Labels = make([]string, len(e.dataset)), map[string]bool{}
 		}
 		if e.labels != nil {
-			e.labels[i] = notes.Notes().Label.Expected
+			for e.labels[i] = range declared.Labels {
+			}
 			offer.Labels[e.labels[i]] = true
 		}
 	}
-	if err := e.vetConversations(notes); err != nil {
+	if err := e.vetConversations(declared); err != nil {
 		return err
 	}
-	e.plan.Parts, offer.Readable = slices.Sorted(maps.Keys(notes.Notes().Parts)), notes.Notes().Readable != nil
+	e.plan.Parts, offer.Readable = slices.Sorted(maps.Keys(declared.Parts)), declared.Readable
 	offer.AnyLabel = len(e.chosen) < len(e.dataset) // the others were not checked
 	if slices.ContainsFunc(e.plan.Rules, func(rule string) bool { return strings.HasPrefix(rule, "score[") }) {
 		for i := range e.dataset {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+
+	"github.com/golabtest/go-labtest/internal/steps"
 )
 
 // Case is one call: a case of a dataset, in one trial.
@@ -68,42 +70,29 @@ type Detail struct {
 
 // Trace is the part of a [Detail] that a plain case lacks.
 type Trace struct {
-	Accepted  []string   `json:"accepted,omitempty"`
-	ToolCalls []ToolCall `json:"tool_calls,omitempty"`
-	Documents []Document `json:"documents,omitempty"`
-	Turns     []Turn     `json:"turns,omitempty"`
-	WrongTurn int        `json:"wrong_turn,omitzero"` // from 1
+	Accepted  []string     `json:"accepted,omitempty"`
+	ToolCalls []ToolCall   `json:"tool_calls,omitempty"`
+	Documents []Document   `json:"documents,omitempty"`
+	Turns     []Turn       `json:"turns,omitempty"`
+	WrongTurn int          `json:"wrong_turn,omitzero"` // from 1
+	Steps     []steps.Step `json:"steps,omitempty"`
+	WrongStep int          `json:"wrong_step,omitzero"` // the step that a scorer blamed, from 1
+	Media     []string     `json:"media,omitempty"`     // the hashes of the run's files that the input or an output holds
 }
 
-// ToolCall is one use of a tool.
-type ToolCall struct {
-	Name      string `json:"name"`
-	Arguments string `json:"arguments,omitempty"`
-	Result    string `json:"result,omitempty"`
-	Error     string `json:"error,omitempty"`
-}
+// The parts of a trace.
+type (
+	ToolCall = steps.ToolCall
+	Document = steps.Document
+	Turn     = steps.Turn
+	Usage    = steps.Usage
+)
 
-// Document is one retrieved document.
-type Document struct {
-	ID   string `json:"id"`
-	Text string `json:"text,omitempty"`
-}
-
-// Turn is one exchange of a conversation.
-type Turn struct {
-	User  string `json:"user"`
-	Agent string `json:"agent"`
-	Error string `json:"error,omitempty"`
-}
-
-// Usage is what a call spent. A count means nothing unless its flag is set.
-type Usage struct {
-	TokensIn   int     `json:"tokens_in,omitzero"`
-	TokensOut  int     `json:"tokens_out,omitzero"`
-	CostUSD    float64 `json:"cost_usd,omitzero"`
-	HasTokens  bool    `json:"has_tokens,omitzero"`
-	HasCost    bool    `json:"has_cost,omitzero"`
-	Incomplete bool    `json:"incomplete,omitzero"`
+// File is an image or another file of a run, kept once however many cases hold it.
+type File struct {
+	SHA256 string `json:"sha256"`
+	Type   string `json:"type"` // its media type, such as image/png
+	Data   []byte `json:"base64"`
 }
 
 // Label is the outcome of a classification.

@@ -104,7 +104,8 @@ func (e *Extra) plain() bool {
 }
 
 func (t *Trace) untraced() bool {
-	return t.Accepted == nil && t.ToolCalls == nil && t.Documents == nil && t.Turns == nil && t.WrongTurn == 0
+	return t.Accepted == nil && t.ToolCalls == nil && t.Documents == nil && t.Turns == nil && t.WrongTurn == 0 &&
+		t.Steps == nil && t.WrongStep == 0 && t.Media == nil
 }
 
 func appendText[T string | []byte](b []byte, text T) []byte {

@@ -32,6 +32,8 @@ type Run struct {
 	Cases []Outcome `json:"-"`
 	// Details holds the bulky part of each of Cases.
 	Details Details `json:"-"`
+	// Media holds the files that the cases refer to, each once.
+	Media []File `json:"-"`
 }
 
 // Details finds the text that belongs to an outcome.

@@ -34,3 +34,11 @@ func BenchmarkRead(b *testing.B) {
 		})
 	}
 }
+
+func saved(tb testing.TB, report *record.Report) string {
+	var b strings.Builder
+	if err := stream.WriteReport(&b, report); err != nil {
+		tb.Fatal(err)
+	}
+	return b.String()
+}

@@ -133,7 +133,7 @@ func (c *client) Generate(ctx context.Context, r Request) (string, error) {
 }
 
 func unworkable(ctx context.Context, err error) error {
-	scope.From(ctx).Unworkable(err)
+	scope.From(ctx).AbortRun(err)
 	return err
 }
 

@@ -61,10 +61,10 @@ type outcome struct {
 }
 
 func call(ctx context.Context, m llm.Model) outcome {
-	s := scope.New(ctx, 0, 1)
+	s := scope.New(ctx, scope.Place{})
 	r := trace.Record(s)
 	text, err := llm.Agent(m, "")(r, "hi")
-	return outcome{text, err, r.Trace(), s.Notes().Unworkable != nil}
+	return outcome{text, err, r.Trace(), s.Notes().Abort}
 }
 
 func events(data ...string) string { return "data: " + strings.Join(data, "\n\ndata: ") + "\n\n" }

@@ -133,7 +133,7 @@ func (t *transport) answer(r *request) (*http.Response, error) {
 	}
 
 	s := series{scope.From(ctx), r.id}
-	at := slot{r.id, s.call.Trial(), t.takeRepeat(s)}
+	at := slot{r.id, s.call.Place().Trial, t.takeRepeat(s)}
 	release, waited := func() {}, time.Duration(0)
 	if t.mode == "record" {
 		var err error
@@ -213,7 +213,7 @@ func (t *transport) confusable(r *request) error {
 // one of our errors. Outside a run, the error is the test's own to judge.
 func (t *transport) spoil(ctx context.Context, err error) {
 	if call := scope.From(ctx); call != nil {
-		call.Spoil(err)
+		call.Unrecorded(err)
 	} else if underWay, _ := scope.Running(t.test); underWay {
 		t.stray.CompareAndSwap(nil, &err)
 	}

@@ -70,7 +70,9 @@ func (d deck) stored() string {
 }
 
 // inTrial returns the context of a fresh case.
-func inTrial(trial int) context.Context { return scope.New(context.Background(), trial, 1) }
+func inTrial(trial int) context.Context {
+	return scope.New(context.Background(), scope.Place{Trial: trial})
+}
 
 // post sends a request, with headers given as names and values.
 func post(ctx context.Context, c *http.Client, url, body string, headers ...string) (string, error) {

@@ -6,7 +6,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/golabtest/go-labtest/internal/scope"
 	"github.com/golabtest/go-labtest/labtest/score"
 )
 
@@ -48,11 +47,9 @@ func TestChoiceFindsNoChoice(t *testing.T) {
 		"<think>The answer is D.</think>I cannot say.", "Reasoning:\nA) Rome\nD) Bern", "A) Rome\nWhy? It is old.\nB) Paris\nWhy? It is big.\nD) Bern",
 		"Maybe (D).\nANSWER: none of them", "C or D is correct", "Answer: D, or maybe C", "It could be C, D.", "Take vitamin D.",
 	} {
-		call := scope.New(t.Context(), 0, 1)
-		got, err := score.Choice().Score(call, pair("D", output))
+		got, err := score.Choice().Score(t.Context(), pair("D", output))
 		require.NoError(t, err)
-		assert.Equal(t, score.Score{Reason: "no choice could be read from the output"}, got, "%q", output)
-		assert.False(t, *call.Notes().Readable)
+		assert.Equal(t, score.Score{Reason: "no choice could be read from the output", Readable: new(false)}, got, "%q", output)
 	}
 	refused(t, score.Choice(), pair("Paris", "B"), `no choice in the expected output "Paris"`)
 }

@@ -16,7 +16,7 @@ import (
 // All gives the lowest of the scores, so it passes only if every scorer does.
 func All(s ...Scorer) Scorer {
 	return combine("All", s, func(scores []Score) Score {
-		return Score{slices.MinFunc(scores, byValue).Value, shortfalls(s, scores)}
+		return Score{Value: slices.MinFunc(scores, byValue).Value, Reason: shortfalls(s, scores)}
 	})
 }
 
@@ -25,7 +25,7 @@ func All(s ...Scorer) Scorer {
 func Any(s ...Scorer) Scorer {
 	return combine("Any", s, func(scores []Score) Score {
 		if top := slices.MaxFunc(scores, byValue).Value; top < 1 {
-			return Score{top, "no alternative passed: " + shortfalls(s, scores)}
+			return Score{Value: top, Reason: "no alternative passed: " + shortfalls(s, scores)}
 		}
 		return hit
 	})
@@ -45,7 +45,7 @@ func Not(s Scorer) Scorer {
 		if got.Reason != "" {
 			reason += ": " + got.Reason
 		}
-		return Score{1 - got.Value, reason}
+		return Score{Value: 1 - got.Value, Reason: reason}
 	})
 }
 
@@ -73,7 +73,7 @@ func Mean(parts ...Weighted) Scorer {
 		for i, p := range parts {
 			sum += p.weight * scores[i].Value
 		}
-		return Score{min(sum/total, 1), shortfalls(inner, scores)}
+		return Score{Value: min(sum/total, 1), Reason: shortfalls(inner, scores)}
 	})
 }
 
@@ -97,7 +97,7 @@ type named struct {
 func (n *named) label() string { return n.name }
 
 func (n *named) Check(ctx context.Context, s Sample[any, any]) error {
-	scope.From(ctx).Part(n.name, 0)
+	scope.Declare(ctx, func(d *scope.Declared) { d.Parts[n.name] = true })
 	return Check(ctx, n.inner, s)
 }
 
@@ -106,7 +106,7 @@ func (n *named) Score(ctx context.Context, s Sample[any, any]) (Score, error) {
 	if err != nil {
 		return Score{}, fmt.Errorf("%s: %w", n.name, err)
 	}
-	scope.From(ctx).Part(n.name, got.Value)
+	got = got.With(Score{Parts: map[string]float64{n.name: got.Value}})
 	if got.Reason != "" {
 		got.Reason = n.name + ": " + got.Reason
 	}
@@ -203,7 +203,7 @@ func (c *combination) Score(ctx context.Context, s Sample[any, any]) (Score, err
 	if failed != nil {
 		return Score{}, failed
 	}
-	return c.merge(scores), nil
+	return c.merge(scores).With(scores...), nil
 }
 
 func byValue(a, b Score) int { return cmp.Compare(a.Value, b.Value) }

@@ -83,12 +83,12 @@ func TestNamedPartsAreAlwaysPresentAndDistinct(t *testing.T) {
 	for name, wrap := range combinators {
 		t.Run(name, func(t *testing.T) {
 			s := wrap(score.Named("recall@5", constant(0.5)))
-			checking, scoring := scope.New(t.Context(), 0, 1), scope.New(t.Context(), 0, 1)
+			checking, declared := scope.WithDeclared(t.Context())
 			require.NoError(t, score.Check(checking, s, pair("", "")))
-			assert.Contains(t, checking.Notes().Parts, "recall@5")
-			_, err := s.Score(scoring, pair("", ""))
+			assert.Contains(t, declared.Parts, "recall@5")
+			got, err := s.Score(t.Context(), pair("", ""))
 			require.NoError(t, err)
-			assert.Equal(t, 0.5, scoring.Notes().Parts["recall@5"])
+			assert.Equal(t, 0.5, got.Parts["recall@5"])
 
 			refused(t, score.All(s, score.Named("recall@5", constant(1))), pair("", ""), "two scorers give the metric score.recall@5")
 			refused(t, score.Named("recall@5", s), pair("", ""), "two scorers give")

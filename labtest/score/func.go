@@ -6,6 +6,7 @@ import (
 	"reflect"
 
 	"github.com/golabtest/go-labtest/internal/record"
+	"github.com/golabtest/go-labtest/internal/scope"
 )
 
 // Func makes a scorer of a function that returns a score from 0 to 1. It is
@@ -56,7 +57,7 @@ func SampleFunc[I, O any](f func(context.Context, Sample[I, O]) (Score, error)) 
 	if f == nil {
 		return misused("score.SampleFunc: the function is nil: pass one that returns a Score")
 	}
-	return &typed[I, O]{name: "SampleFunc", f: func(ctx context.Context, s Sample[I, O], _ answers) (Score, error) {
+	return &typed[I, O]{name: "SampleFunc", returnsScore: true, f: func(ctx context.Context, s Sample[I, O], _ answers) (Score, error) {
 		return f(ctx, s)
 	}}
 }
@@ -65,11 +66,16 @@ func SampleFunc[I, O any](f func(context.Context, Sample[I, O]) (Score, error)) 
 type typed[I, O any] struct {
 	name string
 	f    func(context.Context, Sample[I, O], answers) (Score, error)
+	// returnsScore is set if the user's function makes the whole Score.
+	returnsScore bool
 }
 
 func (t *typed[I, O]) label() string { return t.name }
 
-func (t *typed[I, O]) Check(_ context.Context, s Sample[any, any]) error {
+func (t *typed[I, O]) Check(ctx context.Context, s Sample[any, any]) error {
+	if t.returnsScore {
+		scope.Declare(ctx, func(d *scope.Declared) { d.Open = true })
+	}
 	_, err := t.convert(&s)
 	return err
 }

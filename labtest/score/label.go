@@ -29,7 +29,7 @@ func (c *classifier) Check(ctx context.Context, s Sample[any, any]) error {
 		return err
 	}
 	expected := labelText(answersOf(&s).at(0))
-	scope.From(ctx).Classified(expected, expected)
+	scope.Declare(ctx, func(d *scope.Declared) { d.Labels[expected] = true })
 	return nil
 }
 
@@ -42,7 +42,7 @@ func (c *classifier) Score(ctx context.Context, s Sample[any, any]) (Score, erro
 	if got.Value == 1 {
 		expected = actual // which may be one of Accepted
 	}
-	scope.From(ctx).Classified(expected, actual)
+	got.Label = &Classification{Expected: expected, Actual: actual}
 	return got, nil
 }
 

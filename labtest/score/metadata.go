@@ -33,7 +33,7 @@ func (t *tracer[T]) Score(ctx context.Context, s Sample[any, any]) (Score, error
 	}
 	// One empty trace may be right. Only the whole run can tell it from a lost one.
 	used := s.Trace.Usage
-	scope.From(ctx).Traced(len(s.Trace.ToolCalls)+len(s.Trace.Documents) > 0 || used != trace.Usage{})
+	scope.From(ctx).ReadTrace(len(s.Trace.ToolCalls)+len(s.Trace.Documents) > 0 || used != trace.Usage{})
 	return t.grade(want, s.Trace), nil
 }
 

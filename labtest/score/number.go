@@ -134,24 +134,25 @@ func (r *reader[A]) best(s *Sample[any, any], grade func(expected A) Score) (Sco
 }
 
 func (r *reader[A]) Check(ctx context.Context, s Sample[any, any]) error {
-	scope.From(ctx).Read(true)
+	scope.Declare(ctx, func(d *scope.Declared) { d.Readable = true })
 	if _, err := r.best(&s, func(A) Score { return hit }); err != nil {
 		return err
 	}
 	return checkOutput(r.name, s.Actual, r.text)
 }
 
-func (r *reader[A]) Score(ctx context.Context, s Sample[any, any]) (Score, error) {
+func (r *reader[A]) Score(_ context.Context, s Sample[any, any]) (Score, error) {
 	text, ok := r.text(s.Actual)
 	if !ok {
 		return Score{}, errNotText(r.name, "output", s.Actual)
 	}
 	actual, ok := r.read(text)
-	scope.From(ctx).Read(ok)
-	return r.best(&s, func(expected A) Score {
+	got, err := r.best(&s, func(expected A) Score {
 		if !ok {
 			return miss("no %s could be read from the output", r.what)
 		}
 		return r.grade(expected, actual)
 	})
+	got.Readable = &ok
+	return got, err
 }

@@ -108,14 +108,13 @@ func TestLastNumberTakesGoNumbers(t *testing.T) {
 
 func TestUnreadableOutputsAreCountedApart(t *testing.T) {
 	for output, readable := range map[string]bool{"7": true, "8": true, "no idea": false} {
-		call := scope.New(t.Context(), 0, 1)
-		_, err := score.LastNumber().Score(call, pair("7", output))
+		got, err := score.LastNumber().Score(t.Context(), pair("7", output))
 		require.NoError(t, err)
-		assert.Equal(t, &readable, call.Notes().Readable, output)
+		assert.Equal(t, &readable, got.Readable, output)
 	}
-	call := scope.New(t.Context(), 0, 1)
+	call, declared := scope.WithDeclared(t.Context())
 	require.NoError(t, score.Check(call, score.LastNumber(), pair("7", "")))
-	assert.NotNil(t, call.Notes().Readable, "the check declares the metric")
+	assert.True(t, declared.Readable, "the check declares the metric")
 	refused(t, score.LastNumber(), pair("seven", "7"), `no number in the expected output "seven"`)
 }
 

@@ -2,7 +2,10 @@ package score
 
 import (
 	"context"
+	"reflect"
+	"strings"
 
+	"github.com/golabtest/go-labtest/internal/scope"
 	"github.com/golabtest/go-labtest/labtest/trace"
 )
 
@@ -22,7 +25,31 @@ type Sample[I, O any] struct {
 type Score struct {
 	Value  float64 // from 0, wrong, to 1, right
 	Reason string  // explains a miss
+
+	// Parts holds named scores from 0 to 1. The mean of each becomes the metric
+	// score.<name>. A case that lacks a part counts there as an error does.
+	Parts map[string]float64
+	// Label is set by a classifier, and gives the metrics accuracy, kappa and f1.
+	Label *Classification
+	// Turn is the first turn of a conversation that went wrong, and Step the
+	// first of Trace.Steps. They count from 1, and are 0 if none is to blame.
+	Turn, Step int
+	// Readable is set by a scorer that looks for an answer in the output, and
+	// says whether it found one. It gives the metric unreadable.
+	Readable *bool
+	// Expected is what the output was compared with, if that is not the case's
+	// own expected output. Reports show it in that one's place.
+	Expected any
+
+	// NotApplicable says that the scorer has nothing to grade in this case, so
+	// Value means nothing. A case to which nothing applies is an error.
+	NotApplicable bool
+	// Skipped names the parts that do not apply. The case leaves their means.
+	Skipped []string
 }
+
+// Classification is the label that a case should have had, and the one it got.
+type Classification struct{ Expected, Actual string }
 
 // A Scorer grades outputs. It is called from many goroutines. An error means
 // that the output could not be graded, which is never the same as a 0.
@@ -40,8 +67,21 @@ type Checker interface {
 
 // Check calls the Check method of s, if it has one.
 func Check(ctx context.Context, s Scorer, sample Sample[any, any]) error {
+	scope.Declare(ctx, func(d *scope.Declared) { d.Open = d.Open || !builtIn(s) })
 	if c, ok := s.(Checker); ok {
 		return c.Check(ctx, sample)
 	}
 	return nil
 }
+
+// builtIn reports whether a scorer is one of this module's, each of which
+// declares the metrics that it gives.
+func builtIn(s Scorer) bool {
+	t := reflect.TypeOf(s)
+	if t != nil && t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	return t != nil && strings.HasPrefix(t.PkgPath(), modulePath) && !strings.HasSuffix(t.PkgPath(), "_test")
+}
+
+var modulePath = strings.TrimSuffix(reflect.TypeFor[Score]().PkgPath(), "labtest/score")

@@ -109,20 +109,20 @@ func TestLabelNotesTheClassification(t *testing.T) {
 	for _, c := range []struct {
 		scorer score.Scorer
 		sample sample
-		want   scope.Label
+		want   score.Classification
 	}{
-		{score.Label(), pair("refund", " billing\n"), scope.Label{Expected: "refund", Actual: "billing"}},
-		{score.Label(), pair(true, false), scope.Label{Expected: "true", Actual: "false"}},
-		{score.Label(), pair("refund", ""), scope.Label{Expected: "refund", Actual: "(empty)"}},
-		{score.Label(), sample{Expected: "a", Accepted: []any{"b"}, Actual: "b"}, scope.Label{Expected: "b", Actual: "b"}},
-		{score.IgnoreCase(score.After("label:", score.Label())), pair("Spam", "Label: SPAM."), scope.Label{Expected: "spam", Actual: "spam"}},
+		{score.Label(), pair("refund", " billing\n"), score.Classification{Expected: "refund", Actual: "billing"}},
+		{score.Label(), pair(true, false), score.Classification{Expected: "true", Actual: "false"}},
+		{score.Label(), pair("refund", ""), score.Classification{Expected: "refund", Actual: "(empty)"}},
+		{score.Label(), sample{Expected: "a", Accepted: []any{"b"}, Actual: "b"}, score.Classification{Expected: "b", Actual: "b"}},
+		{score.IgnoreCase(score.After("label:", score.Label())), pair("Spam", "Label: SPAM."), score.Classification{Expected: "spam", Actual: "spam"}},
 	} {
-		call := scope.New(t.Context(), 0, 1)
+		call, declared := scope.WithDeclared(t.Context())
 		require.NoError(t, score.Check(call, c.scorer, c.sample))
-		require.NotNil(t, call.Notes().Label, "the check declares the metrics")
+		require.NotEmpty(t, declared.Labels, "the check declares the metrics")
 		got, err := c.scorer.Score(call, c.sample)
 		require.NoError(t, err)
-		assert.Equal(t, c.want, *call.Notes().Label)
+		assert.Equal(t, c.want, *got.Label)
 		assert.Equal(t, c.want.Expected == c.want.Actual, got.Value == 1)
 	}
 	refused(t, score.All(score.Label(), score.Label()), pair("a", "a"), "two scorers give the metric macro_f1")

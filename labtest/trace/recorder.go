@@ -37,10 +37,9 @@ func (r *Recorder) Trace() Trace {
 	if r.trace == nil {
 		return Trace{}
 	}
-	t := *r.trace
+	t := FromSteps(slices.Clone(r.trace.Steps))
+	t.Usage, t.FirstToken, t.Replayed = r.trace.Usage, r.trace.FirstToken, r.trace.Replayed
 	t.Usage.Incomplete = t.Usage.Incomplete || r.unpriced && t.Usage.HasCost
-	t.ToolCalls, t.Documents, t.Turns = slices.Clone(t.ToolCalls), slices.Clone(t.Documents), slices.Clone(t.Turns)
-	t.TurnEnds = slices.Clone(t.TurnEnds)
 	return t
 }
 

@@ -4,11 +4,15 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
+
+	"github.com/golabtest/go-labtest/internal/steps"
 )
 
 // Trace is what an agent reported during one call.
 type Trace struct {
+	Steps     []Step     // in order of start; the four lists below are read from them
 	ToolCalls []ToolCall // in the order reported
 	Documents []Document // in the order reported, best first
 	Turns     []Turn     // the transcript, if the call was a conversation
@@ -46,6 +50,7 @@ type Turn struct {
 // unknown is not zero.
 type Usage struct {
 	TokensIn, TokensOut int
+	TokensCached        int // the part of TokensIn that was read from a cache
 	CostUSD             float64
 	HasTokens, HasCost  bool
 	// Incomplete is set when part of the spending is unknown; see [Unmetered].
@@ -54,7 +59,9 @@ type Usage struct {
 
 // Tool reports a tool call.
 func Tool(ctx context.Context, call ToolCall) {
-	update(ctx, func(t *Trace) { t.ToolCalls = append(t.ToolCalls, call) })
+	update(ctx, func(t *Trace) {
+		t.Steps = append(t.Steps, steps.FromLists([]steps.ToolCall{steps.ToolCall(call)}, nil, nil)...)
+	})
 }
 
 // Args renders a tool's arguments as JSON, for [ToolCall.Arguments]. A value
@@ -69,14 +76,25 @@ func Args(v any) string {
 
 // Retrieved reports documents that the agent retrieved, best first.
 func Retrieved(ctx context.Context, docs ...Document) {
-	update(ctx, func(t *Trace) { t.Documents = append(t.Documents, docs...) })
+	var documents []steps.Document
+	for _, d := range docs {
+		documents = append(documents, steps.Document(d))
+	}
+	update(ctx, func(t *Trace) { t.Steps = append(t.Steps, steps.FromLists(nil, documents, nil)...) })
 }
 
 // Exchanged reports one turn of a conversation.
 func Exchanged(ctx context.Context, turn Turn) {
 	update(ctx, func(t *Trace) {
-		t.Turns = append(t.Turns, turn)
-		t.TurnEnds = append(t.TurnEnds, TurnEnd{len(t.ToolCalls), len(t.Documents)})
+		// The turn adopts the steps since the last one.
+		at := len(t.Steps)
+		for at > 0 && t.Steps[at-1].Parent == steps.NoParent && t.Steps[at-1].Turn == nil {
+			at--
+		}
+		t.Steps = slices.Insert(t.Steps, at, steps.FromLists(nil, nil, []steps.Turn{steps.Turn(turn)})...)
+		for i := at + 1; i < len(t.Steps); i++ {
+			t.Steps[i].Parent = at
+		}
 	})
 }
 

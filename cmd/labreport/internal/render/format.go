@@ -13,6 +13,7 @@ import (
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/page"
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/sheet"
 	"github.com/golabtest/go-labtest/internal/record"
+	"github.com/golabtest/go-labtest/internal/stream"
 )
 
 // A Format is one way to write a T. Write is given a buffered writer, must not
@@ -29,7 +30,7 @@ type Formats[T any] []Format[T]
 // Reports holds the formats of a report.
 var Reports = Formats[record.Report]{
 	{"text", []string{".txt"}, reportText},
-	{"json", []string{".json"}, reportJSON},
+	{"json", []string{".json"}, stream.WriteReport},
 	{"markdown", []string{".md", ".markdown"}, markdown.Report},
 	{"html", []string{".html", ".htm"}, page.Report},
 	{"junit", []string{".xml"}, junit.Report},

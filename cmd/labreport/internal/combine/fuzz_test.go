@@ -1,4 +1,4 @@
-package stream_test
+package combine_test
 
 import (
 	"bytes"
@@ -15,6 +15,7 @@ import (
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/stream"
 	"github.com/golabtest/go-labtest/internal/testkit/streamtest"
+	"github.com/golabtest/go-labtest/scenario"
 )
 
 func FuzzStream(f *testing.F) {
@@ -26,7 +27,7 @@ func FuzzStream(f *testing.F) {
 }
 
 func FuzzReport(f *testing.F) {
-	f.Add(minimalReport)
+	f.Add(`{"schema": 1, "runs": [{"name": "TestBot", "cases": [{"name": "a", "score": 0.5}]}]}`)
 	shard := func(i int) string { return streamtest.Of(streamtest.Run("TestBot", "pwe", streamtest.Shard(i, 2))) }
 	f.Add(saved(f, read(f, shard(0)+shard(1))))
 	fuzz(f)
@@ -59,7 +60,7 @@ func survives(t *testing.T, input string) {
 		return
 	}
 	report = combine.Join([]*record.Report{report}, combine.Options{})
-	if report.Verdict == pass {
+	if report.Verdict == scenario.Pass {
 		require.NotEmpty(t, report.Runs)
 		require.Empty(t, report.Problems)
 	}
@@ -70,4 +71,12 @@ func survives(t *testing.T, input string) {
 	require.Equal(t, report.Verdict, again.Verdict)
 	d := diff.Reports(diff.Side{Report: report}, diff.Side{Report: again}, combine.Choice{}, 0.02)
 	require.NoError(t, render.Diffs[0].Write(io.Discard, d))
+}
+
+func read(tb testing.TB, text string) *record.Report {
+	spool := new(record.Spool)
+	tb.Cleanup(spool.Close)
+	report, err := stream.Read(strings.NewReader(text), spool)
+	require.NoError(tb, err)
+	return report
 }

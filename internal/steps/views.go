@@ -1,0 +1,65 @@
+package steps
+
+// ToolCall is a step of kind [Tool], without its place and time.
+type ToolCall struct {
+	Name      string `json:"name"`
+	Arguments string `json:"arguments,omitempty"`
+	Result    string `json:"result,omitempty"`
+	Error     string `json:"error,omitempty"`
+}
+
+// TurnEnd is how many tool calls and documents there were when a turn ended.
+type TurnEnd struct{ ToolCalls, Documents int }
+
+// ToolCalls returns the tool calls among the steps, in order.
+func ToolCalls(list []Step) (calls []ToolCall) {
+	for i := range list {
+		if s := &list[i]; s.Kind == Tool {
+			calls = append(calls, ToolCall{s.Name, s.Arguments, s.Result, s.Error})
+		}
+	}
+	return calls
+}
+
+// Documents returns the documents of every retrieval, in order.
+func Documents(list []Step) (documents []Document) {
+	for i := range list {
+		documents = append(documents, list[i].Documents...)
+	}
+	return documents
+}
+
+// Turns returns the turns of the conversation, and where each ended. A turn
+// comes before its own steps, so it ends where the next begins or its children do.
+func Turns(list []Step) (turns []Turn, ends []TurnEnd) {
+	var seen TurnEnd
+	turnAt := NoParent
+	for i := range list {
+		s := &list[i]
+		if s.Kind == Tool {
+			seen.ToolCalls++
+		}
+		seen.Documents += len(s.Documents)
+		if s.Turn != nil {
+			turns, ends, turnAt = append(turns, *s.Turn), append(ends, seen), i
+		} else if turnAt != NoParent && s.Parent >= turnAt {
+			ends[len(ends)-1] = seen
+		}
+	}
+	return turns, ends
+}
+
+// FromLists returns the steps for a record of version 1, which kept three flat
+// lists and not which turn a tool call belonged to.
+func FromLists(calls []ToolCall, documents []Document, turns []Turn) (list []Step) {
+	for _, turn := range turns {
+		list = append(list, Step{Kind: Span, Name: "turn", Parent: NoParent, Turn: &turn})
+	}
+	if len(documents) > 0 {
+		list = append(list, Step{Kind: Retrieval, Name: "retrieval", Parent: NoParent, Documents: documents})
+	}
+	for _, c := range calls {
+		list = append(list, Step{Kind: Tool, Name: c.Name, Parent: NoParent, Arguments: c.Arguments, Result: c.Result, Error: c.Error})
+	}
+	return list
+}
