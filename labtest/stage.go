@@ -71,7 +71,7 @@ func newStage(tb testing.TB) *stage {
 	if s.bench != nil && (s.plan.Ordinal > 0 || s.bench.N == 0) {
 		s.refuse(errors.New("a benchmark can have only one b.Loop, and each labtest run is one: give each its own b.Run, outside any loop of yours"))
 	}
-	if settings.Flag("test.v") == "test2json" {
+	if settings.JSON() {
 		s.writers = map[*record.Run]*record.Writer{}
 	}
 	if s.writers != nil || s.settings.Resume != "" {
