@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/golabtest/go-labtest/cmd/labreport/internal/history"
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render"
 	"github.com/golabtest/go-labtest/internal/record"
 )
@@ -26,7 +27,7 @@ func TestHistory(t *testing.T) {
 	d.write("results/scenario/metrics/list.json", `[1, 2]`)
 	d.write("results/future.json", `{"schema": 9}`)
 
-	h := decode[record.History](t, d.run(0, "history", "-format", "json").Stdout)
+	h := decode[history.History](t, d.run(0, "history", "-format", "json").Stdout)
 	require.Len(t, h.Series, 1)
 	s := h.Series[0]
 	require.Len(t, s.Points, 4)
@@ -46,7 +47,7 @@ func TestHistory(t *testing.T) {
 	assert.Regexp(t, `2030-05-06 07:08:09 +abc123 +pass +0.500 .* model=small`, text)
 	assert.Contains(t, text, "warning: the dataset changed")
 
-	chosen := decode[record.History](t, d.run(0, "history", "-tag", "model=small", "-metric", "passed", "-format", "json").Stdout).Series[0]
+	chosen := decode[history.History](t, d.run(0, "history", "-tag", "model=small", "-metric", "passed", "-format", "json").Stdout).Series[0]
 	require.Len(t, chosen.Points, 2)
 	assert.Equal(t, 3.0, *chosen.Points[1].Value)
 	for _, format := range render.Histories {
@@ -57,7 +58,7 @@ func TestHistory(t *testing.T) {
 func TestHistoryLeavesOutAcceptedGoldens(t *testing.T) {
 	d := newDesk(t)
 	d.stream("results/a.jsonl", run("TestBot", "pp", tag("model", "small"), func(r *record.Run) { r.Cases[0].Updated = true }))
-	s := decode[record.History](t, d.run(0, "history", "-format", "json").Stdout).Series[0]
+	s := decode[history.History](t, d.run(0, "history", "-format", "json").Stdout).Series[0]
 	assert.True(t, s.Points[0].Partial)
 	assert.Empty(t, s.ByTag)
 }

@@ -18,8 +18,8 @@ type Side struct {
 	*record.Report
 }
 
-func (s Side) origin() record.Origin {
-	return record.Origin{File: s.File, Started: s.Started, Commit: s.Commit, Verdict: s.Verdict}
+func (s Side) origin() Origin {
+	return Origin{File: s.File, Started: s.Started, Commit: s.Commit, Verdict: s.Verdict}
 }
 
 // holes returns the problems, no worse than worst, that may have kept runs out of
@@ -34,13 +34,13 @@ func (s Side) holes(side string, worst scenario.Verdict) (notes []string) {
 }
 
 // Reports compares the chosen runs. A score may fall by margin.
-func Reports(before, after Side, choice combine.Choice, margin float64) *record.Diff {
-	d := &record.Diff{Schema: record.DiffSchema, Margin: margin, Old: before.origin(), New: after.origin()}
+func Reports(before, after Side, choice combine.Choice, margin float64) *Diff {
+	d := &Diff{Schema: Schema, Margin: margin, Old: before.origin(), New: after.origin()}
 	for _, p := range pair(pooled(choice.Pick(before.Runs)), pooled(choice.Pick(after.Runs))) {
 		d.Runs = append(d.Runs, compare(p[0], p[1], margin))
 	}
 	order := []scenario.Verdict{scenario.Fail, scenario.Inconclusive, scenario.Pass, ""}
-	slices.SortStableFunc(d.Runs, func(a, b *record.RunDiff) int {
+	slices.SortStableFunc(d.Runs, func(a, b *RunDiff) int {
 		return cmp.Or(slices.Index(order, a.Verdict)-slices.Index(order, b.Verdict), len(b.Changes.Broken)-len(a.Changes.Broken))
 	})
 
@@ -69,11 +69,11 @@ func Reports(before, after Side, choice combine.Choice, margin float64) *record.
 	return d
 }
 
-func compare(before, after *record.Run, margin float64) *record.RunDiff {
+func compare(before, after *record.Run, margin float64) *RunDiff {
 	run := cmp.Or(after, before)
-	d := &record.RunDiff{Name: run.Name, Package: run.Package, Ordinal: run.Ordinal, Agent: run.Agent, Old: before, New: after}
+	d := &RunDiff{Name: run.Name, Package: run.Package, Ordinal: run.Ordinal, Agent: run.Agent, Old: before, New: after}
 	for _, name := range record.Numbers(run, cmp.Or(before, after)) {
-		d.Metrics = append(d.Metrics, record.MetricDiff{Name: name, Old: number(before, name), New: number(after, name)})
+		d.Metrics = append(d.Metrics, MetricDiff{Name: name, Old: number(before, name), New: number(after, name)})
 	}
 	switch {
 	case before == nil:

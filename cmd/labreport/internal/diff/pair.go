@@ -121,7 +121,7 @@ func withFingerprints(before, after *record.Run) *record.Run {
 }
 
 // moved returns the cases whose score changed, the largest fall first.
-func moved(before, after *record.Run, changes record.Changes) (cases []record.CaseDiff) {
+func moved(before, after *record.Run, changes record.Changes) (cases []CaseDiff) {
 	olds, news := trials(before), trials(after)
 	for _, name := range slices.Concat(changes.Broken, changes.Fixed) {
 		if olds[name] == nil || news[name] == nil {
@@ -129,13 +129,13 @@ func moved(before, after *record.Run, changes record.Changes) (cases []record.Ca
 		}
 		oldMean, oldLow, oldHigh := scores(before, olds[name])
 		newMean, newLow, newHigh := scores(after, news[name])
-		c := record.CaseDiff{Name: name, OldScore: oldMean, NewScore: newMean, Old: oldLow, New: newHigh}
+		c := CaseDiff{Name: name, OldScore: oldMean, NewScore: newMean, Old: oldLow, New: newHigh}
 		if c.Broken() {
 			c.Old, c.New = oldHigh, newLow
 		}
 		cases = append(cases, c)
 	}
-	slices.SortStableFunc(cases, func(a, b record.CaseDiff) int {
+	slices.SortStableFunc(cases, func(a, b CaseDiff) int {
 		return cmp.Compare(a.NewScore-a.OldScore, b.NewScore-b.OldScore)
 	})
 	return cases

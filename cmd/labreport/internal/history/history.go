@@ -28,8 +28,8 @@ type entry struct {
 
 // Read finds the reports and streams under dir, and follows the chosen runs by
 // a metric. With no metric named, each run is followed by its main one.
-func Read(dir string, choice combine.Choice, metric string) (*record.History, error) {
-	h := &record.History{Schema: record.HistorySchema}
+func Read(dir string, choice combine.Choice, metric string) (*History, error) {
+	h := &History{Schema: Schema}
 	if _, err := os.ReadDir(dir); err != nil {
 		return nil, fmt.Errorf("%w: name the folder that holds the reports, or make some with labreport run", err)
 	}
@@ -130,9 +130,9 @@ func lines(runs []*record.Run) [][]*record.Run {
 	return groups
 }
 
-func series(runs []*record.Run, found map[*record.Run]entry, metric string) record.Series {
+func series(runs []*record.Run, found map[*record.Run]entry, metric string) Series {
 	last := runs[len(runs)-1]
-	s := record.Series{Name: last.Name, Package: last.Package, Ordinal: last.Ordinal, Agent: last.Agent, Kind: last.Kind, Metric: metric}
+	s := Series{Name: last.Name, Package: last.Package, Ordinal: last.Ordinal, Agent: last.Agent, Kind: last.Kind, Metric: metric}
 	if names := record.Numbers(runs...); metric == "" && len(names) > 0 {
 		s.Metric = names[0]
 	}
@@ -140,7 +140,7 @@ func series(runs []*record.Run, found map[*record.Run]entry, metric string) reco
 	dataset := ""
 	for _, r := range runs {
 		e := found[r]
-		p := record.Point{
+		p := Point{
 			File: e.file, Started: e.when, Commit: e.commit, Verdict: r.Verdict, Note: r.VerdictNote,
 			Metrics: r.Metrics, Tags: r.Tags, Dataset: r.Dataset,
 			Partial: r.Subset != "" || r.Shard != nil && !r.Shard.Whole || r.Unsound != "" || r.Stopped != "" && r.Early == nil ||
@@ -166,7 +166,7 @@ func series(runs []*record.Run, found map[*record.Run]entry, metric string) reco
 		s.Points = append(s.Points, p)
 	}
 	for _, tag := range slices.SortedFunc(maps.Keys(byTag), func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }) {
-		s.ByTag = append(s.ByTag, record.TagSpread{Key: tag[0], Value: tag[1], Spread: record.NewSpread(s.Metric, byTag[tag])})
+		s.ByTag = append(s.ByTag, TagSpread{Key: tag[0], Value: tag[1], Spread: record.NewSpread(s.Metric, byTag[tag])})
 	}
 	return s
 }

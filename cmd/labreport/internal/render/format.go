@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/golabtest/go-labtest/cmd/labreport/internal/diff"
+	"github.com/golabtest/go-labtest/cmd/labreport/internal/history"
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/junit"
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/markdown"
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/page"
@@ -38,7 +40,7 @@ var Reports = Formats[record.Report]{
 }
 
 // Diffs holds the formats of a diff.
-var Diffs = Formats[record.Diff]{
+var Diffs = Formats[diff.Diff]{
 	{"text", []string{".txt"}, diffText},
 	{"json", []string{".json"}, diffJSON},
 	{"markdown", []string{".md", ".markdown"}, markdown.Diff},
@@ -46,7 +48,7 @@ var Diffs = Formats[record.Diff]{
 }
 
 // Histories holds the formats of a history.
-var Histories = Formats[record.History]{
+var Histories = Formats[history.History]{
 	{"text", []string{".txt"}, historyText},
 	{"json", []string{".json"}, historyJSON},
 	{"html", []string{".html", ".htm"}, page.History},

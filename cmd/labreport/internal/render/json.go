@@ -3,22 +3,24 @@ package render
 import (
 	"io"
 
+	"github.com/golabtest/go-labtest/cmd/labreport/internal/diff"
+	"github.com/golabtest/go-labtest/cmd/labreport/internal/history"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/stream"
 )
 
-func diffJSON(w io.Writer, d *record.Diff) error {
+func diffJSON(w io.Writer, d *diff.Diff) error {
 	type savedCase struct {
-		record.CaseDiff
+		diff.CaseDiff
 		Old record.SavedCase `json:"old"`
 		New record.SavedCase `json:"new"`
 	}
 	type savedRun struct {
-		*record.RunDiff
+		*diff.RunDiff
 		Cases stream.Array `json:"cases"`
 	}
 	return stream.WriteJSON(w, struct {
-		*record.Diff
+		*diff.Diff
 		Runs stream.Array `json:"runs"`
 	}{d, stream.Array{Length: len(d.Runs), Element: func(i int) any {
 		run := d.Runs[i]
@@ -31,4 +33,4 @@ func diffJSON(w io.Writer, d *record.Diff) error {
 	}}})
 }
 
-func historyJSON(w io.Writer, h *record.History) error { return stream.WriteJSON(w, h) }
+func historyJSON(w io.Writer, h *history.History) error { return stream.WriteJSON(w, h) }

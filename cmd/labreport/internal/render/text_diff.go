@@ -7,12 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/golabtest/go-labtest/cmd/labreport/internal/diff"
 	"github.com/golabtest/go-labtest/internal/explain"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/safetext"
 )
 
-func diffText(w io.Writer, d *record.Diff) error {
+func diffText(w io.Writer, d *diff.Diff) error {
 	p := newPen(w)
 	p.lines(0, "old: "+originText(d.Old)+"\nnew: "+originText(d.New)+"\n")
 	for _, r := range d.Runs {
@@ -36,7 +37,7 @@ func diffText(w io.Writer, d *record.Diff) error {
 	return p.err
 }
 
-func originText(o record.Origin) string {
+func originText(o diff.Origin) string {
 	words := []string{o.File}
 	if !o.Started.IsZero() {
 		words = append(words, o.Started.Local().Format(textTime))
@@ -47,7 +48,7 @@ func originText(o record.Origin) string {
 	return safetext.Line(strings.Join(append(words, "verdict "+string(o.Verdict)), ", "))
 }
 
-func (p *pen) changes(r *record.RunDiff) {
+func (p *pen) changes(r *diff.RunDiff) {
 	// A run's main metrics are always shown. Any other is if it moved, though the
 	// finer figures of latency always do.
 	rows := [][]string{{"metric", "old", "new", "change"}}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/golabtest/go-labtest/cmd/labreport/internal/history"
 	"github.com/golabtest/go-labtest/internal/explain"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/safetext"
@@ -20,7 +21,7 @@ const (
 	trendPoints = 60
 )
 
-func historyText(w io.Writer, h *record.History) error {
+func historyText(w io.Writer, h *history.History) error {
 	p := newPen(w)
 	for i, s := range h.Series {
 		if i > 0 {
@@ -59,7 +60,7 @@ func (p *pen) warnings(depth int, warnings []string) {
 	}
 }
 
-func pointCells(metric string, p record.Point) []string {
+func pointCells(metric string, p history.Point) []string {
 	interval := ""
 	if in := p.Interval; in != nil {
 		interval = fmt.Sprintf("[%s, %s]", explain.Number(metric, in.Low), explain.Number(metric, in.High))
@@ -79,7 +80,7 @@ func pointCells(metric string, p record.Point) []string {
 
 // trendText plots the latest whole runs on one line, with a bar where the
 // dataset changed.
-func trendText(s record.Series) string {
+func trendText(s history.Series) string {
 	var values []float64
 	changes := map[int]bool{}
 	for _, p := range s.Points {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/golabtest/go-labtest/cmd/labreport/internal/diff"
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/outline"
 	"github.com/golabtest/go-labtest/internal/explain"
 	"github.com/golabtest/go-labtest/internal/record"
@@ -21,12 +22,12 @@ const (
 
 // Diff writes a diff: its verdict, a table of its runs, and then each run's
 // regressions and other changes, as far as they fit.
-func Diff(w io.Writer, diff *record.Diff) error {
+func Diff(w io.Writer, all *diff.Diff) error {
 	var d document
-	d.say("## "+badge(diff.Verdict)+" · labtest diff", code(diff.VerdictNote),
-		"- Old: "+code(outline.Origin(diff.Old))+"\n- New: "+code(outline.Origin(diff.New)))
-	d.problems(diff.Problems)
-	if runs := diff.Runs; len(runs) > 0 {
+	d.say("## "+badge(all.Verdict)+" · labtest diff", code(all.VerdictNote),
+		"- Old: "+code(outline.Origin(all.Old))+"\n- New: "+code(outline.Origin(all.New)))
+	d.problems(all.Problems)
+	if runs := all.Runs; len(runs) > 0 {
 		d.WriteString(head("Verdict", "Run", "Agent", "Old score", "New score", "Change", "Regressed", "Improved"))
 		d.fill(tableEnd, len(runs), "more run", func(i int) string { return diffOverview(runs[i]) })
 		d.WriteString("\n")
@@ -35,16 +36,16 @@ func Diff(w io.Writer, diff *record.Diff) error {
 	return d.writeTo(w)
 }
 
-func diffBadge(r *record.RunDiff) string {
+func diffBadge(r *diff.RunDiff) string {
 	if r.Verdict == "" {
 		return "➖ NOT JUDGED"
 	}
 	return badge(r.Verdict)
 }
 
-func diffOverview(r *record.RunDiff) string {
+func diffOverview(r *diff.RunDiff) string {
 	var before, after, change, broken, fixed string
-	if i := slices.IndexFunc(r.Metrics, func(m record.MetricDiff) bool { return m.Name == "score" }); i >= 0 {
+	if i := slices.IndexFunc(r.Metrics, func(m diff.MetricDiff) bool { return m.Name == "score" }); i >= 0 {
 		before, after, change = outline.Change(r.Metrics[i])
 	}
 	if g := r.Gate; g != nil {
@@ -57,13 +58,13 @@ func diffOverview(r *record.RunDiff) string {
 	return row(diffBadge(r), code(outline.Title(r.Name, r.Ordinal)), code(outline.Agent(r.Agent)), before, after, change, broken, fixed)
 }
 
-func diffAccount(r *record.RunDiff) string {
+func diffAccount(r *diff.RunDiff) string {
 	var d document
 	d.say(strings.TrimSpace("### "+diffBadge(r)+" "+code(outline.Title(r.Name, r.Ordinal))+" "+code(outline.Agent(r.Agent))), code(r.VerdictNote))
 	d.caveats(outline.DiffCaveats(r))
 
-	broken := slices.DeleteFunc(slices.Clone(r.Cases), func(c record.CaseDiff) bool { return !c.Broken() })
-	fixed := slices.DeleteFunc(slices.Clone(r.Cases), record.CaseDiff.Broken)
+	broken := slices.DeleteFunc(slices.Clone(r.Cases), func(c diff.CaseDiff) bool { return !c.Broken() })
+	fixed := slices.DeleteFunc(slices.Clone(r.Cases), diff.CaseDiff.Broken)
 	slices.Reverse(fixed)
 	if len(broken) > 0 {
 		rerun := explain.Rerun(&r.New.Plan, &r.New.Cases[broken[0].New])
@@ -87,7 +88,7 @@ func diffAccount(r *record.RunDiff) string {
 	return d.String()
 }
 
-func moved(r *record.RunDiff, cases []record.CaseDiff) string {
+func moved(r *diff.RunDiff, cases []diff.CaseDiff) string {
 	brief := func(text string) string {
 		return code(safetext.Clip(strings.Join(strings.Fields(text), " "), maxOutput))
 	}

@@ -3,6 +3,7 @@ package outline
 import (
 	"fmt"
 
+	"github.com/golabtest/go-labtest/cmd/labreport/internal/diff"
 	"github.com/golabtest/go-labtest/internal/explain"
 	"github.com/golabtest/go-labtest/internal/record"
 )
@@ -46,7 +47,7 @@ func Labels(r *record.Run) []string {
 }
 
 // DiffCaveats lists the caveats of both sides of a diff.
-func DiffCaveats(d *record.RunDiff) []Caveat {
+func DiffCaveats(d *diff.RunDiff) []Caveat {
 	var list []Caveat
 	add := func(side string, run *record.Run) {
 		if run != nil {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/golabtest/go-labtest/cmd/labreport/internal/diff"
 	"github.com/golabtest/go-labtest/internal/explain"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/scenario"
@@ -120,13 +121,13 @@ func Unpaired(c *record.Changes) []List {
 }
 
 // Origin says where one side of a diff came from.
-func Origin(o record.Origin) string {
+func Origin(o diff.Origin) string {
 	facts := append(Stamp(o.Started, o.Commit), "its own verdict: "+string(o.Verdict.And(scenario.Pass)))
 	return o.File + " (" + strings.Join(facts, ", ") + ")"
 }
 
 // Change writes a metric in two runs, and the difference.
-func Change(m record.MetricDiff) (before, after, change string) {
+func Change(m diff.MetricDiff) (before, after, change string) {
 	before, after = "–", "–"
 	if m.Old != nil {
 		before = Metric(m.Name, *m.Old)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/golabtest/go-labtest/cmd/labreport/internal/diff"
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/outline"
 	"github.com/golabtest/go-labtest/internal/record"
 )
@@ -16,7 +17,7 @@ type diffView struct {
 }
 
 type runDiffView struct {
-	*record.RunDiff
+	*diff.RunDiff
 	ID, Tone, Word string
 	Open           bool
 	Note           string // unless the gate says the same
@@ -28,7 +29,7 @@ type runDiffView struct {
 }
 
 // Diff writes a diff as a page.
-func Diff(w io.Writer, d *record.Diff) error {
+func Diff(w io.Writer, d *diff.Diff) error {
 	view := diffView{Problems: newProblems(d.Problems), Banner: banner{
 		Title: outline.Word(d.Verdict) + " · labtest diff", Tone: tone(d.Verdict), Word: outline.Word(d.Verdict),
 		Note:  cmp.Or(d.VerdictNote, fmt.Sprintf("no score fell by more than %g", d.Margin)),
@@ -46,7 +47,7 @@ func Diff(w io.Writer, d *record.Diff) error {
 	return write(w, "diff", view, tables)
 }
 
-func newRunDiffView(run *record.RunDiff) runDiffView {
+func newRunDiffView(run *diff.RunDiff) runDiffView {
 	v := runDiffView{
 		RunDiff: run, Tone: "none", Word: "NOT JUDGED", Note: run.VerdictNote,
 		Caveats: outline.DiffCaveats(run), Unpaired: outline.Unpaired(&run.Changes),
@@ -75,7 +76,7 @@ func newRunDiffView(run *record.RunDiff) runDiffView {
 }
 
 // diffTable shows the old and the new run as two agents.
-func diffTable(id string, run *record.RunDiff) *table {
+func diffTable(id string, run *diff.RunDiff) *table {
 	t := &table{id: id, runs: []*record.Run{run.Old, run.New}, Agents: []string{"Old", "New"}, Reference: new(0), Scored: true, Diff: true}
 	for _, c := range run.Cases {
 		moved := outline.Fixed

@@ -4,6 +4,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/golabtest/go-labtest/cmd/labreport/internal/history"
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/outline"
 	"github.com/golabtest/go-labtest/internal/explain"
 	"github.com/golabtest/go-labtest/internal/record"
@@ -19,7 +20,7 @@ type historyView struct {
 }
 
 type seriesView struct {
-	record.Series
+	history.Series
 	ID              string
 	Trend           *trend
 	Recent, Earlier []pointView // the newest first
@@ -27,7 +28,7 @@ type seriesView struct {
 }
 
 type pointView struct {
-	record.Point
+	history.Point
 	Text, Aside string
 	Labels      []string
 }
@@ -61,7 +62,7 @@ type dot struct {
 type segment struct{ From, To dot }
 
 // History writes a history as a page.
-func History(w io.Writer, h *record.History) error {
+func History(w io.Writer, h *history.History) error {
 	view := historyView{Warnings: h.Warnings}
 	files := map[string]bool{}
 	for i, s := range h.Series {
@@ -82,7 +83,7 @@ func History(w io.Writer, h *record.History) error {
 	return write(w, "history", view, nil)
 }
 
-func newPointView(metric string, p record.Point) pointView {
+func newPointView(metric string, p history.Point) pointView {
 	v := pointView{Point: p, Text: "–", Aside: outline.Bracket(metric, p.Interval), Labels: pairs(p.Tags)}
 	if p.Value != nil {
 		v.Text = outline.Metric(metric, *p.Value)
@@ -90,7 +91,7 @@ func newPointView(metric string, p record.Point) pointView {
 	return v
 }
 
-func newTrend(s *record.Series) *trend {
+func newTrend(s *history.Series) *trend {
 	var values []float64
 	for _, p := range s.Points {
 		if p.Value != nil {
@@ -140,14 +141,14 @@ func newTrend(s *record.Series) *trend {
 	return t
 }
 
-func dateLabel(s *record.Series, p record.Point) string {
+func dateLabel(s *history.Series, p history.Point) string {
 	if s.Points[len(s.Points)-1].Started.Sub(s.Points[0].Started).Hours() < 24 {
 		return p.Started.UTC().Format("15:04")
 	}
 	return p.Started.UTC().Format("Jan 2")
 }
 
-func spreads(s *record.Series) []spreadView {
+func spreads(s *history.Series) []spreadView {
 	var values []float64
 	for _, t := range s.ByTag {
 		values = append(values, t.Min, t.Max)

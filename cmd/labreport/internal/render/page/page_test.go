@@ -21,6 +21,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/golabtest/go-labtest/cmd/labreport/internal/history"
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/page"
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/sample"
 	"github.com/golabtest/go-labtest/internal/record"
@@ -30,14 +31,14 @@ import (
 // How the pages look and behave is tested in a browser, in compat/browser.
 
 func TestHostileTextOpensNoElement(t *testing.T) {
-	history := sample.History()
-	s, h := &history.Series[0], sample.Hostile
-	history.Warnings, s.Name, s.Agent, s.Package, s.Metric, s.Warnings, s.ByTag[0].Value = []string{h}, h, h, h, h, []string{h}, h
-	s.Points[0] = record.Point{File: h, Commit: h, Verdict: sample.Hostile, Note: h, Value: new(1.0), Tags: map[string]string{h: h}}
+	past := sample.History()
+	s, h := &past.Series[0], sample.Hostile
+	past.Warnings, s.Name, s.Agent, s.Package, s.Metric, s.Warnings, s.ByTag[0].Value = []string{h}, h, h, h, h, []string{h}, h
+	s.Points[0] = history.Point{File: h, Commit: h, Verdict: sample.Hostile, Note: h, Value: new(1.0), Tags: map[string]string{h: h}}
 	for name, html := range map[string]string{
 		"report":  sample.Rendered(t, page.Report, sample.Nasty(t)),
 		"diff":    sample.Rendered(t, page.Diff, sample.NastyDiff(t)),
-		"history": sample.Rendered(t, page.History, history),
+		"history": sample.Rendered(t, page.History, past),
 	} {
 		assert.Contains(t, html, "pwned", name)
 		assert.Empty(t, regexp.MustCompile(`.{0,40}(<img|<!--|[\x00\x1b\x16\x{202e}]|ZgotmplZ)`).FindAllString(html, 3), name)
@@ -149,9 +150,9 @@ func TestAnyNumberIsDrawnWithinItsPlot(t *testing.T) {
 		r.Worst = map[string]float64{metric: finite()}
 		in := &record.Interval{Low: finite(), High: finite()}
 		r.Gates = []record.Gate{{Verdict: scenario.Fail, Metric: metric, Op: ">=", Want: new(x()), Value: new(x()), Interval: in}}
-		history := &record.History{Series: []record.Series{{Metric: metric, Points: []record.Point{{Value: new(finite()), Interval: in}, {Value: new(finite())}}}}}
+		past := &history.History{Series: []history.Series{{Metric: metric, Points: []history.Point{{Value: new(finite()), Interval: in}, {Value: new(finite())}}}}}
 
-		html := sample.Rendered(t, page.Report, sample.Report([]*record.Run{r})) + sample.Rendered(t, page.History, history)
+		html := sample.Rendered(t, page.Report, sample.Report([]*record.Run{r})) + sample.Rendered(t, page.History, past)
 		for _, m := range place.FindAllStringSubmatch(html, -1) {
 			if p, err := strconv.ParseFloat(m[1], 64); err != nil || !(p >= 0 && p <= 100) {
 				rt.Fatalf("%s is off the plot", m[0])

@@ -7,24 +7,25 @@ import (
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/combine"
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/diff"
+	"github.com/golabtest/go-labtest/cmd/labreport/internal/history"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/scenario"
 )
 
 // Diff compares two reports as labreport does by default.
-func Diff(before, after *record.Report) *record.Diff {
+func Diff(before, after *record.Report) *diff.Diff {
 	return diff.Reports(diff.Side{File: "main.json", Report: before}, diff.Side{File: "branch.json", Report: after}, combine.Choice{}, 0.02)
 }
 
 // Regression returns a diff in which one run got worse, one has disappeared and
 // one is new.
-func Regression(tb testing.TB) *record.Diff {
+func Regression(tb testing.TB) *diff.Diff {
 	good := Concluded(Shop(tb, record.Plan{Name: "TestSupportBot", Agent: "bot", Rules: []string{"score >= 0.85"}}, 2, 0.05, 350))
 	return Diff(Report(append(good, Conversations(tb)...)), Report(append(FailedGate(tb), Scenario(tb)...)))
 }
 
 // NastyDiff returns a diff in which every text is [Hostile].
-func NastyDiff(tb testing.TB) *record.Diff {
+func NastyDiff(tb testing.TB) *diff.Diff {
 	before := Nasty(tb)
 	before.Runs[0].Cases[0].Score, before.Runs[0].Cases[0].Status = 1, record.Passed
 	d := Diff(before, Nasty(tb))
@@ -35,15 +36,15 @@ func NastyDiff(tb testing.TB) *record.Diff {
 
 // History returns twenty runs of one test. The eighth is partial, and the
 // dataset changes at the thirteenth.
-func History() *record.History {
-	s := record.Series{
+func History() *history.History {
+	s := history.Series{
 		Name: "TestSupportBot", Package: "example.com/shop/bot", Agent: "bot", Kind: record.Eval, Metric: "score",
 		Warnings: []string{"the dataset changed once, so scores before and after do not compare"},
 	}
 	byPrompt := map[string][]float64{}
 	for i := range 20 {
 		score, prompt := 0.78+0.05*float64(i/7)+0.025*math.Sin(float64(i)*2), fmt.Sprint("v", 5+i/7)
-		p := record.Point{
+		p := history.Point{
 			File: fmt.Sprintf("results/%d.json", i), Started: Started.AddDate(0, 0, i-20), Commit: fmt.Sprintf("%x", 0x4f2c9a17be03d+i*0x7d3b9e1f0a45),
 			Verdict: scenario.Pass, Note: fmt.Sprintf("score %.3f, want >= 0.8", score), Tags: map[string]string{"prompt": prompt},
 			Value: &score, Interval: &record.Interval{Low: score - 0.07, High: score + 0.05}, DatasetChanged: i == 12, Partial: i == 7,
@@ -59,7 +60,7 @@ func History() *record.History {
 		}
 	}
 	for _, prompt := range []string{"v5", "v6", "v7"} {
-		s.ByTag = append(s.ByTag, record.TagSpread{Key: "prompt", Value: prompt, Spread: record.NewSpread("score", byPrompt[prompt])})
+		s.ByTag = append(s.ByTag, history.TagSpread{Key: "prompt", Value: prompt, Spread: record.NewSpread("score", byPrompt[prompt])})
 	}
-	return &record.History{Schema: record.HistorySchema, Series: []record.Series{s}}
+	return &history.History{Schema: history.Schema, Series: []history.Series{s}}
 }

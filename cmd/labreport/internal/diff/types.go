@@ -1,13 +1,14 @@
-package record
+package diff
 
 import (
 	"time"
 
+	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/scenario"
 )
 
-// DiffSchema is the version of the JSON form of a [Diff].
-const DiffSchema = 1
+// Schema is the version of the JSON form of a [Diff].
+const Schema = 1
 
 // Diff is how the runs of one report differ from those of an older one.
 type Diff struct {
@@ -18,7 +19,7 @@ type Diff struct {
 	Old         Origin           `json:"old"`
 	New         Origin           `json:"new"`
 	// Problems holds what keeps the diff from passing, apart from its runs.
-	Problems []Problem `json:"problems,omitempty"`
+	Problems []record.Problem `json:"problems,omitempty"`
 	// Runs has the worst verdicts first.
 	Runs []*RunDiff `json:"-"` // written one case at a time, as "runs"
 }
@@ -41,13 +42,13 @@ type RunDiff struct {
 	Verdict     scenario.Verdict `json:"verdict,omitempty"`
 	VerdictNote string           `json:"verdict_note"`
 	// Gate is the rule of NoRegression, where both runs have scores.
-	Gate    *Gate        `json:"gate,omitempty"`
-	Changes Changes      `json:"changes"`
-	Metrics []MetricDiff `json:"metrics"` // the numbers of either run, score first
+	Gate    *record.Gate   `json:"gate,omitempty"`
+	Changes record.Changes `json:"changes"`
+	Metrics []MetricDiff   `json:"metrics"` // the numbers of either run, score first
 
 	// Old is nil for a new run, and New for one that has disappeared.
-	Old *Run `json:"-"`
-	New *Run `json:"-"`
+	Old *record.Run `json:"-"`
+	New *record.Run `json:"-"`
 	// Cases holds the cases whose score moved: the largest fall first, and the
 	// largest rise last.
 	Cases []CaseDiff `json:"-"` // written with their text, as "cases"
@@ -65,7 +66,7 @@ type CaseDiff struct {
 	Name     string  `json:"name"`
 	OldScore float64 `json:"old_score"`
 	NewScore float64 `json:"new_score"`
-	// Old and New are arguments for [Run.Case] of the two runs: the trials that
+	// Old and New are arguments for [record.Run.Case] of the two runs: the trials that
 	// show the change best.
 	Old int `json:"-"`
 	New int `json:"-"`
