@@ -32,7 +32,7 @@ func TestChoiceReads(t *testing.T) {
 		"I":   {"Answer: I", "(I)"},
 	} {
 		for _, output := range outputs {
-			assert.Equal(t, score.Score{Value: 1}, grade(t, score.Choice(), pair(expected, output)), "%s in %q", expected, output)
+			assert.Equal(t, readAndRight, grade(t, score.Choice(), pair(expected, output)), "%s in %q", expected, output)
 			assert.Contains(t, grade(t, score.Choice(), pair("Z", output)).Reason, "expected Z")
 		}
 	}

@@ -40,7 +40,9 @@ func TestCombinators(t *testing.T) {
 		"the scorer scored 0.25, and must score 0": {score.Not(constant(0.25)), 0.75},
 		"tone scored 0": {score.Mean(score.Weight(3, score.Contains()), score.Weight(1, score.Named("tone", constant(0)))), 0.75},
 	} {
-		assert.Equal(t, score.Score{Value: c.want, Reason: reason}, grade(t, c.scorer, x))
+		got := grade(t, c.scorer, x)
+		assert.Equal(t, c.want, got.Value, reason)
+		assert.Equal(t, reason, got.Reason)
 	}
 	thirds := score.Mean(score.Weight(0.1, constant(1)), score.Weight(0.2, constant(1)), score.Weight(0.3, constant(1)))
 	assert.Equal(t, score.Score{Value: 1}, grade(t, thirds, x), "rounding must not fail a perfect output")

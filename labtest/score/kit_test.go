@@ -15,6 +15,9 @@ import (
 
 type sample = score.Sample[any, any]
 
+// readAndRight is the score of an output in which the right answer was found.
+var readAndRight = score.Score{Value: 1, Readable: new(true)}
+
 func pair(expected, actual any) sample { return sample{Expected: expected, Actual: actual} }
 
 // grade scores a sample that the scorer must accept, and holds every miss to

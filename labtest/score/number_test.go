@@ -51,8 +51,8 @@ func TestLastNumberReads(t *testing.T) {
 		"12345678901234567": {"12,345,678,901,234,567", "12345678901234567.0"},
 	} {
 		for _, output := range outputs {
-			assert.Equal(t, score.Score{Value: 1}, grade(t, score.LastNumber(), pair(expected, output)), "%s in %q", expected, output)
-			assert.Equal(t, score.Score{Value: 1}, grade(t, score.LastNumber(), pair(output, expected)), "%q as the expected text", output)
+			assert.Equal(t, readAndRight, grade(t, score.LastNumber(), pair(expected, output)), "%s in %q", expected, output)
+			assert.Equal(t, readAndRight, grade(t, score.LastNumber(), pair(output, expected)), "%q as the expected text", output)
 		}
 	}
 }

@@ -27,7 +27,9 @@ func TestEveryComparer(t *testing.T) {
 	const right, other = "(B) 12 Paris", "(C) 7 Rome"
 	for name, s := range comparers {
 		t.Run(name, func(t *testing.T) {
-			assert.Equal(t, score.Score{Value: 1}, grade(t, s, pair(right, right)))
+			same := grade(t, s, pair(right, right))
+			assert.Equal(t, 1.0, same.Value)
+			assert.Empty(t, same.Reason)
 			assert.Equal(t, 1.0, grade(t, s, pair(city(right), city(right))).Value)
 			assert.Equal(t, 1.0, grade(t, s, pair([]byte(right), json.RawMessage(right))).Value)
 			assert.Less(t, grade(t, s, pair(right, other)).Value, 0.5)

@@ -1,0 +1,155 @@
+// Package reasoning separates a model's answer from the thinking that it did
+// aloud. Open models that are served without a reasoning parser leave both in
+// one text, and an answer that was only considered must not be graded.
+package reasoning
+
+import (
+	"context"
+	"regexp"
+	"strings"
+)
+
+// markers are the patterns that open and close each kind of reasoning.
+var markers = []struct{ open, close string }{
+	{`<think>`, `</think>`},
+	{`<thinking>`, `</thinking>`},
+	{`<thought>`, `</thought>`},
+	{`\[think\]`, `\[/think\]`},
+	{ // gpt-oss writes to channels, of which only the final one is the answer.
+		`(?:<\|start\|>assistant)?<\|channel\|>(?:analysis|commentary)`,
+		`<\|channel\|>final(?: ?<\|constrain\|>\w+)? ?<\|message\|>`,
+	},
+}
+
+// A kind is a compiled marker. Open matches only at the start of a text.
+type kind struct{ open, close *regexp.Regexp }
+
+// quoted matches the places in which a tag is only text: a JSON string, and code.
+const quoted = `[{\[:,]\s*"(?:[^"\\\n]|\\.)*"|` + "```(?s:.*?)```|`[^`\n]*`"
+
+var (
+	kinds, anyTag = compile()
+	// landmark has a first group if it is a tag.
+	landmark = regexp.MustCompile(`(` + anyTag.String() + `)|` + quoted)
+
+	// A tag is the subject of a sentence if it is in quotes, or between words.
+	wordBefore = regexp.MustCompile(`\pL $`)
+	wordAfter  = regexp.MustCompile(`^(?: \p{Ll}|[.,;:)…]|</|$)`)
+
+	endOfTurn = regexp.MustCompile(`<\|(?:return|end)\|>\s*$`)
+)
+
+func compile() (kinds []kind, anyTag *regexp.Regexp) {
+	var tags []string
+	for _, m := range markers {
+		kinds = append(kinds, kind{
+			open:  regexp.MustCompile(`(?i)^\s*` + m.open),
+			close: regexp.MustCompile(`(?i)` + m.close),
+		})
+		tags = append(tags, m.open, m.close)
+	}
+	return kinds, regexp.MustCompile(`(?i:` + strings.Join(tags, "|") + `)`)
+}
+
+// Strip returns the answer in a text, and whether there was reasoning beside it.
+// A text with no reasoning comes back unchanged.
+//
+// Reasoning runs from an opening tag to its closing one, or to the end if it was
+// cut off. Some chat templates put the opening tag in the prompt, so all that
+// comes before a lone closing tag is reasoning too. A tag in a JSON string or in
+// code, or one that a sentence only mentions, is ordinary text.
+func Strip(text string) (answer string, found bool) {
+	if !HasTag(text) {
+		return text, false
+	}
+	var kept strings.Builder
+	rest, from := text, 0 // rest[:from] has been searched, and is answer so far
+	openerMentioned := false
+	for {
+		at := landmark.FindStringSubmatchIndex(rest[from:])
+		if at == nil {
+			break
+		}
+		start, end := from+at[0], from+at[1]
+		from = end
+		if at[2] < 0 {
+			continue
+		}
+		_, opens := opening(rest[start:end])
+		switch {
+		case isMention(rest[:start], rest[end:]):
+			openerMentioned = opens
+		case opens:
+			kept.WriteString(rest[:start])
+			rest, _ = skipBlock(rest[start:])
+			from, found = 0, true
+		case openerMentioned:
+			openerMentioned = false
+		default:
+			kept.Reset()
+			rest, from, found = rest[end:], 0, true
+		}
+	}
+	if !found {
+		return text, false
+	}
+	return strings.TrimSpace(kept.String() + endOfTurn.ReplaceAllString(rest, "")), true
+}
+
+// StripLeading removes only the reasoning with which a text opens, which nothing
+// that the text quotes can forge. It reports false if that reasoning never ends.
+func StripLeading(text string) (rest string, ended bool) {
+	for {
+		if _, opens := opening(text); !opens {
+			return text, true
+		}
+		if text, ended = skipBlock(text); !ended {
+			return "", false
+		}
+	}
+}
+
+// HasTag reports whether a text holds a tag of reasoning, even as a mention.
+func HasTag(text string) bool {
+	return strings.ContainsAny(text, "<[") && anyTag.MatchString(text)
+}
+
+// opening returns the kind of reasoning with which a text starts.
+func opening(text string) (kind, bool) {
+	for _, k := range kinds {
+		if k.open.MatchString(text) {
+			return k, true
+		}
+	}
+	return kind{}, false
+}
+
+// skipBlock returns what follows the reasoning with which a text starts.
+func skipBlock(text string) (rest string, ended bool) {
+	k, _ := opening(text)
+	if end := k.close.FindStringIndex(text); end != nil {
+		return text[end[1]:], true
+	}
+	return "", false
+}
+
+func isMention(before, after string) bool {
+	const near = 8 // bytes, enough for a letter and a space
+	before, after = before[max(0, len(before)-near):], after[:min(len(after), near)]
+	for _, mark := range []string{`"`, `'`} {
+		if strings.HasSuffix(before, mark) && strings.HasPrefix(after, mark) {
+			return true
+		}
+	}
+	return wordBefore.MatchString(before) && wordAfter.MatchString(after)
+}
+
+type keepKey struct{}
+
+// Keep asks a model client to leave the reasoning in its reply. A judge does so
+// because its model may quote a closing tag from the text that it grades, and
+// the real verdict would then be dropped as reasoning.
+func Keep(ctx context.Context) context.Context { return context.WithValue(ctx, keepKey{}, true) }
+
+// Kept reports whether ctx comes from [Keep].
+func Kept(ctx context.Context) bool { return ctx.Value(keepKey{}) != nil }
