@@ -3,6 +3,8 @@ package wire
 import (
 	"regexp"
 	"strings"
+
+	"github.com/golabtest/go-labtest/internal/secret"
 )
 
 // textField finds the strings that model APIs add to from event to event. It
@@ -27,9 +29,9 @@ type thread struct {
 	pieces []*string // in held events
 }
 
-// NewSplicer returns a Splicer that masks what [Secrets.Redact] does.
-func NewSplicer(s Secrets) *Splicer {
-	return &Splicer{forms: s.forms(distinctive), fields: map[string]*thread{}}
+// NewSplicer returns a Splicer that masks what [secret.Values.Redact] does.
+func NewSplicer(s secret.Values) *Splicer {
+	return &Splicer{forms: s.Forms(), fields: map[string]*thread{}}
 }
 
 // Add takes the next event, and returns those that can now be handed on.
@@ -108,7 +110,7 @@ func (t *thread) text() string {
 
 // mask replaces a stretch of the text, and returns where the text goes on.
 func (t *thread) mask(start, end int) int {
-	offset, mask := len(t.gone), Mask
+	offset, mask := len(t.gone), secret.Mask
 	start = max(start, offset)
 	for _, p := range t.pieces {
 		from, to := max(start-offset, 0), min(end-offset, len(*p))
@@ -117,5 +119,5 @@ func (t *thread) mask(start, end int) int {
 			*p, mask = (*p)[:from]+mask+(*p)[to:], ""
 		}
 	}
-	return start + len(Mask)
+	return start + len(secret.Mask)
 }
