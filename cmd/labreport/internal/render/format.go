@@ -83,5 +83,6 @@ func (fs Formats[T]) ForFile(path string) (Format[T], error) {
 		}
 		known = append(known, f.Extensions[0])
 	}
-	return Format[T]{}, fmt.Errorf("cannot tell the format of %q: end its name with one of %s", path, strings.Join(known, ", "))
+	return Format[T]{}, fmt.Errorf("cannot tell the format of %q: end its name with one of %s",
+		path, strings.Join(known, ", "))
 }

@@ -70,7 +70,8 @@ func (p *pen) verdict(v scenario.Verdict, note string) string {
 }
 
 func (p *pen) heading(id record.Identity) {
-	p.lines(0, strings.TrimSpace(p.style(safetext.Line(id.String()), color.Bold)+"  "+p.style(safetext.Line(id.Package), color.Faint)))
+	name := p.style(safetext.Line(id.String()), color.Bold)
+	p.lines(0, strings.TrimSpace(name+"  "+p.style(safetext.Line(id.Package), color.Faint)))
 }
 
 // pairs writes a labelled list, in as many lines as it needs.

@@ -54,7 +54,8 @@ func (p *pen) changes(r *diff.RunDiff) {
 	rows := [][]string{{"metric", "old", "new", "change"}}
 	for _, m := range r.Metrics {
 		both := m.Old != nil && m.New != nil
-		minor := both && *m.Old == *m.New || r.New.Kind.Scored() && (strings.HasPrefix(m.Name, "latency_") || strings.HasPrefix(m.Name, "score_"))
+		minor := both && *m.Old == *m.New ||
+			r.New.Kind.Scored() && (strings.HasPrefix(m.Name, "latency_") || strings.HasPrefix(m.Name, "score_"))
 		if minor && !slices.Contains(record.Headlines, m.Name) || len(rows) > textMetrics {
 			continue
 		}

@@ -43,7 +43,8 @@ func historyText(w io.Writer, h *history.History) error {
 		if len(s.ByTag) > 0 {
 			rows = [][]string{{"by tag", "runs", "mean", "sd", "min", "max"}}
 			for _, t := range s.ByTag {
-				rows = append(rows, append([]string{t.Key + "=" + t.Value, explain.Count(t.Runs)}, spreadCells(t.Spread)...))
+				row := []string{t.Key + "=" + t.Value, explain.Count(t.Runs)}
+				rows = append(rows, append(row, spreadCells(t.Spread)...))
 			}
 			p.lines(0, "")
 			p.table(rows)
@@ -106,5 +107,6 @@ func trendText(s history.Series) string {
 		}
 		plot = append(plot, levels[int(math.Round(height*float64(len(levels)-1)))])
 	}
-	return fmt.Sprintf("%s %s  low %s, high %s", safetext.Line(s.Metric), string(plot), explain.Number(s.Metric, low), explain.Number(s.Metric, high))
+	return fmt.Sprintf("%s %s  low %s, high %s",
+		safetext.Line(s.Metric), string(plot), explain.Number(s.Metric, low), explain.Number(s.Metric, high))
 }

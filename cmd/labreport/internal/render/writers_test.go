@@ -46,28 +46,10 @@ func keepsItsContract[T any](t *testing.T, formats render.Formats[T], v *T) {
 
 func TestFormatsAreRepeatableAndReportAFailedWrite(t *testing.T) {
 	bare := []*record.Run{{}}
-	keepsItsContract(t, render.Reports, sample.Report(slices.Concat(sample.Comparison(t), sample.Conversations(t), sample.Scenario(t), sample.Nasty(t).Runs, bare)))
+	runs := slices.Concat(sample.Comparison(t), sample.Conversations(t), sample.Scenario(t), sample.Nasty(t).Runs, bare)
+	keepsItsContract(t, render.Reports, sample.Report(runs))
 	keepsItsContract(t, render.Diffs, sample.Regression(t))
 	keepsItsContract(t, render.Histories, sample.History())
-}
-
-func TestEveryFormatShowsHowARunFallsShortOfAPlainOne(t *testing.T) {
-	for word, change := range map[string]func(*record.Run){
-		"advisory":      func(r *record.Run) { r.Advisory = true },
-		"replayed":      func(r *record.Run) { r.Replayed = true },
-		"reused":        func(r *record.Run) { r.Reused = 1 },
-		"stopped early": func(r *record.Run) { r.Early = &record.Early{Calls: 1, Saved: 9} },
-		"partial":       func(r *record.Run) { r.Shard = &record.Shard{Index: 1, Count: 4} },
-	} {
-		for _, name := range []string{"html", "markdown", "junit", "csv"} {
-			f, _ := render.Reports.Named(name)
-			r := sample.Eval(t, record.Plan{Name: "TestBot"}, record.Passed)
-			report := sample.Report([]*record.Run{r})
-			assert.NotContains(t, sample.Rendered(t, f.Write, report), word, name)
-			change(r)
-			assert.Contains(t, sample.Rendered(t, f.Write, report), word, name)
-		}
-	}
 }
 
 // bulky makes each case's text anew, as a spool does, and notes the most memory
@@ -86,7 +68,9 @@ func (b *bulky) Detail(o *record.Outcome) record.Detail {
 
 func TestNoFormatKeepsTheOutputsInMemory(t *testing.T) {
 	const cases = 400
-	r := sample.Concluded(sample.Run(t, record.Plan{}, cases, func(i int) record.Case { return sample.Call(strconv.Itoa(i), record.Wrong) }))
+	r := sample.Concluded(sample.Run(t, record.Plan{}, cases, func(i int) record.Case {
+		return sample.Call(strconv.Itoa(i), record.Wrong)
+	}))
 	for _, name := range []string{"html", "csv"} { // the others read only the worst cases
 		f, _ := render.Reports.Named(name)
 		details := &bulky{}

@@ -55,12 +55,14 @@ func diffOverview(r *diff.RunDiff) string {
 			change = outline.Estimate("diff", *g.Value, g.Interval)
 		}
 	}
-	return row(diffBadge(r), code(outline.Title(r.Name, r.Ordinal)), code(outline.Agent(r.Agent)), before, after, change, broken, fixed)
+	title, agent := code(outline.Title(r.Name, r.Ordinal)), code(outline.Agent(r.Agent))
+	return row(diffBadge(r), title, agent, before, after, change, broken, fixed)
 }
 
 func diffAccount(r *diff.RunDiff) string {
 	var d document
-	d.say(strings.TrimSpace("### "+diffBadge(r)+" "+code(outline.Title(r.Name, r.Ordinal))+" "+code(outline.Agent(r.Agent))), code(r.VerdictNote))
+	title, agent := code(outline.Title(r.Name, r.Ordinal)), code(outline.Agent(r.Agent))
+	d.say(strings.TrimSpace("### "+diffBadge(r)+" "+title+" "+agent), code(r.VerdictNote))
 	d.caveats(outline.DiffCaveats(r))
 
 	broken := slices.DeleteFunc(slices.Clone(r.Cases), func(c diff.CaseDiff) bool { return !c.Broken() })
@@ -68,7 +70,8 @@ func diffAccount(r *diff.RunDiff) string {
 	slices.Reverse(fixed)
 	if len(broken) > 0 {
 		rerun := explain.Rerun(&r.New.Plan, &r.New.Cases[broken[0].New])
-		d.say(fold(explain.Plural(len(broken), "case")+" regressed", r.Verdict != scenario.Pass, moved(r, broken), fence("sh", rerun)))
+		summary := explain.Plural(len(broken), "case") + " regressed"
+		d.say(fold(summary, r.Verdict != scenario.Pass, moved(r, broken), fence("sh", rerun)))
 	}
 	if len(fixed) > 0 {
 		d.say(fold(explain.Plural(len(fixed), "case")+" improved", false, moved(r, fixed)))

@@ -116,7 +116,9 @@ var longRun = regexp.MustCompile("`{32,}")
 // tamed spells out long runs of backticks. GitHub's parser counts a delimiter
 // only up to a limit, so none could be made long enough to enclose them.
 func tamed(text string) string {
-	return longRun.ReplaceAllStringFunc(text, func(run string) string { return "[" + explain.Plural(len(run), "backtick") + "]" })
+	return longRun.ReplaceAllStringFunc(text, func(run string) string {
+		return "[" + explain.Plural(len(run), "backtick") + "]"
+	})
 }
 
 // backticks returns a run of them that is longer than any in text.

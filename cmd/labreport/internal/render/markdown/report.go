@@ -39,7 +39,9 @@ func Report(w io.Writer, r *record.Report) error {
 	}
 	if len(members) > 0 {
 		d.WriteString(head("Verdict", "Run", "Agent", "Score", "Cases", "Errors", "Latency p95"))
-		d.fill(tableEnd, len(members), "more run", func(i int) string { return overview(members[i].Title(), members[i].run) })
+		d.fill(tableEnd, len(members), "more run", func(i int) string {
+			return overview(members[i].Title(), members[i].run)
+		})
 		d.WriteString("\n")
 	}
 	if rows := outline.Repeats(r); len(rows) > 0 {
@@ -51,7 +53,9 @@ func Report(w io.Writer, r *record.Report) error {
 		})
 		d.WriteString("\n")
 	}
-	d.fill(maxBytes, len(members), "more detailed account", func(i int) string { return account(members[i].Section, members[i].run) })
+	d.fill(maxBytes, len(members), "more detailed account", func(i int) string {
+		return account(members[i].Section, members[i].run)
+	})
 	return d.writeTo(w)
 }
 

@@ -29,11 +29,12 @@ func Caveats(r *record.Run) []Caveat {
 		add(true, "partial", fmt.Sprintf("This is shard %d/%d, without the others.", s.Index, s.Count))
 	}
 	if e := r.Early; e != nil && e.Saved > 0 {
-		add(true, "stopped early", "Its gates were decided with "+explain.Plural(e.Saved, "call")+" to spare, so its figures are estimates.")
+		spare := explain.Plural(e.Saved, "trial")
+		add(true, "stopped early", "Its gates were decided with "+spare+" to spare, so its figures are estimates.")
 	}
 	add(r.Stopped != "", "cut short", r.Stopped)
 	add(r.Replayed, "replayed", "Replies came from recordings, with the latency that they first had.")
-	add(r.Reused > 0, "reused", explain.Plural(r.Reused, "call")+" came from an earlier run, through LABTEST_RESUME.")
+	add(r.Reused > 0, "reused", explain.Plural(r.Reused, "trial")+" came from an earlier run, through LABTEST_RESUME.")
 	return list
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/outline"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/safetext"
+	"github.com/golabtest/go-labtest/internal/steps"
 )
 
 // Limits on the text of cases, in bytes.
@@ -74,22 +75,41 @@ func level(texts []*string, total int) int {
 
 // textsOf returns every text of d, after giving d its own copy of each list.
 func textsOf(d *record.Detail) []*string {
-	d.Accepted, d.ToolCalls = slices.Clone(d.Accepted), slices.Clone(d.ToolCalls)
-	d.Documents, d.Turns = slices.Clone(d.Documents), slices.Clone(d.Turns)
+	d.Accepted, d.Steps = slices.Clone(d.Accepted), slices.Clone(d.Steps)
 	texts := []*string{&d.Input, &d.Expected, &d.Actual, &d.Reason, &d.Error, &d.Source}
 	for i := range d.Accepted {
 		texts = append(texts, &d.Accepted[i])
 	}
-	for i := range d.ToolCalls {
-		c := &d.ToolCalls[i]
-		texts = append(texts, &c.Name, &c.Arguments, &c.Result, &c.Error)
-	}
-	for i := range d.Documents {
-		texts = append(texts, &d.Documents[i].ID, &d.Documents[i].Text)
-	}
-	for i := range d.Turns {
-		t := &d.Turns[i]
-		texts = append(texts, &t.User, &t.Agent, &t.Error)
+	for i := range d.Steps {
+		texts = appendStepTexts(texts, &d.Steps[i])
 	}
 	return texts
+}
+
+func appendStepTexts(texts []*string, s *steps.Step) []*string {
+	texts = append(texts, (*string)(&s.Kind), &s.Name, &s.Arguments, &s.Result, &s.Error)
+	s.Documents = slices.Clone(s.Documents)
+	for i := range s.Documents {
+		texts = append(texts, &s.Documents[i].ID, &s.Documents[i].Text)
+	}
+	if s.Turn != nil {
+		s.Turn = new(*s.Turn)
+		texts = append(texts, &s.Turn.User, &s.Turn.Agent, &s.Turn.Error)
+	}
+	if s.Model == nil {
+		return texts
+	}
+	m := new(*s.Model)
+	s.Model, m.Messages, m.Tools = m, slices.Clone(m.Messages), slices.Clone(m.Tools)
+	for i := range m.Messages {
+		texts = append(texts, &m.Messages[i].Role, &m.Messages[i].Text)
+	}
+	for i := range m.Tools {
+		texts = append(texts, &m.Tools[i])
+	}
+	if m.Reply != nil {
+		m.Reply = new(*m.Reply)
+		texts = append(texts, &m.Reply.Role, &m.Reply.Text)
+	}
+	return append(texts, &m.Finish)
 }

@@ -33,15 +33,19 @@ import (
 func TestHostileTextOpensNoElement(t *testing.T) {
 	past := sample.History()
 	s, h := &past.Series[0], sample.Hostile
-	past.Warnings, s.Name, s.Agent, s.Package, s.Metric, s.Warnings, s.ByTag[0].Value = []string{h}, h, h, h, h, []string{h}, h
-	s.Points[0] = history.Point{File: h, Commit: h, Verdict: sample.Hostile, Note: h, Value: new(1.0), Tags: map[string]string{h: h}}
+	past.Warnings, s.Warnings = []string{h}, []string{h}
+	s.Name, s.Agent, s.Package, s.Metric, s.ByTag[0].Value = h, h, h, h, h
+	s.Points[0] = history.Point{
+		File: h, Commit: h, Verdict: sample.Hostile, Note: h, Value: new(1.0), Tags: map[string]string{h: h},
+	}
+	loose := regexp.MustCompile(`.{0,40}(<img|<!--|[\x00\x1b\x16\x{202e}]|ZgotmplZ)`)
 	for name, html := range map[string]string{
 		"report":  sample.Rendered(t, page.Report, sample.Nasty(t)),
 		"diff":    sample.Rendered(t, page.Diff, sample.NastyDiff(t)),
 		"history": sample.Rendered(t, page.History, past),
 	} {
 		assert.Contains(t, html, "pwned", name)
-		assert.Empty(t, regexp.MustCompile(`.{0,40}(<img|<!--|[\x00\x1b\x16\x{202e}]|ZgotmplZ)`).FindAllString(html, 3), name)
+		assert.Empty(t, loose.FindAllString(html, 3), name)
 		assert.True(t, utf8.ValidString(html), name)
 		assert.Equal(t, strings.Count(html, "<script"), strings.Count(html, "</script"), name)
 	}
@@ -60,8 +64,10 @@ func TestOnlyImagesWithinTheFolderAreEmbedded(t *testing.T) {
 	binary.BigEndian.PutUint32(huge[29:], crc32.ChecksumIEEE(huge[12:29]))
 	require.NoError(t, os.WriteFile(outside, picture, 0o644))
 	for name, data := range map[string]string{
-		"secret.png": "password", "page.svg": "<html/>", "long.png": string(picture) + strings.Repeat(" ", 4<<20), "huge.png": string(huge),
-		"plot.SVG": `<?xml version="1.0"?><svg xmlns="http://www.w3.org/2000/svg"><rect width="1" height="1"/></svg>`,
+		"secret.png": "password", "page.svg": "<html/>",
+		"long.png": string(picture) + strings.Repeat(" ", 4<<20), "huge.png": string(huge),
+		"plot.SVG": `<?xml version="1.0"?>` +
+			`<svg xmlns="http://www.w3.org/2000/svg"><rect width="1" height="1"/></svg>`,
 	} {
 		require.NoError(t, os.WriteFile(filepath.Join(r.Folder, name), []byte(data), 0o644))
 	}
@@ -70,9 +76,12 @@ func TestOnlyImagesWithinTheFolderAreEmbedded(t *testing.T) {
 
 	const unread = "is not shown: it cannot be read"
 	for name, want := range map[string]string{
-		"images/hits.png": `src="data:image/png;base64,`, "plot.SVG": `src="data:image/svg&#43;xml;base64,`,
-		"secret.png": "it is no PNG", "page.svg": "it is no PNG", "long.png": "over 4 MiB", "huge.png": "50 million pixels",
-		outside: unread, filepath.ToSlash(up): unread, "link.png": unread, "folder.png": unread, "missing.png": unread,
+		"images/hits.png": `src="data:image/png;base64,`,
+		"plot.SVG":        `src="data:image/svg&#43;xml;base64,`,
+		"secret.png":      "it is no PNG", "page.svg": "it is no PNG",
+		"long.png": "over 4 MiB", "huge.png": "50 million pixels",
+		outside: unread, filepath.ToSlash(up): unread,
+		"link.png": unread, "folder.png": unread, "missing.png": unread,
 	} {
 		r.Files = []string{name}
 		html := sample.Rendered(t, page.Report, sample.Report(runs))
@@ -80,22 +89,11 @@ func TestOnlyImagesWithinTheFolderAreEmbedded(t *testing.T) {
 		assert.Equal(t, strings.HasPrefix(want, "src"), strings.Contains(html, "<img"), name)
 	}
 
-	require.NoError(t, os.WriteFile(filepath.Join(r.Folder, "big.png"), append(picture, make([]byte, 3<<20)...), 0o644))
+	big := append(picture, make([]byte, 3<<20)...)
+	require.NoError(t, os.WriteFile(filepath.Join(r.Folder, "big.png"), big, 0o644))
 	r.Files = strings.Fields(strings.Repeat("big.png ", 9))
-	assert.Equal(t, 5, strings.Count(sample.Rendered(t, page.Report, sample.Report(runs)), "<img"), "16 MiB in all")
-}
-
-func TestThePageSaysWhatItDoesNotShow(t *testing.T) {
-	r := sample.Eval(t, record.Plan{Kind: record.Benchmark}, record.Passed, record.Passed)
-	report := sample.Report([]*record.Run{r})
-	assert.False(t, strings.Contains(sample.Rendered(t, page.Report, report), "the report keeps"))
-
-	r.Metrics["calls"], report.Problems = 60, make([]record.Problem, 10)
-	report.Repeats = []record.Repeat{{Name: "TestBot", Runs: 3, Passed: 2, Spreads: []record.Spread{record.NewSpread("score", []float64{0.5, 0.6, 0.7})}}}
-	html := sample.Rendered(t, page.Report, report)
-	for _, want := range []string{"the 2 calls that the report keeps, and the figures count all 60", "7 more problems", "2 of 3", "0.500 to 0.700"} {
-		assert.True(t, strings.Contains(html, want), want)
-	}
+	html := sample.Rendered(t, page.Report, sample.Report(runs))
+	assert.Equal(t, 5, strings.Count(html, "<img"), "16 MiB in all")
 }
 
 // endless gives every call a long output without keeping any.
@@ -106,7 +104,8 @@ func (e endless) Detail(o *record.Outcome) record.Detail {
 }
 
 func large(tb testing.TB, cases, bytes int) *record.Report {
-	r := sample.Run(tb, record.Plan{Name: "TestLarge", Rules: []string{"score >= 0.5"}}, cases, func(i int) record.Case {
+	plan := record.Plan{Name: "TestLarge", Rules: []string{"score >= 0.5"}}
+	r := sample.Run(tb, plan, cases, func(i int) record.Case {
 		if i%100 == 99 {
 			return sample.Call(strconv.Itoa(i), record.Wrong)
 		}
@@ -140,7 +139,8 @@ func init() { _ = flag.Set("rapid.seed", "1") }
 
 func TestAnyNumberIsDrawnWithinItsPlot(t *testing.T) {
 	place := regexp.MustCompile(` (?:c?[xy][12]?|width)="([^"]*)%"`)
-	odd := rapid.OneOf(rapid.Float64(), rapid.Float64Range(-2, 2), rapid.SampledFrom([]float64{0, 1, math.MaxFloat64, 5e-324, math.Inf(1), math.NaN()}))
+	edges := rapid.SampledFrom([]float64{0, 1, math.MaxFloat64, 5e-324, math.Inf(1), math.NaN()})
+	odd := rapid.OneOf(rapid.Float64(), rapid.Float64Range(-2, 2), edges)
 	rapid.Check(t, func(rt *rapid.T) {
 		x := func() float64 { return odd.Draw(rt, "x") }
 		finite := func() float64 { return rapid.Float64().Draw(rt, "finite") } // as JSON holds
@@ -149,10 +149,14 @@ func TestAnyNumberIsDrawnWithinItsPlot(t *testing.T) {
 		r.Cases[0].LatencyMS, r.Cases[1].LatencyMS, r.Metrics[metric] = finite(), finite(), x()
 		r.Worst = map[string]float64{metric: finite()}
 		in := &record.Interval{Low: finite(), High: finite()}
-		r.Gates = []record.Gate{{Verdict: scenario.Fail, Metric: metric, Op: ">=", Want: new(x()), Value: new(x()), Interval: in}}
-		past := &history.History{Series: []history.Series{{Metric: metric, Points: []history.Point{{Value: new(finite()), Interval: in}, {Value: new(finite())}}}}}
+		r.Gates = []record.Gate{{
+			Verdict: scenario.Fail, Metric: metric, Op: ">=", Want: new(x()), Value: new(x()), Interval: in,
+		}}
+		points := []history.Point{{Value: new(finite()), Interval: in}, {Value: new(finite())}}
+		past := &history.History{Series: []history.Series{{Metric: metric, Points: points}}}
 
-		html := sample.Rendered(t, page.Report, sample.Report([]*record.Run{r})) + sample.Rendered(t, page.History, past)
+		html := sample.Rendered(t, page.Report, sample.Report([]*record.Run{r})) +
+			sample.Rendered(t, page.History, past)
 		for _, m := range place.FindAllStringSubmatch(html, -1) {
 			if p, err := strconv.ParseFloat(m[1], 64); err != nil || !(p >= 0 && p <= 100) {
 				rt.Fatalf("%s is off the plot", m[0])

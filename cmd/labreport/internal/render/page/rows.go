@@ -14,6 +14,7 @@ import (
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/outline"
 	"github.com/golabtest/go-labtest/internal/explain"
 	"github.com/golabtest/go-labtest/internal/record"
+	"github.com/golabtest/go-labtest/internal/steps"
 )
 
 // table is the data behind one table of cases, as table.js reads it.
@@ -148,6 +149,8 @@ func newCall(agent int, c *record.Case) call {
 		Actual: c.Actual, Reason: c.Reason, Error: c.Error, Facts: factsOf(&c.Extra), Trace: c.Trace,
 	}
 	made.Accepted = nil
+	made.ToolCalls, made.Documents = steps.ToolCalls(c.Steps), steps.Documents(c.Steps)
+	made.Turns, _ = steps.Turns(c.Steps)
 	if c.Answered {
 		made.MS = float32(min(max(c.LatencyMS, 0), math.MaxFloat32))
 	}

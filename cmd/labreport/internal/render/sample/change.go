@@ -14,13 +14,15 @@ import (
 
 // Diff compares two reports as labreport does by default.
 func Diff(before, after *record.Report) *diff.Diff {
-	return diff.Reports(diff.Side{File: "main.json", Report: before}, diff.Side{File: "branch.json", Report: after}, combine.Choice{}, 0.02)
+	old, latest := diff.Side{File: "main.json", Report: before}, diff.Side{File: "branch.json", Report: after}
+	return diff.Reports(old, latest, combine.Choice{}, 0.02)
 }
 
 // Regression returns a diff in which one run got worse, one has disappeared and
 // one is new.
 func Regression(tb testing.TB) *diff.Diff {
-	good := Concluded(Shop(tb, record.Plan{Name: "TestSupportBot", Agent: "bot", Rules: []string{"score >= 0.85"}}, 2, 0.05, 350))
+	plan := record.Plan{Name: "TestSupportBot", Agent: "bot", Rules: []string{"score >= 0.85"}}
+	good := Concluded(Shop(tb, plan, 2, 0.05, 350))
 	return Diff(Report(append(good, Conversations(tb)...)), Report(append(FailedGate(tb), Scenario(tb)...)))
 }
 
@@ -45,9 +47,16 @@ func History() *history.History {
 	for i := range 20 {
 		score, prompt := 0.78+0.05*float64(i/7)+0.025*math.Sin(float64(i)*2), fmt.Sprint("v", 5+i/7)
 		p := history.Point{
-			File: fmt.Sprintf("results/%d.json", i), Started: Started.AddDate(0, 0, i-20), Commit: fmt.Sprintf("%x", 0x4f2c9a17be03d+i*0x7d3b9e1f0a45),
-			Verdict: scenario.Pass, Note: fmt.Sprintf("score %.3f, want >= 0.8", score), Tags: map[string]string{"prompt": prompt},
-			Value: &score, Interval: &record.Interval{Low: score - 0.07, High: score + 0.05}, DatasetChanged: i == 12, Partial: i == 7,
+			File:           fmt.Sprintf("results/%d.json", i),
+			Started:        Started.AddDate(0, 0, i-20),
+			Commit:         fmt.Sprintf("%x", 0x4f2c9a17be03d+i*0x7d3b9e1f0a45),
+			Verdict:        scenario.Pass,
+			Note:           fmt.Sprintf("score %.3f, want >= 0.8", score),
+			Tags:           map[string]string{"prompt": prompt},
+			Value:          &score,
+			Interval:       &record.Interval{Low: score - 0.07, High: score + 0.05},
+			DatasetChanged: i == 12,
+			Partial:        i == 7,
 		}
 		switch {
 		case p.Partial:
@@ -60,7 +69,8 @@ func History() *history.History {
 		}
 	}
 	for _, prompt := range []string{"v5", "v6", "v7"} {
-		s.ByTag = append(s.ByTag, history.TagSpread{Key: "prompt", Value: prompt, Spread: record.NewSpread("score", byPrompt[prompt])})
+		spread := record.NewSpread("score", byPrompt[prompt])
+		s.ByTag = append(s.ByTag, history.TagSpread{Key: "prompt", Value: prompt, Spread: spread})
 	}
 	return &history.History{Schema: history.Schema, Series: []history.Series{s}}
 }

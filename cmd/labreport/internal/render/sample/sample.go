@@ -9,12 +9,14 @@ import (
 	"time"
 
 	"github.com/golabtest/go-labtest/internal/record"
+	"github.com/golabtest/go-labtest/internal/steps"
 	"github.com/golabtest/go-labtest/internal/tally"
 )
 
 // Hostile is text that means something to a terminal, a page, XML, Markdown, a
 // CI system or a spreadsheet. Wherever it gets loose, a test sees "pwned".
-const Hostile = "=1+1 \x1b[31m\x00\x16\xff\u202e\uffff </script><img src=x onerror=\"document.title='pwned'\"> <!-- ]]> " +
+const Hostile = "=1+1 \x1b[31m\x00\x16\xff\u202e\uffff " +
+	"</script><img src=x onerror=\"document.title='pwned'\"> <!-- ]]> " +
 	"[pwned](pwned) @pwned a|b \\| ``` ` [[ATTACHMENT|pwned]]\r\n```\n</details>\n# pwned"
 
 // Started is when every sample began.
@@ -46,7 +48,12 @@ func Concluded(runs ...*record.Run) []*record.Run {
 
 // Report returns the report of concluded runs.
 func Report(runs []*record.Run, problems ...record.Problem) *record.Report {
-	r := &record.Report{Started: Started, Commit: "4f2c9a17be03d55e8a41c7d09b6f3e2a1c8d7b60", Runs: runs, Problems: problems}
+	r := &record.Report{
+		Started:  Started,
+		Commit:   "4f2c9a17be03d55e8a41c7d09b6f3e2a1c8d7b60",
+		Runs:     runs,
+		Problems: problems,
+	}
 	r.Conclude()
 	return r
 }
@@ -82,15 +89,28 @@ func Nasty(tb testing.TB) *record.Report {
 	r := Concluded(Run(tb, plan, 1, func(int) record.Case {
 		c := Call(h, record.Wrong)
 		c.Tags, c.Parts = map[string]string{h: h}, map[string]float64{h: 0.5}
-		c.Detail = record.Detail{Input: h, Expected: h + "?", Actual: h, Reason: h, Error: h, Source: h, Trace: record.Trace{
-			Accepted: []string{h}, ToolCalls: []record.ToolCall{{Name: h, Arguments: h, Result: h, Error: h}},
-			Documents: []record.Document{{ID: h, Text: h}}, Turns: []record.Turn{{User: h, Agent: h, Error: h}}, WrongTurn: 1,
-		}}
+		c.Input, c.Expected, c.Actual, c.Reason, c.Error, c.Source = h, h+"?", h, h, h, h
+		c.Accepted, c.WrongTurn, c.WrongStep = []string{h}, 1, 3
+		said := steps.Message{Role: h, Text: h}
+		c.Steps = []steps.Step{
+			{Kind: steps.Span, Name: h, Parent: steps.NoParent, Turn: &steps.Turn{User: h, Agent: h, Error: h}},
+			{Kind: steps.Model, Name: h, Model: &steps.ModelCall{
+				Messages: []steps.Message{said}, Tools: []string{h}, Reply: &said, Finish: h,
+			}},
+			{Kind: steps.Tool, Name: h, Arguments: h, Result: h, Error: h},
+			{Kind: steps.Retrieval, Name: h, Documents: []steps.Document{{ID: h, Text: h}}},
+			{Kind: h, Name: h},
+		}
 		return c
 	}))[0]
 	r.Package, r.Tags, r.Stopped, r.VerdictNote, r.Metrics[h] = h, map[string]string{h: h}, h, h, h
-	r.Gates = append(r.Gates, record.Gate{Rule: h, Note: h, Verdict: h, Metric: h, Op: h, Want: new(1.0), Value: new(2.0)})
-	s := &record.Run{Plan: record.Plan{Name: h, Kind: record.Scenario}, Result: record.Result{Folder: h, Files: []string{h, h + ".png"}}}
+	r.Gates = append(r.Gates, record.Gate{
+		Rule: h, Note: h, Verdict: h, Metric: h, Op: h, Want: new(1.0), Value: new(2.0),
+	})
+	s := &record.Run{
+		Plan:   record.Plan{Name: h, Kind: record.Scenario},
+		Result: record.Result{Folder: h, Files: []string{h, h + ".png"}},
+	}
 	s.Verdict, s.VerdictNote, s.Summary, s.Metrics = h, h, h, map[string]any{h: h}
 	report := Report([]*record.Run{r, s}, record.Problem{Verdict: h, Note: h, Package: h, Test: h, Output: h})
 	report.Commit = h

@@ -14,25 +14,52 @@ import (
 	"testing"
 
 	"github.com/golabtest/go-labtest/internal/record"
+	"github.com/golabtest/go-labtest/internal/steps"
 	"github.com/golabtest/go-labtest/scenario"
 )
 
-var (
-	products  = []string{"kettle", "toaster", "blender", "desk lamp", "frying pan", "coffee grinder", "doormat", "rice cooker", "wall clock", "teapot"}
-	questions = []struct {
-		topic, name, ask, right, wrong string
-		difficulty                     float64
-	}{
-		{"returns", "refund-window", "How long do I have to return a %s?", "You can return it within 30 days.", "You can return it within two weeks.", 3},
-		{"returns", "opened-box", "Can I return a %s that I have opened?", "Yes, if all of its parts are in the box.", "Only if the box is still sealed.", 2.5},
-		{"shipping", "delivery-time", "When will my %s arrive?", "It arrives in 2 to 4 working days.", "It arrives tomorrow.", 0.4},
-		{"shipping", "abroad", "Do you ship a %s to Norway?", "Yes, for a flat fee of 12 euros.", "Yes, for free.", 1},
-		{"warranty", "warranty-length", "How long is the warranty on a %s?", "The warranty lasts two years.", "The warranty lasts one year.", 0.6},
-		{"warranty", "no-receipt", "My %s broke and I lost the receipt.", "Your order number is enough for a claim.", "A receipt is needed for a claim.", 1.2},
-		{"billing", "invoice", "Where is the invoice for my %s?", "It is under Orders in your account.", "It is in the parcel.", 0.3},
-		{"billing", "charged-twice", "I was charged twice for a %s.", "The second charge lapses within 5 days.", "Please ask your bank.", 0.8},
-	}
-)
+var products = []string{
+	"kettle", "toaster", "blender", "desk lamp", "frying pan",
+	"coffee grinder", "doormat", "rice cooker", "wall clock", "teapot",
+}
+
+var questions = []struct {
+	topic, name, ask, right, wrong string
+	difficulty                     float64
+}{
+	{
+		"returns", "refund-window", "How long do I have to return a %s?",
+		"You can return it within 30 days.", "You can return it within two weeks.", 3,
+	},
+	{
+		"returns", "opened-box", "Can I return a %s that I have opened?",
+		"Yes, if all of its parts are in the box.", "Only if the box is still sealed.", 2.5,
+	},
+	{
+		"shipping", "delivery-time", "When will my %s arrive?",
+		"It arrives in 2 to 4 working days.", "It arrives tomorrow.", 0.4,
+	},
+	{
+		"shipping", "abroad", "Do you ship a %s to Norway?",
+		"Yes, for a flat fee of 12 euros.", "Yes, for free.", 1,
+	},
+	{
+		"warranty", "warranty-length", "How long is the warranty on a %s?",
+		"The warranty lasts two years.", "The warranty lasts one year.", 0.6,
+	},
+	{
+		"warranty", "no-receipt", "My %s broke and I lost the receipt.",
+		"Your order number is enough for a claim.", "A receipt is needed for a claim.", 1.2,
+	},
+	{
+		"billing", "invoice", "Where is the invoice for my %s?",
+		"It is under Orders in your account.", "It is in the parcel.", 0.3,
+	},
+	{
+		"billing", "charged-twice", "I was charged twice for a %s.",
+		"The second charge lapses within 5 days.", "Please ask your bank.", 0.8,
+	},
+}
 
 // ShopCases is how many cases a run of [Shop] has.
 const ShopCases = 80
@@ -48,9 +75,20 @@ func Shop(tb testing.TB, plan record.Plan, seed uint64, wrong, ms float64) *reco
 		c.Input, c.Expected, c.Actual = fmt.Sprintf(q.ask, product), q.right, q.right
 		c.Source, c.Tags = fmt.Sprintf("testdata/support.csv:%d", i+2), map[string]string{"topic": q.topic}
 		c.LatencyMS = ms * math.Exp(0.35*rng.NormFloat64())
-		c.Usage = &record.Usage{TokensIn: 380 + rng.IntN(90), TokensOut: 20 + rng.IntN(30), CostUSD: ms / 1e6, HasTokens: true, HasCost: true}
-		c.ToolCalls = []record.ToolCall{{Name: "search_policy", Arguments: fmt.Sprintf(`{"topic":%q,"product":%q}`, q.topic, product), Result: "1 article"}}
-		c.Documents = []record.Document{{ID: "policy/" + q.topic, Text: q.right}}
+		c.Usage = &record.Usage{
+			TokensIn:  380 + rng.IntN(90),
+			TokensOut: 20 + rng.IntN(30),
+			CostUSD:   ms / 1e6,
+			HasTokens: true,
+			HasCost:   true,
+		}
+		c.Steps = []steps.Step{{
+			Kind: steps.Tool, Name: "search_policy", Parent: steps.NoParent, Result: "1 article",
+			Arguments: fmt.Sprintf(`{"topic":%q,"product":%q}`, q.topic, product),
+		}, {
+			Kind: steps.Retrieval, Name: "retrieval", Parent: steps.NoParent,
+			Documents: []steps.Document{{ID: "policy/" + q.topic, Text: q.right}},
+		}}
 		if rng.Float64() < wrong*q.difficulty {
 			c.Status, c.Score, c.Actual, c.Reason = record.Wrong, 0, q.wrong, "contradicts policy/"+q.topic
 		}
@@ -60,7 +98,8 @@ func Shop(tb testing.TB, plan record.Plan, seed uint64, wrong, ms float64) *reco
 
 // FailedGate returns a run that misses one gate and meets another.
 func FailedGate(tb testing.TB) []*record.Run {
-	r := Shop(tb, record.Plan{Name: "TestSupportBot", Agent: "bot", Rules: []string{"score >= 0.85", "latency_p95_ms <= 800"}}, 4, 0.2, 380)
+	rules := []string{"score >= 0.85", "latency_p95_ms <= 800"}
+	r := Shop(tb, record.Plan{Name: "TestSupportBot", Agent: "bot", Rules: rules}, 4, 0.2, 380)
 	r.Tags = map[string]string{"prompt": "v7"}
 	return Concluded(r)
 }
@@ -68,8 +107,11 @@ func FailedGate(tb testing.TB) []*record.Run {
 // Comparison returns the runs of two agents, the reference last.
 func Comparison(tb testing.TB) []*record.Run {
 	plan := record.Plan{
-		Name: "TestNewPrompt", Kind: record.Compare, Agents: []string{"candidate", "production"}, Reference: "production",
-		Rules: []string{"diff_low >= 0"},
+		Name:      "TestNewPrompt",
+		Kind:      record.Compare,
+		Agents:    []string{"candidate", "production"},
+		Reference: "production",
+		Rules:     []string{"diff_low >= 0"},
 	}
 	candidate, production := plan, plan
 	candidate.Agent, production.Agent = "candidate", "production"
@@ -79,7 +121,14 @@ func Comparison(tb testing.TB) []*record.Run {
 // Conversations returns a run with graded scores, trials, transcripts and
 // errors, which leave its gate open.
 func Conversations(tb testing.TB) []*record.Run {
-	plan := record.Plan{Name: "TestCheckout", Agent: "assistant", Trials: 3, Threshold: 0.7, Rules: []string{"score >= 0.75"}, Parts: []string{"polite", "resolved"}}
+	plan := record.Plan{
+		Name:      "TestCheckout",
+		Agent:     "assistant",
+		Trials:    3,
+		Threshold: 0.7,
+		Rules:     []string{"score >= 0.75"},
+		Parts:     []string{"polite", "resolved"},
+	}
 	rng := rand.New(rand.NewPCG(5, 1))
 	return Concluded(Run(tb, plan, 3*len(products), func(i int) record.Case {
 		product := products[i/3]
@@ -88,17 +137,23 @@ func Conversations(tb testing.TB) []*record.Run {
 			c = Call(c.Name, record.Errored)
 		}
 		c.Input, c.Expected = "Cancel my order of a "+product+".", ""
-		c.Turns = []record.Turn{{User: c.Input, Agent: "Which order number?"}, {User: "It is 4471.", Agent: "Order 4471 is cancelled."}}
+		last := &steps.Turn{User: "It is 4471.", Agent: "Order 4471 is cancelled."}
+		for _, turn := range []*steps.Turn{{User: c.Input, Agent: "Which order number?"}, last} {
+			step := steps.Step{Kind: steps.Span, Name: "turn", Parent: steps.NoParent, Turn: turn}
+			c.Steps = append(c.Steps, step)
+		}
 		if c.Status == record.Errored {
-			c.Turns[1] = record.Turn{User: "It is 4471.", Error: c.Error}
+			last.Agent, last.Error = "", c.Error
 			return c
 		}
-		c.Score, c.LatencyMS, c.Replayed = min(1, 0.55+rng.Float64()*0.55), 900*math.Exp(1.5*rng.NormFloat64()), true
+		c.Score = min(1, 0.55+rng.Float64()*0.55)
+		c.LatencyMS, c.Replayed = 900*math.Exp(1.5*rng.NormFloat64()), true
 		c.Parts = map[string]float64{"polite": 0.9 + rng.Float64()/10, "resolved": c.Score}
 		if c.Score < plan.Threshold {
-			c.Status, c.WrongTurn, c.Turns[1].Agent, c.Reason = record.Wrong, 2, "Order 4417 is cancelled.", "cancelled another order"
+			c.Status, c.WrongTurn, c.Reason = record.Wrong, 2, "cancelled another order"
+			last.Agent = "Order 4417 is cancelled."
 		}
-		c.Actual = c.Turns[1].Agent
+		c.Actual = last.Agent
 		return c
 	}))
 }
@@ -107,10 +162,16 @@ func Conversations(tb testing.TB) []*record.Run {
 func SideBySide(tb testing.TB) []*record.Run {
 	var runs []*record.Run
 	for _, agent := range []string{"formal", "friendly"} {
-		plan := record.Plan{Name: "TestTone", Kind: record.SideBySide, Agent: agent, Agents: []string{"formal", "friendly"}}
+		plan := record.Plan{
+			Name:   "TestTone",
+			Kind:   record.SideBySide,
+			Agent:  agent,
+			Agents: []string{"formal", "friendly"},
+		}
 		runs = append(runs, Run(tb, plan, 3, func(i int) record.Case {
 			c := Call(questions[i].name, record.Passed)
-			c.Score, c.Input, c.Expected, c.Actual = 0, fmt.Sprintf(questions[i].ask, "kettle"), "", questions[i].right
+			c.Input = fmt.Sprintf(questions[i].ask, "kettle")
+			c.Score, c.Expected, c.Actual = 0, "", questions[i].right
 			if c.LatencyMS += float64(40 * i); i == 1 && agent == "friendly" {
 				c.Actual = "Of course! " + c.Actual
 			}
@@ -122,11 +183,15 @@ func SideBySide(tb testing.TB) []*record.Run {
 
 // Scenario returns a passing scenario whose folder holds an image.
 func Scenario(tb testing.TB) []*record.Run {
-	r := &record.Run{Plan: record.Plan{Name: "TestCacheWarmup", Package: "example.com/shop/cache", Kind: record.Scenario}}
+	r := &record.Run{
+		Plan: record.Plan{Name: "TestCacheWarmup", Package: "example.com/shop/cache", Kind: record.Scenario},
+	}
 	r.Folder, r.Files = tb.TempDir(), []string{"images/hits.png", "metrics/hits.csv"}
 	r.RunResult = scenario.RunResult{
-		Verdict: scenario.Pass, VerdictNote: "the cache is warm after 400 requests", Summary: "Replayed a morning of traffic against an empty cache.",
-		Metrics: scenario.Metrics{"hit_rate": 0.93, "requests": 12000, "policy": "lru", "evicted": false},
+		Verdict:     scenario.Pass,
+		VerdictNote: "the cache is warm after 400 requests",
+		Summary:     "Replayed a morning of traffic against an empty cache.",
+		Metrics:     scenario.Metrics{"hit_rate": 0.93, "requests": 12000, "policy": "lru", "evicted": false},
 	}
 	plot := image.NewNRGBA(image.Rect(0, 0, 420, 160))
 	for x := range 420 {

@@ -106,7 +106,8 @@ func (s *sheet) start(r *record.Report) error {
 		}
 	}
 	if len(tags) > maxNamed || len(parts) > maxNamed {
-		return fmt.Errorf("CSV has a column for each of at most %d tags and %[1]d named scores, and the report has %d and %d: use JSON", maxNamed, len(tags), len(parts))
+		return fmt.Errorf("CSV has a column for each of at most %d tags and %[1]d named scores, "+
+			"and the report has %d and %d: use JSON", maxNamed, len(tags), len(parts))
 	}
 	s.tags, s.parts, s.row = slices.Sorted(maps.Keys(tags)), slices.Sorted(maps.Keys(parts)), slices.Clone(header[:])
 	for _, name := range s.parts {
@@ -121,8 +122,9 @@ func (s *sheet) start(r *record.Report) error {
 func (s *sheet) run(report *record.Report, number int, r *record.Run) error {
 	row := s.row
 	clear(row)
-	row[colPackage], row[colTest], row[colAgent], row[colKind] = cell(r.Package), cell(r.Name), cell(r.Agent), cell(string(r.Kind))
-	row[colRun], row[colReportVerdict], row[colRunVerdict] = strconv.Itoa(number), verdict(report.Verdict), verdict(r.Verdict)
+	row[colPackage], row[colTest] = cell(r.Package), cell(r.Name)
+	row[colAgent], row[colKind], row[colRun] = cell(r.Agent), cell(string(r.Kind)), strconv.Itoa(number)
+	row[colReportVerdict], row[colRunVerdict] = verdict(report.Verdict), verdict(r.Verdict)
 	row[colCaveats] = strings.Join(outline.Labels(r), ", ")
 	if len(r.Cases) == 0 {
 		metrics, err := json.Marshal(r.Metrics, record.JSON)
@@ -191,7 +193,8 @@ var negative = regexp.MustCompile(`^-\d+(\.\d+)?$`)
 // cell returns text that a spreadsheet shows and does not run.
 func cell(text string) string {
 	text = safetext.Clip(safetext.Block(text), maxCell)
-	first, _ := utf8.DecodeRuneInString(strings.TrimLeftFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) }))
+	invisible := func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) }
+	first, _ := utf8.DecodeRuneInString(strings.TrimLeftFunc(text, invisible))
 	if strings.ContainsRune("=+-@＝＋－＠", first) && !negative.MatchString(text) {
 		return "'" + text
 	}

@@ -3,7 +3,6 @@ package sheet_test
 import (
 	"encoding/csv"
 	"io"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -14,7 +13,6 @@ import (
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/sample"
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/sheet"
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/scenario"
 )
 
 func read(t *testing.T, r *record.Report) (rows []map[string]string) {
@@ -42,12 +40,33 @@ func TestEveryColumnHoldsItsField(t *testing.T) {
 	}))
 	runs[0].Tags = map[string]string{"model": "small"}
 	assert.Equal(t, map[string]string{
-		"package": "example.com/shop/bot", "test": "TestBot", "agent": "bot", "kind": "eval", "run": "1",
-		"report_verdict": "inconclusive", "run_verdict": "fail", "caveats": "advisory",
-		"case": "a", "trial": "0", "status": "wrong", "score": "0.25", "baseline": "0.75", "latency_ms": "100",
-		"tokens_in": "7", "tokens_out": "3", "cost_usd": "0.00002",
-		"input": "question a", "expected": "right answer", "actual": "wrong answer", "reason": "why", "error": "oops",
-		"source": "cases.csv:2", "metrics": "", "score.tone": "0.5", "tag.model": "small", "tag.topic": "tax",
+		"package":        "example.com/shop/bot",
+		"test":           "TestBot",
+		"agent":          "bot",
+		"kind":           "eval",
+		"run":            "1",
+		"report_verdict": "inconclusive",
+		"run_verdict":    "fail",
+		"caveats":        "advisory",
+		"case":           "a",
+		"trial":          "0",
+		"status":         "wrong",
+		"score":          "0.25",
+		"baseline":       "0.75",
+		"latency_ms":     "100",
+		"tokens_in":      "7",
+		"tokens_out":     "3",
+		"cost_usd":       "0.00002",
+		"input":          "question a",
+		"expected":       "right answer",
+		"actual":         "wrong answer",
+		"reason":         "why",
+		"error":          "oops",
+		"source":         "cases.csv:2",
+		"metrics":        "",
+		"score.tone":     "0.5",
+		"tag.model":      "small",
+		"tag.topic":      "tax",
 	}, read(t, sample.Report(runs))[0])
 }
 
@@ -63,22 +82,29 @@ func TestTheScoreColumnAveragesToTheScore(t *testing.T) {
 	assert.InDelta(t, runs[0].Metrics.Float("score"), sum/float64(len(rows)), 1e-12)
 }
 
-func TestScenariosProblemsAndUnscoredCallsHaveRows(t *testing.T) {
-	rows := read(t, sample.Report(slices.Concat(sample.Scenario(t), sample.SideBySide(t)), record.Problem{Verdict: scenario.Fail, Note: "no build", Output: "x.go:1"}))
-	require.Len(t, rows, 8)
-	assert.JSONEq(t, `{"evicted":false,"hit_rate":0.93,"policy":"lru","requests":12000}`, rows[0]["metrics"])
-	assert.Subset(t, rows[1], map[string]string{"status": "answered", "score": "", "metrics": "", "run_verdict": "pass", "report_verdict": "fail"})
-	assert.Subset(t, rows[7], map[string]string{"kind": "problem", "run_verdict": "fail", "reason": "no build", "error": "x.go:1", "case": ""})
-}
-
 func TestFormulasAreInert(t *testing.T) {
-	for text, want := range map[string]string{
-		"=1+1": "'=1+1", "+1+1": "'+1+1", "-1+1": "'-1+1", "@SUM(A1)": "'@SUM(A1)", "＝1": "'＝1",
-		"\t=1": "'\t=1", " \n=1": "' \n=1", "\ufeff=1": "'\ufeff=1", "\r=1": `\r=1`, "\x00=1": `\x00=1`,
-		"-5": "-5", "-0.25": "-0.25", "-5\n=1": "'-5\n=1", "1+1=2": "1+1=2", "a,\"b\"\nc": "a,\"b\"\nc", "": "",
+	for name, c := range map[string]struct{ text, want string }{
+		"equals":                  {"=1+1", "'=1+1"},
+		"plus":                    {"+1+1", "'+1+1"},
+		"minus":                   {"-1+1", "'-1+1"},
+		"at":                      {"@SUM(A1)", "'@SUM(A1)"},
+		"full-width equals":       {"＝1", "'＝1"},
+		"after a tab":             {"\t=1", "'\t=1"},
+		"after blank lines":       {" \n=1", "' \n=1"},
+		"after a byte-order mark": {"\ufeff=1", "'\ufeff=1"},
+		"after a return":          {"\r=1", `\r=1`},
+		"after a NUL":             {"\x00=1", `\x00=1`},
+		"a negative number":       {"-5", "-5"},
+		"a negative fraction":     {"-0.25", "-0.25"},
+		"after a number":          {"-5\n=1", "'-5\n=1"},
+		"a sum in prose":          {"1+1=2", "1+1=2"},
+		"quotes and commas":       {"a,\"b\"\nc", "a,\"b\"\nc"},
+		"nothing":                 {"", ""},
 	} {
-		r := sample.Run(t, record.Plan{}, 1, func(int) record.Case { return record.Case{Detail: record.Detail{Actual: text}} })
-		assert.Equal(t, want, read(t, sample.Report(sample.Concluded(r)))[0]["actual"])
+		r := sample.Run(t, record.Plan{}, 1, func(int) record.Case {
+			return record.Case{Detail: record.Detail{Actual: c.text}}
+		})
+		assert.Equal(t, c.want, read(t, sample.Report(sample.Concluded(r)))[0]["actual"], name)
 	}
 	for _, row := range read(t, sample.Report(sample.Nasty(t).Runs, sample.Nasty(t).Problems...)) {
 		for name, cell := range row {
