@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/safetext"
+	"github.com/golabtest/go-labtest/internal/settings"
 )
 
 // Assert fails the test unless got is the text in its golden file. CRLF counts
@@ -62,6 +64,22 @@ func assert(tb testing.TB, opts []Option, render renderer, diff differ) {
 		tb.Errorf("golden: %s", safetext.Block(err.Error()))
 	} else if written != "" {
 		tb.Logf("golden: wrote %s", safetext.Line(written))
+		announce(tb, written)
+	}
+}
+
+// announce tells labreport of a rewritten file, since the test passes without
+// having compared it.
+func announce(tb testing.TB, file string) {
+	tb.Helper()
+	switch {
+	case !settings.JSON():
+	case len(tb.Name()) > record.MaxTestName:
+		tb.Errorf("golden: go test -json loses results of a test whose name is over %d bytes: shorten it",
+			record.MaxTestName)
+	default:
+		const room = 500 // a long attribute vanishes
+		tb.Attr(record.GoldenKey, safetext.Clip(safetext.Line(file), room))
 	}
 }
 

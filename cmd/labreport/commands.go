@@ -47,7 +47,7 @@ func runCommand(args []string, spool *record.Spool) (scenario.Verdict, error) {
 		return "", err
 	}
 	live := isTerminal(os.Stderr) && os.Getenv("TERM") != "dumb" && os.Getenv("CI") == ""
-	result, err := gotest.Run(args, spool, gotest.NewScreen(os.Stderr, live))
+	result, err := gotest.Run(gotest.ParseArgs(args), nil, spool, gotest.NewScreen(os.Stderr, live))
 	if err != nil {
 		return "", err
 	}

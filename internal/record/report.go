@@ -56,7 +56,18 @@ type Problem struct {
 	// Provisional marks a problem that further input can settle, such as a
 	// missing shard. It is worked out afresh whenever the report is read.
 	Provisional bool `json:"provisional,omitzero"`
+	// Kind is set for the problems in which no test went wrong.
+	Kind ProblemKind `json:"kind,omitempty"`
 }
+
+// ProblemKind says what a [Problem] is about.
+type ProblemKind string
+
+// The kinds of problem.
+const (
+	GoldenChanged ProblemKind = "golden"  // golden files were rewritten or removed
+	EvalSkipped   ProblemKind = "skipped" // a test that would have made a run skipped itself
+)
 
 // Identity tells a run from the others across shards and reports.
 type Identity struct {

@@ -30,7 +30,12 @@ type Watcher interface {
 	Run(*record.Arrival)
 	// Tests is called whenever a test has ended.
 	Tests(record.Tests)
+	// Skipped is called for each test that skipped itself.
+	Skipped(Skip)
 }
+
+// A Skip is a test or a subtest that skipped itself, and what it printed.
+type Skip struct{ Package, Test, Output string }
 
 // A follower is the state of one stream.
 type follower struct {
@@ -73,7 +78,8 @@ func Follow(r io.Reader, spool *record.Spool, watcher Watcher) (*record.Report, 
 		}
 	}
 	if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
-		return nil, fmt.Errorf("line %d is longer than %d MB, which no line of go test -json is", f.line+1, MaxLine>>20)
+		return nil, fmt.Errorf("line %d is longer than %d MB, which no line of go test -json is",
+			f.line+1, MaxLine>>20)
 	} else if err != nil {
 		return nil, err
 	}
@@ -88,9 +94,10 @@ func Follow(r io.Reader, spool *record.Spool, watcher Watcher) (*record.Report, 
 // come between the events, and are harmless. A broken event is not.
 func (f *follower) stray(line []byte, validJSON bool) {
 	start := line[:min(len(line), len(timePrefix))]
+	startsAsEvent := strings.HasPrefix(timePrefix, string(start)) && (f.events > 0 || len(line) > 1)
 	switch {
 	case len(line) == 0:
-	case !validJSON && (bytes.Contains(line, []byte(`"Action":`)) || strings.HasPrefix(timePrefix, string(start)) && (f.events > 0 || len(line) > 1)):
+	case !validJSON && (startsAsEvent || bytes.Contains(line, []byte(`"Action":`))):
 		f.damaged = append(f.damaged, f.line)
 	case f.foreign == "":
 		f.foreign = safetext.Clip(string(line), 160)
@@ -133,7 +140,9 @@ func (f *follower) build(e *event) {
 	b.add(e.Output)
 	if string(e.Action) == "build-fail" {
 		name, _, _ := strings.Cut(e.ImportPath.String(), " ")
-		f.problem(record.Problem{Verdict: scenario.Fail, Note: name + " did not build", Package: name, Output: b.String()})
+		f.problem(record.Problem{
+			Verdict: scenario.Fail, Note: name + " did not build", Package: name, Output: b.String(),
+		})
 		*b = build{failed: true}
 	}
 }
@@ -169,7 +178,8 @@ func (f *follower) finish() {
 		}
 		f.problem(record.Problem{Verdict: scenario.Inconclusive, Note: note})
 	} else if f.events == 0 {
-		f.problem(record.Problem{Verdict: scenario.Inconclusive, Note: "the stream is empty: go test did not start, or wrote elsewhere"})
+		const note = "the stream is empty: go test did not start, or wrote elsewhere"
+		f.problem(record.Problem{Verdict: scenario.Inconclusive, Note: note})
 	}
 	f.collectRuns()
 	f.report.Conclude()

@@ -3,6 +3,7 @@ package stream
 import (
 	"bytes"
 	"fmt"
+	"regexp"
 )
 
 // keepOutput is how much of the start, and at least how much of the end, of a
@@ -41,16 +42,23 @@ func (o *output) String() string {
 	return escaped(o.head).String() + gap + escaped(o.tail).String()
 }
 
+var subtestEnd = regexp.MustCompile(`^--- (PASS|FAIL|SKIP): \S+/\S+ \([\d.]+s\)\\n$`)
+
 // isFraming reports whether the text starts a line that only repeats an event.
 func isFraming(text escaped) bool {
 	if text.hasPrefix(`\u0016`) { // left on a line too long for the go command to read
 		text = text[len(`\u0016`):]
 	}
+	// Without markers, as under -v, the end of a subtest is indented.
+	if trimmed := escaped(bytes.TrimLeft(text, " ")); trimmed.hasPrefix("--- ") && subtestEnd.Match(trimmed) {
+		return true
+	}
 	if len(text) < len("=== RUN   ") {
 		return false
 	}
 	switch string(text[:len("=== RUN   ")]) {
-	case "=== RUN   ", "=== PAUSE ", "=== CONT  ", "=== NAME  ", "=== ATTR  ", "--- PASS: ", "--- FAIL: ", "--- SKIP: ":
+	case "=== RUN   ", "=== PAUSE ", "=== CONT  ", "=== NAME  ", "=== ATTR  ", "=== ARTIFA",
+		"--- PASS: ", "--- FAIL: ", "--- SKIP: ":
 		return true
 	}
 	return false

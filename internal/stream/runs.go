@@ -25,6 +25,8 @@ func (f *follower) attr(p *pkg, e *event) error {
 	switch key := string(e.Key); key {
 	case record.FrameKey:
 		f.frame(p, t, e.Value.bytes())
+	case record.GoldenKey:
+		p.noteGolden(t.name(), e.Value.String())
 	case record.UndecidedKey:
 		t.undecided = true
 	default:
@@ -81,6 +83,13 @@ func (f *follower) collectRuns() {
 		run := a.Run
 		if run.Verdict = run.Verdict.And(scenario.Pass); !a.Ended {
 			run.Verdict = scenario.Inconclusive
+		}
+		if run.Advisory && slices.ContainsFunc(run.Cases, func(o record.Outcome) bool { return o.Updated }) {
+			// Its own verdict would not count.
+			f.problem(record.Problem{
+				Verdict: scenario.Inconclusive, Kind: record.GoldenChanged,
+				Note: run.Name + " accepted golden files", Package: run.Package, Test: run.Name,
+			})
 		}
 		switch {
 		case a.Lost:

@@ -20,6 +20,8 @@ type pkg struct {
 	echo      *test   // a benchmark whose failure was the last thing said
 	failed    []*test // in the order of their ends, so subtests before parents
 	shuffle   string  // words that give the seed of -shuffle
+	// goldens holds the golden files that were changed, by top-level test.
+	goldens map[string][]string
 
 	inFraming   bool // the next output continues a line that is left out
 	gap         bool // an event is missing
@@ -69,7 +71,8 @@ func (f *follower) start(p *pkg, key string) *test {
 }
 
 // How the go command says that a test binary died of Ctrl-C or was told to stop.
-var interruption = regexp.MustCompile(`^(signal: (interrupt|terminated)|exit status (0xc000013a|3221225786|130))\\n$`)
+var interruption = regexp.MustCompile(
+	`^(signal: (interrupt|terminated)|exit status (0xc000013a|3221225786|130))\\n$`)
 
 // How the runtime says that it ends a program.
 var crash = regexp.MustCompile(`(?m)^(panic: |fatal error: |WARNING: DATA RACE)`)
@@ -99,6 +102,8 @@ func (p *pkg) print(e *event) {
 		p.cached = p.cached || bytes.Contains(text, []byte(`\t(cached)`))
 	case text.hasPrefix("-test.shuffle "):
 		p.shuffle = " (under -shuffle=" + strings.TrimSpace(text[len("-test.shuffle "):].String()) + ")"
+	case text.hasPrefix(record.GoldenRemoved):
+		p.noteGolden("", strings.TrimSpace(text[len(record.GoldenRemoved):].String()))
 	case !text.hasPrefix(`FAIL\t`):
 		p.output.add(text)
 	}
@@ -135,6 +140,10 @@ func (f *follower) endTest(p *pkg, e *event) {
 		}
 	case "skip":
 		f.report.Tests.Skipped++
+		// labtest itself skips a benchmark whose run had nothing to do.
+		if f.watcher != nil && (!t.benchmark() || len(t.runs) == 0) {
+			f.watcher.Skipped(Skip{p.name, t.name(), t.output.String()})
+		}
 		f.recycle(t)
 	default:
 		f.report.Tests.Passed++
@@ -174,6 +183,7 @@ func (f *follower) endPackage(p *pkg, e *event) {
 	delete(f.packages, p.key)
 	f.last = nil
 	shown := f.failedTests(p)
+	f.changedGoldens(p)
 
 	var unfinished []string
 	var printed strings.Builder
@@ -194,10 +204,12 @@ func (f *follower) endPackage(p *pkg, e *event) {
 		if len(unfinished) > 0 {
 			note += ": " + record.List(unfinished) + " never ended"
 		}
-		f.problem(record.Problem{Verdict: v, Note: note, Package: p.name, Output: printed.String() + p.output.String()})
+		output := printed.String() + p.output.String()
+		f.problem(record.Problem{Verdict: v, Note: note, Package: p.name, Output: output})
 	}
 	failed := e != nil && string(e.Action) == "fail"
-	explained := len(unfinished) == 0 && (shown || p.finished && len(p.failed) > 0) && !crash.MatchString(p.output.String())
+	explained := len(unfinished) == 0 && (shown || p.finished && len(p.failed) > 0) &&
+		!crash.MatchString(p.output.String())
 	switch {
 	case e == nil:
 		problem(scenario.Inconclusive, "the stream is cut short in "+p.name)

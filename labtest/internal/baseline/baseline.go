@@ -14,8 +14,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/golabtest/go-labtest/internal/disk"
 	"github.com/golabtest/go-labtest/internal/record"
+	"github.com/golabtest/go-labtest/internal/staging"
 	"github.com/golabtest/go-labtest/labtest/internal/datafile"
 )
 
@@ -49,7 +49,7 @@ func Write(path string, entries []Entry) error {
 		}
 		b.WriteByte('\n')
 	}
-	return disk.Write(path, b.Bytes())
+	return staging.Write(path, b.Bytes())
 }
 
 // Read returns the entries of the file at path, by name.

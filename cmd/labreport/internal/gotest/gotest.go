@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/golabtest/go-labtest/cmd/labreport/internal/skipped"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/stream"
 	"github.com/golabtest/go-labtest/scenario"
@@ -34,10 +35,11 @@ type Result struct {
 	Unsaved error
 }
 
-// Run runs go test with args, and shows its progress on the screen. It returns
-// an error if go test cannot start or does not understand its arguments.
-func Run(args []string, spool *record.Spool, screen *Screen) (*Result, error) {
-	cmd, err := command(args)
+// Run runs go test with args and further variables, each NAME=value, and shows
+// its progress on the screen. It returns an error if go test cannot start or does
+// not understand its arguments.
+func Run(args Args, env []string, spool *record.Spool, screen *Screen) (*Result, error) {
+	cmd, err := command(args, env)
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +54,8 @@ func Run(args []string, spool *record.Spool, screen *Screen) (*Result, error) {
 	saved := &patientWriter{w: file}
 	commit := commit(cmd.Dir)
 
-	report, interrupted, err := follow(cmd, saved, spool, screen)
+	watch := &watcher{Screen: screen}
+	report, interrupted, err := follow(cmd, saved, spool, watch)
 	unsaved := errors.Join(saved.err, file.Close())
 	if err == nil && cmd.ProcessState.ExitCode() == 2 && saved.n == 0 {
 		err = errors.New("go test did not accept its arguments")
@@ -65,7 +68,9 @@ func Run(args []string, spool *record.Spool, screen *Screen) (*Result, error) {
 	}
 
 	// A stream that is cut between two packages looks whole.
-	explained := report.Tests.Failed > 0 || slices.ContainsFunc(report.Problems, func(p record.Problem) bool { return !p.Provisional })
+	explained := report.Tests.Failed > 0 || slices.ContainsFunc(report.Problems, func(p record.Problem) bool {
+		return !p.Provisional && p.Kind == ""
+	})
 	add := func(v scenario.Verdict, note string) {
 		report.Problems = append(report.Problems, record.Problem{Verdict: v, Note: note, Output: screen.messages()})
 	}
@@ -77,6 +82,7 @@ func Run(args []string, spool *record.Spool, screen *Screen) (*Result, error) {
 	case !state.Success() && (!explained || saved.n == 0):
 		add(scenario.Fail, "go test failed ("+state.String()+")")
 	}
+	report.Problems = append(report.Problems, skipped.Evals(watch.skips, args.list)...)
 	report.Commit = commit
 	if unsaved != nil {
 		unsaved = fmt.Errorf("cannot save the stream: %w", unsaved)
@@ -84,16 +90,18 @@ func Run(args []string, spool *record.Spool, screen *Screen) (*Result, error) {
 	return &Result{report, folder, unsaved}, nil
 }
 
-func command(args []string) (*exec.Cmd, error) {
-	// The go command takes -C only as its first flag.
-	var dir string
-	if len(args) > 1 && args[0] == "-C" {
-		dir, args = args[1], args[2:]
-	} else if len(args) > 0 && strings.HasPrefix(args[0], "-C=") {
-		dir, args = args[0][len("-C="):], args[1:]
-	}
-	cmd := exec.Command("go", append([]string{"test", "-json", "-count=1"}, args...)...)
-	cmd.Dir = dir
+// A watcher shows a stream's progress, and keeps the tests that skipped.
+type watcher struct {
+	*Screen
+	skips []stream.Skip
+}
+
+// Skipped implements stream.Watcher.
+func (w *watcher) Skipped(s stream.Skip) { w.skips = append(w.skips, s) }
+
+func command(args Args, env []string) (*exec.Cmd, error) {
+	cmd := exec.Command("go", append([]string{"test", "-json", "-count=1"}, args.words...)...)
+	cmd.Dir = args.dir
 	cmd.Env = cmd.Environ()
 	// Each test runs in its package's folder, but the user meant this one.
 	for _, name := range []string{"LABTEST_RESUME", "LABTEST_RESULTS"} {
@@ -105,11 +113,15 @@ func command(args []string) (*exec.Cmd, error) {
 			cmd.Env = append(cmd.Env, name+"="+path)
 		}
 	}
+	cmd.Env = append(cmd.Env, env...)
 	return cmd, nil
 }
 
 // follow runs cmd to its end, and reads its output as a stream.
-func follow(cmd *exec.Cmd, saved io.Writer, spool *record.Spool, screen *Screen) (report *record.Report, interrupted bool, err error) {
+func follow(cmd *exec.Cmd, saved io.Writer, spool *record.Spool, watch *watcher) (
+	report *record.Report, interrupted bool, err error,
+) {
+	screen := watch.Screen
 	out, err := cmd.StdoutPipe()
 	if err != nil {
 		return nil, false, err
@@ -132,7 +144,7 @@ func follow(cmd *exec.Cmd, saved io.Writer, spool *record.Spool, screen *Screen)
 	defer shareSuspension(cmd.Process)()
 	defer screen.show()()
 
-	report, err = stream.Follow(io.TeeReader(out, saved), spool, screen)
+	report, err = stream.Follow(io.TeeReader(out, saved), spool, watch)
 	if err != nil {
 		// What is being paid for is still worth saving.
 		_, _ = io.Copy(saved, out)

@@ -23,7 +23,8 @@ const (
 // MarkInterrupted notes that Ctrl-C or a signal cut the report short. That comes
 // first, as the cause of its other problems.
 func MarkInterrupted(report *record.Report) {
-	report.Problems = slices.Insert(report.Problems, 0, record.Problem{Verdict: scenario.Inconclusive, Note: "interrupted before go test had ended"})
+	problem := record.Problem{Verdict: scenario.Inconclusive, Note: "interrupted before go test had ended"}
+	report.Problems = slices.Insert(report.Problems, 0, problem)
 }
 
 // OnInterrupt keeps Ctrl-C from ending the process, so that it can still report.

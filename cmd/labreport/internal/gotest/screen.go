@@ -40,7 +40,7 @@ func NewScreen(w io.Writer, live bool) *Screen {
 	return &Screen{w: w, live: live, byRun: map[*record.Arrival]*progress{}}
 }
 
-// Run implements stream.Watcher.
+// Run shows what has arrived of a run.
 func (s *Screen) Run(a *record.Arrival) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -58,7 +58,7 @@ func (s *Screen) Run(a *record.Arrival) {
 	}
 }
 
-// Tests implements stream.Watcher.
+// Tests shows how many tests have ended.
 func (s *Screen) Tests(tests record.Tests) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
