@@ -55,6 +55,23 @@ type Extra struct {
 	Reused       bool               `json:"reused,omitzero"`
 	Updated      bool               `json:"updated,omitzero"`
 	Subtest      string             `json:"subtest,omitempty"` // its name for -run, where that is not Name
+	Review       *Review            `json:"review,omitempty"`  // set under labtest.Labels
+}
+
+// Review is where a call stands in the random queue of outputs to label.
+type Review struct {
+	Lot   Digest `json:"lot"`             // the queue is in order of these
+	Right *bool  `json:"right,omitempty"` // its label, if it got one from the queue
+	// Own counts the labels that were given to this call, and Witnessed those that
+	// noted its output as a witness.
+	Own       Recheck `json:"own,omitzero"`
+	Witnessed Recheck `json:"witnessed,omitzero"`
+}
+
+// Recheck counts outputs that labels recall, by whether the run still has them.
+type Recheck struct {
+	Same    int `json:"same,omitzero"`
+	Changed int `json:"changed,omitzero"`
 }
 
 // Detail is the text of a [Case]. Values that are not strings are held as JSON.

@@ -100,7 +100,7 @@ func appendDetail(b []byte, d *Detail) []byte {
 func (e *Extra) plain() bool {
 	return e.Parts == nil && e.Usage == nil && e.JudgeUsage == nil && e.FirstTokenMS == nil && e.Label == nil &&
 		e.Readable == nil && e.Traced == nil && e.Baseline == nil && e.Metadata == 0 && e.Subtest == "" &&
-		!e.Changed && !e.Replayed && !e.Reused && !e.Updated
+		!e.Changed && !e.Replayed && !e.Reused && !e.Updated && e.Review == nil
 }
 
 func (t *Trace) untraced() bool {

@@ -71,6 +71,7 @@ type Plan struct {
 	Reference  string    `json:"reference,omitempty"` // the one that the others are measured against
 	Baseline   *Baseline `json:"baseline,omitempty"`
 	Advisory   bool      `json:"advisory,omitzero"`
+	Labels     string    `json:"labels,omitempty"` // the label file, from the folder of the package
 
 	Subset Subset `json:"subset,omitempty"`
 	Shard  *Shard `json:"shard,omitempty"`
