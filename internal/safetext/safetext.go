@@ -5,6 +5,7 @@ package safetext
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -12,11 +13,32 @@ import (
 )
 
 // Line returns s on one line, with control characters, characters that reorder
-// text and invalid bytes written as Go escapes.
-func Line(s string) string { return escape(s, "") }
+// text and invalid bytes written as Go escapes. So is one character of whatever
+// a CI runner or go test would take for a command.
+func Line(s string) string { return escapeCommands(escape(s, "")) }
 
 // Block is [Line], but keeps newlines and tabs.
-func Block(s string) string { return escape(strings.ReplaceAll(s, "\r\n", "\n"), "\n\t") }
+func Block(s string) string {
+	return escapeCommands(escape(strings.ReplaceAll(s, "\r\n", "\n"), "\n\t"))
+}
+
+// command matches up to the character that escapeCommands escapes. GitHub obeys
+// :: and test2json reads "--- PASS:" after any indentation. GitHub obeys ##[,
+// Azure ##vso[ and TeamCity ##teamcity[ anywhere in a line.
+var command = regexp.MustCompile(
+	`(?m)^[\t\pZ\x{FEFF}]*(::|--- (PASS|FAIL|SKIP|BENCH):|=== [A-Z]+ )|##[A-Za-z]*\[`)
+
+func escapeCommands(s string) string {
+	if !slices.ContainsFunc([]string{"::", "##", "--- ", "=== "}, func(sign string) bool {
+		return strings.Contains(s, sign)
+	}) {
+		return s // much quicker than the pattern
+	}
+	return command.ReplaceAllStringFunc(s, func(found string) string {
+		last := len(found) - 1
+		return fmt.Sprintf(`%s\x%02x`, found[:last], found[last])
+	})
+}
 
 func escape(s, keep string) string {
 	var b strings.Builder
@@ -27,7 +49,8 @@ func escape(s, keep string) string {
 		}
 		_, size := utf8.DecodeRuneInString(s[i:])
 		invalid := r == utf8.RuneError && size == 1
-		active := unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) || r == 0xFFFE || r == 0xFFFF
+		active := r == 0xFFFE || r == 0xFFFF ||
+			unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 		if invalid || active && !strings.ContainsRune(keep, r) {
 			quoted := strconv.QuoteToASCII(s[i : i+size])
 			b.WriteString(s[done:i])

@@ -20,6 +20,25 @@ func TestEscapes(t *testing.T) {
 	assert.Equal(t, `a\x1b[2J\x16\x00\xff\u009b\u202e é`+"\uFFFD\tb\nc"+`\r`, safetext.Block(text))
 }
 
+func TestNoLineIsACommand(t *testing.T) {
+	for name, row := range map[string]struct{ text, want string }{
+		"GitHub":            {"::error::boom", `:\x3aerror::boom`},
+		"indented":          {"\u00a0 ::add-mask::a", "\u00a0 :\\x3aadd-mask::a"},
+		"GitHub's old form": {"see ##[error]boom", `see ##\x5berror]boom`},
+		"Azure":             {"a ##vso[task.complete]", `a ##vso\x5btask.complete]`},
+		"TeamCity":          {"##teamcity[buildStatus]", `##teamcity\x5bbuildStatus]`},
+		"a test's result":   {"  --- PASS: TestA (0.00s)", `  --- PASS\x3a TestA (0.00s)`},
+		"a test's start":    {"=== RUN   TestA", `=== RUN\x20  TestA`},
+		"ordinary text":     {"## Use std::sort --- or [not]", "## Use std::sort --- or [not]"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			assert.Equal(t, row.want, safetext.Line(row.text))
+			assert.Equal(t, "a\n"+row.want, safetext.Block("a\r\n"+row.text))
+			assert.Equal(t, row.want, safetext.Block(row.want), "a second pass changes nothing")
+		})
+	}
+}
+
 func TestClipKeepsBothEndsAndWholeRunes(t *testing.T) {
 	assert.Equal(t, "short", safetext.Clip("short", 3))
 	assert.Equal(t, "世 [... 294 bytes ...] 世", safetext.Clip(strings.Repeat("世", 100), 9))
@@ -39,7 +58,9 @@ func TestShell(t *testing.T) {
 func TestFileNamesAreDistinctOnAnyDisk(t *testing.T) {
 	seen := map[string]string{}
 	long := strings.Repeat("x", 300)
-	for _, name := range []string{"a/b", "a_b", "A_B", "a b", "", ".", "..", "con", "NUL.txt", "a.", "é", "e\u0301", long, long + "y"} {
+	for _, name := range []string{
+		"a/b", "a_b", "A_B", "a b", "", ".", "..", "con", "NUL.txt", "a.", "é", "e\u0301", long, long + "y",
+	} {
 		file := strings.ToLower(safetext.FileName(name))
 		assert.NotContains(t, seen, file, "%q", name)
 		seen[file] = name
