@@ -5,7 +5,6 @@ package safetext
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -14,7 +13,7 @@ import (
 
 // Line returns s on one line, with control characters, characters that reorder
 // text and invalid bytes written as Go escapes. So is one character of whatever
-// a CI runner or go test would take for a command.
+// a CI runner would take for a command.
 func Line(s string) string { return escapeCommands(escape(s, "")) }
 
 // Block is [Line], but keeps newlines and tabs.
@@ -23,15 +22,12 @@ func Block(s string) string {
 }
 
 // command matches up to the character that escapeCommands escapes. GitHub obeys
-// :: and test2json reads "--- PASS:" after any indentation. GitHub obeys ##[,
-// Azure ##vso[ and TeamCity ##teamcity[ anywhere in a line.
-var command = regexp.MustCompile(
-	`(?m)^[\t\pZ\x{FEFF}]*(::|--- (PASS|FAIL|SKIP|BENCH):|=== [A-Z]+ )|##[A-Za-z]*\[`)
+// :: after any indentation. GitHub obeys ##[, Azure ##vso[ and TeamCity
+// ##teamcity[ anywhere in a line.
+var command = regexp.MustCompile(`(?m)^[\t\pZ\x{FEFF}]*::|##[A-Za-z]*\[`)
 
 func escapeCommands(s string) string {
-	if !slices.ContainsFunc([]string{"::", "##", "--- ", "=== "}, func(sign string) bool {
-		return strings.Contains(s, sign)
-	}) {
+	if !strings.Contains(s, "::") && !strings.Contains(s, "##") {
 		return s // much quicker than the pattern
 	}
 	return command.ReplaceAllStringFunc(s, func(found string) string {

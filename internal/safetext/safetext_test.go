@@ -27,8 +27,6 @@ func TestNoLineIsACommand(t *testing.T) {
 		"GitHub's old form": {"see ##[error]boom", `see ##\x5berror]boom`},
 		"Azure":             {"a ##vso[task.complete]", `a ##vso\x5btask.complete]`},
 		"TeamCity":          {"##teamcity[buildStatus]", `##teamcity\x5bbuildStatus]`},
-		"a test's result":   {"  --- PASS: TestA (0.00s)", `  --- PASS\x3a TestA (0.00s)`},
-		"a test's start":    {"=== RUN   TestA", `=== RUN\x20  TestA`},
 		"ordinary text":     {"## Use std::sort --- or [not]", "## Use std::sort --- or [not]"},
 	} {
 		t.Run(name, func(t *testing.T) {
