@@ -121,7 +121,8 @@ func TestJUnitKeepsHostileTextAsText(t *testing.T) {
 	assert.NotContains(t, text, "[[ATTACHMENT|")
 	assert.Equal(t, []int{0, 3}, eval[[]int](
 		openReport(t, nil),
-		`(doc => ["parsererror", "testcase"].map(name => doc.getElementsByTagName(name).length))(new DOMParser().parseFromString(%+q, "text/xml"))`,
+		`(doc => ["parsererror", "testcase"].map(name => doc.getElementsByTagName(name).length))
+			(new DOMParser().parseFromString(%+q, "text/xml"))`,
 		text,
 	))
 }

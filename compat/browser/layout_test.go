@@ -1,15 +1,8 @@
 package browser
 
 import (
-	"flag"
-	"os"
-	"path/filepath"
 	"slices"
 	"testing"
-
-	"github.com/chromedp/chromedp"
-	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/page"
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/sample"
@@ -31,33 +24,23 @@ func TestLayout(t *testing.T) {
 		"gate":         func(t *testing.T) *tab { return openReport(t, sample.FailedGate(t)) },
 		"comparison":   func(t *testing.T) *tab { return opened(openReport(t, sample.Comparison(t))) },
 		"conversation": func(t *testing.T) *tab { return opened(openReport(t, sample.Conversations(t))) },
-		"unscored":     func(t *testing.T) *tab { return openReport(t, slices.Concat(sample.Scenario(t), sample.SideBySide(t))) },
+		"unscored": func(t *testing.T) *tab {
+			return openReport(t, slices.Concat(sample.Scenario(t), sample.SideBySide(t)))
+		},
+		"timeline": func(t *testing.T) *tab {
+			p := openReport(t, sample.Refunds(t))
+			p.move(`location.hash = "TestRefunds?case=refund-kettle&trial=1,0"`)
+			return p
+		},
 		"many": func(t *testing.T) *tab {
-			return openReport(t, slices.Concat(sample.Scenario(t), sample.SideBySide(t), sample.Comparison(t), sample.Conversations(t)), brokenBuild)
+			runs := slices.Concat(sample.Scenario(t), sample.SideBySide(t), sample.Comparison(t), sample.Conversations(t))
+			return openReport(t, runs, brokenBuild)
 		},
 		"hostile": func(t *testing.T) *tab { return opened(open(t, page.Report, sample.Nasty(t))) },
 		"diff":    func(t *testing.T) *tab { return opened(open(t, page.Diff, sample.Regression(t))) },
 		"history": func(t *testing.T) *tab { return open(t, page.History, sample.History()) },
 	}
 	for name, show := range pages {
-		t.Run(name, func(t *testing.T) {
-			p, backgrounds := show(t), map[string]string{}
-			for _, look := range []struct {
-				name, scheme string
-				width        int64
-			}{{"light", "light", 1280}, {"dark", "dark", 1280}, {"narrow", "light", 390}} {
-				p.scheme(look.scheme)
-				p.resize(look.width, 900)
-				p.settle()
-				assert.LessOrEqual(t, eval[int64](p, "document.documentElement.scrollWidth"), look.width, "%s scrolls sideways", look.name)
-				backgrounds[look.name] = eval[string](p, "getComputedStyle(document.body).backgroundColor")
-				if flag.Lookup("test.artifacts").Value.String() == "true" {
-					shot, err := chromedp.Run(p.ctx, chromedp.FullScreenshot(100))
-					require.NoError(t, err)
-					require.NoError(t, os.WriteFile(filepath.Join(t.ArtifactDir(), name+"-"+look.name+".png"), shot, 0o644))
-				}
-			}
-			assert.NotEqual(t, backgrounds["light"], backgrounds["dark"])
-		})
+		t.Run(name, func(t *testing.T) { show(t).looks(name) })
 	}
 }

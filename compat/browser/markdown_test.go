@@ -60,7 +60,11 @@ func TestMarkdownTicksNothingThatErrorsLeaveOpen(t *testing.T) {
 }
 
 func TestMarkdownFitsAComment(t *testing.T) {
-	for _, long := range []string{strings.Repeat(sample.Hostile, 1000), "pwned" + strings.Repeat("`", 100_000), "pwned" + strings.Repeat("\x00|", 50_000)} {
+	for _, long := range []string{
+		strings.Repeat(sample.Hostile, 1000),
+		"pwned" + strings.Repeat("`", 100_000),
+		"pwned" + strings.Repeat("\x00|", 50_000),
+	} {
 		var before, after []*record.Run
 		var problems []record.Problem
 		for i := range 400 {

@@ -30,7 +30,8 @@ import (
 func TestBot(t *testing.T) {
 	agent := func(context.Context, string) (string, error) { return ` + strconv.Quote(sample.Hostile) + `, nil }
 	scorer := score.Func(func(expected, _ string) float64 { return map[string]float64{"broken": math.NaN()}[expected] })
-	labtest.Eval(t, agent, labtest.Cases{{Name: "a", Input: "a", Expected: "x"}, {Name: "b", Input: "b", Expected: "broken"}}, scorer, labtest.Gate("score >= 0.9"))
+	cases := labtest.Cases{{Name: "a", Input: "a", Expected: "x"}, {Name: "b", Input: "b", Expected: "broken"}}
+	labtest.Eval(t, agent, cases, scorer, labtest.Gate("score >= 0.9"))
 }
 `
 
@@ -43,7 +44,8 @@ func TestAMissedGateReachesEveryFormat(t *testing.T) {
 	}
 	result := m.Run(labreport, "run", "-o", "r.json", "-o", "r.html", "-o", "r.md", "-o", "r.xml", "-o", "r.csv", ".")
 	require.Equal(t, 1, result.Exit, result.Stdout+result.Stderr)
-	for format, file := range map[string]string{"html": "r.html", "markdown": "r.md", "junit": "r.xml", "csv": "r.csv"} {
+	files := map[string]string{"html": "r.html", "markdown": "r.md", "junit": "r.xml", "csv": "r.csv"}
+	for format, file := range files {
 		converted := m.Run(labreport, "-format", format, "r.json")
 		assert.Equal(t, 1, converted.Exit, format)
 		assert.True(t, read(file) == converted.Stdout, "%s from the saved report differs", format)

@@ -33,9 +33,10 @@ func TestAFailedGateLeadsToItsCases(t *testing.T) {
 	assert.Equal(t, []string{"score >= 0.85", "latency_p95_ms <= 800"}, p.texts(".gate code"))
 	assert.Equal(t, "missed by 0.050", p.text(".gate.fail .gap"))
 	in := runs[0].Intervals["score"]
-	assert.Equal(t, []string{"80.00%", "85.00%", fmt.Sprintf("%.2f%%", 100*in.Low), fmt.Sprintf("%.2f%%", 100*in.High)}, eval[[]string](p,
-		`[[".dot", "cx"], ["line.want", "x1"], [".span", "x1"], [".span", "x2"]].map(([s, a]) => document.querySelector(".gate.fail " + s).getAttribute(a))`))
-	assert.Equal(t, []string{"Outcomes of the calls", "Latency", "Score by topic"}, p.texts(".plots h3"))
+	places := []string{"80.00%", "85.00%", fmt.Sprintf("%.2f%%", 100*in.Low), fmt.Sprintf("%.2f%%", 100*in.High)}
+	assert.Equal(t, places, eval[[]string](p, `[[".dot", "cx"], ["line.want", "x1"], [".span", "x1"], [".span", "x2"]]
+		.map(([s, a]) => document.querySelector(".gate.fail " + s).getAttribute(a))`))
+	assert.Equal(t, []string{"Outcomes of the cases", "Latency", "Score by topic"}, p.texts(".plots h3"))
 
 	p.click(".gate.fail .link")
 	assert.Equal(t, "1–16 of 16", p.text(pager))
@@ -46,8 +47,11 @@ func TestAFailedGateLeadsToItsCases(t *testing.T) {
 }
 
 func TestAFailedLatencyGateLeadsToTheSlowest(t *testing.T) {
-	runs := sample.Concluded(sample.Shop(t, record.Plan{Rules: []string{"score >= 0", "latency_p95_ms <= 1"}}, 1, 0.1, 100))
-	slowest := slices.MaxFunc(runs[0].Cases, func(a, b record.Outcome) int { return int(1000 * (a.LatencyMS - b.LatencyMS)) })
+	plan := record.Plan{Rules: []string{"score >= 0", "latency_p95_ms <= 1"}}
+	runs := sample.Concluded(sample.Shop(t, plan, 1, 0.1, 100))
+	slowest := slices.MaxFunc(runs[0].Cases, func(a, b record.Outcome) int {
+		return int(1000 * (a.LatencyMS - b.LatencyMS))
+	})
 	p := openReport(t, runs)
 	p.click(".gate.fail .link")
 	assert.Equal(t, slowest.Name, p.names()[0])
@@ -63,7 +67,8 @@ func TestFilters(t *testing.T) {
 		return c
 	})))
 	for name, want := range map[string][]string{
-		"all": {"b", "d", "c", "a", "e"}, "wrong": {"b", "c"}, "errored": {"d"}, "flaky": {"c"}, "regressed": {"b"}, "improved": {"e"},
+		"all": {"b", "d", "c", "a", "e"}, "wrong": {"b", "c"}, "errored": {"d"},
+		"flaky": {"c"}, "regressed": {"b"}, "improved": {"e"},
 	} {
 		p.click(chip(name))
 		assert.Equal(t, want, p.names(), name)
@@ -95,9 +100,10 @@ func TestSearchSortAndPages(t *testing.T) {
 func TestOpeningACaseFromTheKeyboard(t *testing.T) {
 	p := openReport(t, sample.FailedGate(t))
 	p.slash()
-	p.press(strings.Repeat(kb.Tab, 1+len(p.texts(".cases th"))) + kb.ArrowDown + kb.Enter)
+	p.press(strings.Repeat(kb.Tab, 1+len(p.texts(".cases th button"))) + kb.ArrowDown + kb.Enter)
 	for _, want := range []string{
-		"testdata/support.csv:10", "How long do I have to return a toaster?", "contradicts policy/returns", "search_policy", `"product":"toaster"`,
+		"testdata/support.csv:10", "How long do I have to return a toaster?",
+		"contradicts policy/returns", "search_policy", `"product":"toaster"`,
 		"go test -run '^TestSupportBot$/^refund-window-toaster$' example.com/shop/bot",
 	} {
 		assert.Contains(t, p.text(".opened"), want)
@@ -125,9 +131,11 @@ func TestWordDiffKeepsBothTexts(t *testing.T) {
 	p := openReport(t, nil)
 	assert.Empty(t, eval[[]string](p, `(() => {
 		let seed = 1;
+		const pieces = ["a", "bc", " ", " ", "\n", ".", "你", "😀"];
 		const next = (n) => (seed = seed * 48271 %% 2147483647) %% n;
-		const text = (n) => Array.from({ length: n }, () => ["a", "bc", " ", " ", "\n", ".", "你", "😀"][next(8)]).join("");
-		return Array.from({ length: 500 }, (_, i) => i ? [text(next(20)), text(next(20))] : [text(9000), text(9000)]).filter(([a, b]) => {
+		const text = (n) => Array.from({ length: n }, () => pieces[next(8)]).join("");
+		const pair = (_, i) => i ? [text(next(20)), text(next(20))] : [text(9000), text(9000)];
+		return Array.from({ length: 500 }, pair).filter(([a, b]) => {
 			const without = (tag) => wordDiff(a, b).edits.filter((e) => e[0] !== tag).map((e) => e[1]).join("");
 			return without("ins") !== a || without("del") !== b;
 		}).map(String);
@@ -142,21 +150,22 @@ func TestAConversationShowsItsTrialsAndItsWrongTurn(t *testing.T) {
 	assert.Contains(t, p.text(".alarm"), "connection reset")
 	p.click(".trials button")
 	assert.Equal(t, "WRONG", p.text(".side .badge"))
-	assert.Regexp(t, `(?s)^Turn 2 went wrong.*Order 4417`, p.text(".step.wrong"))
+	assert.Regexp(t, `(?s)turn\s+2\s.*blamed.*Order 4417`, p.text(".step.blamed"))
 }
 
 func TestComparedAgentsStandSideBySide(t *testing.T) {
 	runs := sample.Comparison(t)
 	p := openReport(t, runs)
-	for filter, metric := range map[string]string{"won": "wins", "lost": "losses"} {
+	for filter, metric := range map[string]string{"improved": "wins", "regressed": "losses"} {
 		p.click("[data-filter=" + filter + "]")
 		assert.Len(t, p.names(), int(runs[0].Metrics.Float(metric)))
 	}
 	p.click(`.plots [data-filter=wrong][data-agent="1"]`)
-	assert.Len(t, p.names(), sample.ShopCases-int(runs[0].Metrics.Float("passed")), "wrong for the candidate alone")
+	passed := int(runs[0].Metrics.Float("passed"))
+	assert.Len(t, p.names(), sample.ShopCases-passed, "wrong for the candidate alone")
 	p.click(".row")
 	assert.Equal(t, []string{"production", "PASS", "candidate", "WRONG"}, p.texts(".side .head b, .side .badge"))
-	assert.True(t, eval[bool](p, `new Set([...document.querySelectorAll(".side")].map(e => e.offsetTop)).size == 1`))
+	assert.Equal(t, 1, eval[int](p, `new Set([...document.querySelectorAll(".side")].map(e => e.offsetTop)).size`))
 }
 
 func TestUnscoredRunsAndScenarios(t *testing.T) {
@@ -165,18 +174,20 @@ func TestUnscoredRunsAndScenarios(t *testing.T) {
 	p.click(chip("differs"))
 	assert.Equal(t, []string{"opened-box"}, p.names())
 	assert.Equal(t, 420, eval[int](p, `document.querySelector(".gallery img").naturalWidth`))
-	assert.Contains(t, p.text("#run-2 .figures"), "lru")
+	assert.Contains(t, p.text("#TestCacheWarmup .figures"), "lru")
 }
 
 func TestProblemsComeFirstAndPassingRunsFold(t *testing.T) {
-	p := openReport(t, slices.Concat(sample.Scenario(t), sample.SideBySide(t), sample.Comparison(t), sample.FailedGate(t)),
-		record.Problem{Verdict: scenario.Inconclusive, Note: "the stream was cut short"}, brokenBuild)
-	assert.Equal(t, []string{brokenBuild.Note, "the stream was cut short", "TestSupportBot", "TestCacheWarmup", "TestTone", "TestNewPrompt"}, p.texts("h2"))
+	runs := slices.Concat(sample.Scenario(t), sample.SideBySide(t), sample.Comparison(t), sample.FailedGate(t))
+	p := openReport(t, runs, record.Problem{Verdict: scenario.Inconclusive, Note: "the stream was cut short"}, brokenBuild)
+	assert.Equal(t, []string{
+		brokenBuild.Note, "the stream was cut short", "TestSupportBot", "TestCacheWarmup", "TestTone", "TestNewPrompt",
+	}, p.texts("h2"))
 	assert.Contains(t, p.text(".problem.fail"), "undefined: discount")
 	assert.Len(t, p.texts(".cases"), 1)
-	p.click(`a[href="#run-4"]`)
+	p.click(`a[href="#TestNewPrompt"]`)
 	p.settle()
-	assert.Len(t, p.texts("#run-4 .row"), 25)
+	assert.Len(t, p.texts("#TestNewPrompt .row"), 25)
 }
 
 func TestOnlyWhatPassedIsGreen(t *testing.T) {
@@ -194,7 +205,8 @@ func TestOnlyWhatPassedIsGreen(t *testing.T) {
 	shard.Shard, advisory.Advisory = &record.Shard{Count: 2}, true
 	for name, run := range map[string]*record.Run{
 		"failed": sample.Eval(t, plan, pass, wrong, wrong), "errors": sample.Eval(t, plan, pass, errored, errored),
-		"shard": sample.Eval(t, shard, pass, pass), "advisory": sample.Eval(t, advisory, wrong), "distrusted": distrusted, "no verdict": {},
+		"shard": sample.Eval(t, shard, pass, pass), "advisory": sample.Eval(t, advisory, wrong),
+		"distrusted": distrusted, "no verdict": {},
 	} {
 		assert.Zero(t, eval[int](openReport(t, []*record.Run{run}), green), name)
 	}
@@ -204,6 +216,8 @@ func TestOnlyWhatPassedIsGreen(t *testing.T) {
 func TestHostileTextStaysText(t *testing.T) {
 	for _, p := range []*tab{open(t, page.Report, sample.Nasty(t)), open(t, page.Diff, sample.NastyDiff(t))} {
 		p.click(".row")
+		eval[bool](p, `document.querySelectorAll(".step").forEach(step => step.open = true), true`)
+		p.settle()
 		assert.Contains(t, p.text(".side pre"), `=1+1 \x1b[31m\x00\x16\xff\u202e\uffff </script><img src=x onerror=`)
 		assert.NotContains(t, eval[string](p, "document.title"), "pwned")
 		assert.Zero(t, eval[int](p, "document.images.length"))
@@ -214,11 +228,14 @@ func TestHostileTextStaysText(t *testing.T) {
 func TestThePolicyStopsScriptsAndRequests(t *testing.T) {
 	p := openReport(t, nil)
 	require.Empty(t, p.heard())
-	eval[bool](p, `document.body.insertAdjacentHTML("beforeend", '<img src="beside.png" onerror="document.title = 1">'), true`)
+	eval[bool](p, `document.body.insertAdjacentHTML("beforeend",
+		'<img src="beside.png" onerror="document.title = 1">'), true`)
 	eval[bool](p, `setTimeout(() => { console.error("x"); throw new Error("thrown") }), true`)
 	p.settle()
 	heard := strings.Join(p.heard(), "\n")
-	for _, want := range []string{"img-src data:", "script-src", "request: file://", "console: error", "exception: Error: thrown"} {
+	for _, want := range []string{
+		"img-src data:", "script-src", "request: file://", "console: error", "exception: Error: thrown",
+	} {
 		assert.Contains(t, heard, want)
 	}
 	assert.NotEqual(t, "1", eval[string](p, "document.title"))
@@ -228,10 +245,10 @@ func TestDiffPage(t *testing.T) {
 	d := sample.Regression(t)
 	p := open(t, page.Diff, d)
 	assert.Equal(t, []string{"FAIL", "INCONCLUSIVE", "NOT JUDGED"}, p.texts("summary .badge"))
-	assert.Contains(t, p.text("#run-2"), "disappeared")
+	assert.Contains(t, p.text("#TestCheckout"), "disappeared")
 	broken := d.Runs[0].Changes.Broken
 	assert.ElementsMatch(t, broken, p.names()[:len(broken)], "regressions come first")
-	p.click("[data-filter=fixed]")
+	p.click("[data-filter=improved]")
 	assert.ElementsMatch(t, d.Runs[0].Changes.Fixed, p.names())
 	p.click(".row")
 	assert.Equal(t, []string{"Old", "WRONG", "New", "PASS"}, p.texts(".side .head b, .side .badge"))

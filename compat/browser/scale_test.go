@@ -38,7 +38,8 @@ func TestGSM8K(t *testing.T) {
 		}
 		agents[model] = func(_ context.Context, question string) (string, error) { return answers[question], nil }
 	}
-	labtest.Compare(t, agents, load("test"), score.LastNumber(), labtest.Reference("6b_finetuning"), labtest.Gate("diff_low > 0"))
+	labtest.Compare(t, agents, load("test"), score.LastNumber(),
+		labtest.Reference("6b_finetuning"), labtest.Gate("diff_low > 0"))
 }
 `
 
@@ -55,27 +56,36 @@ func TestGSM8KRegressionsAreOneClickAway(t *testing.T) {
 
 	p := openFile(t, path)
 	assert.Equal(t, []string{"499", "43"}, p.texts(".agents .link"))
-	p.click("[data-filter=lost]")
+	p.click("[data-filter=regressed]")
 	assert.Equal(t, "1–25 of 43", p.text(pager))
 	assert.Len(t, p.texts(".row .moved.fail"), 25)
-	assert.Empty(t, p.texts(".cases .legend"), "no text is cut")
+	html, err := os.ReadFile(path)
+	require.NoError(t, err)
+	assert.NotContains(t, string(html), `"clipped":true`, "no text is cut")
 }
 
 func TestAHundredThousandCases(t *testing.T) {
 	const n = 100_000
 	filler := strings.Repeat("some words of an answer ", 12)
-	p := openReport(t, sample.Concluded(sample.Run(t, record.Plan{Rules: []string{"score >= 0.5"}}, n, func(i int) record.Case {
+	plan := record.Plan{Rules: []string{"score >= 0.5"}}
+	p := openReport(t, sample.Concluded(sample.Run(t, plan, n, func(i int) record.Case {
 		c := sample.Call(fmt.Sprint("case-", i), []record.Status{pass, pass, pass, wrong}[i%4])
 		c.Actual, c.LatencyMS = filler+c.Actual, float64(i*7919%1000)
 		return c
 	})))
 	t.Logf("loaded in %.0f ms", eval[float64](p, `performance.getEntriesByType("navigation")[0].duration`))
 	timed := func(what, script string) {
-		t.Logf("%s: %.0f ms", what, eval[float64](p, "(start => { %s; document.body.offsetHeight; return performance.now() - start })(performance.now())", script))
+		t.Logf("%s: %.0f ms", what, eval[float64](p, `(async start => {
+			%s;
+			await [...CaseTable.all.values()][0].drawing;
+			document.body.offsetHeight;
+			return performance.now() - start;
+		})(performance.now())`, script))
 		assert.Less(t, eval[int](p, `document.querySelectorAll("*").length`), 1500, "only a page of cases is drawn")
 	}
 	search := func(text string) string {
-		return fmt.Sprintf(`const box = document.querySelector("input"); box.value = %q; box.dispatchEvent(new Event("input"))`, text)
+		return fmt.Sprintf(`const box = document.querySelector("input"); box.value = %q;
+			box.dispatchEvent(new Event("input"))`, text)
 	}
 
 	assert.Equal(t, "1–25 of 100,000", p.text(pager))

@@ -53,6 +53,7 @@ func TestReports(t *testing.T) {
 		{"failed-gate", sample.Report(sample.FailedGate(t)), forPeople},
 		{"comparison", sample.Report(sample.Comparison(t)), forPeople},
 		{"conversations", sample.Report(sample.Conversations(t)), all},
+		{"steps", sample.Report(sample.Refunds(t)), forPeople},
 		{"unscored", unscored(t), all},
 		{"caveats", caveats(t), all},
 		{"problems", problems(t), all},

@@ -11,12 +11,12 @@ import (
 
 // Limits on the text of cases, in bytes.
 const (
-	pageText = 48 << 20 // in all: a browser has to parse it before the table works
-	callText = 1 << 20
-	minText  = 48 // of one field, below which a cut saves nothing
+	pageText  = 48 << 20 // in all: a browser has to parse it before the table works
+	trialText = 1 << 20
+	minText   = 48 // of one field, below which a cut saves nothing
 )
 
-// A textBudget shares pageText among the calls of a page. What one call does
+// A textBudget shares pageText among the trials of a page. What one trial does
 // not use goes to the later ones.
 type textBudget struct{ bytes, shares int }
 
@@ -28,24 +28,23 @@ func sharesOf(r *outline.Row) int {
 	return 1
 }
 
-func newTextBudget(tables []*table) *textBudget {
-	b := &textBudget{bytes: pageText}
-	for _, t := range tables {
-		for i := range t.rows {
-			for _, side := range t.rows[i].Sides {
-				b.shares += len(side.Calls) * sharesOf(&t.rows[i])
-			}
+func newTextBudget() *textBudget { return &textBudget{bytes: pageText} }
+
+// expect keeps shares for rows that are to come.
+func (b *textBudget) expect(rows []outline.Row) {
+	for i := range rows {
+		for _, side := range rows[i].Sides {
+			b.shares += len(side.Calls) * sharesOf(&rows[i])
 		}
 	}
-	return b
 }
 
-// fit makes the text of a call of row r inert and no longer than its share. It
+// fit makes the text of a trial of row r inert and no longer than its share. It
 // reports whether it had to cut.
 func (b *textBudget) fit(d *record.Detail, r *outline.Row) (cut bool) {
 	shares := sharesOf(r)
 	texts := textsOf(d)
-	limit := max(minText, level(texts, min(callText, max(0, b.bytes)/b.shares*shares)))
+	limit := max(minText, level(texts, min(trialText, max(0, b.bytes)/b.shares*shares)))
 	b.shares -= shares
 	for _, text := range texts {
 		clipped := safetext.Clip(*text, limit)

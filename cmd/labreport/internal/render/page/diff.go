@@ -11,7 +11,8 @@ import (
 )
 
 type diffView struct {
-	Banner   banner
+	Banner   Banner
+	HasCases bool
 	Problems problems
 	Runs     []runDiffView
 }
@@ -29,22 +30,30 @@ type runDiffView struct {
 }
 
 // Diff writes a diff as a page.
-func Diff(w io.Writer, d *diff.Diff) error {
-	view := diffView{Problems: newProblems(d.Problems), Banner: banner{
-		Title: outline.Word(d.Verdict) + " · labtest diff", Tone: tone(d.Verdict), Word: outline.Word(d.Verdict),
+func Diff(w io.Writer, d *diff.Diff) error { return OfDiff(d).writeFile(w) }
+
+// OfDiff arranges a diff.
+func OfDiff(d *diff.Diff) *Page {
+	view := &diffView{Problems: newProblems(d.Problems), Banner: Banner{
+		Tone: tone(d.Verdict), Word: outline.Word(d.Verdict),
 		Note:  cmp.Or(d.VerdictNote, fmt.Sprintf("no score fell by more than %g", d.Margin)),
 		Facts: []string{"old: " + outline.Origin(d.Old), "new: " + outline.Origin(d.New)},
 	}}
-	var tables []*table
-	for i, run := range d.Runs {
+	p := &Page{Title: view.Banner.Word + " · labtest diff", template: "diff", view: view}
+	var names []record.Identity
+	for _, run := range d.Runs {
+		names = append(names, cmp.Or(run.New, run.Old).Identity())
+	}
+	for i, id := range sectionIDs(names) {
+		run := d.Runs[i]
 		v := newRunDiffView(run)
-		v.ID, v.Open = sectionID(i), startsOpen(i, len(d.Runs), run.Verdict)
+		v.ID, v.Open = id, startsOpen(i, len(d.Runs), run.Verdict)
 		view.Runs = append(view.Runs, v)
 		if len(run.Cases) > 0 {
-			tables = append(tables, diffTable(v.ID, run))
+			view.HasCases, p.tables = true, append(p.tables, diffTable(id, run))
 		}
 	}
-	return write(w, "diff", view, tables)
+	return p
 }
 
 func newRunDiffView(run *diff.RunDiff) runDiffView {
@@ -67,7 +76,16 @@ func newRunDiffView(run *diff.RunDiff) runDiffView {
 		gate := *run.Gate
 		gate.Verdict = gate.Verdict.And(run.Verdict)
 		v.Gauge = new(newGateView(gate, &record.Result{}))
-		v.Figures = append(append(v.Figures, countFigure("Paired", run.Changes.Paired, "")), changeFigures(&run.Changes, 1)...)
+		regressed := 0
+		for _, c := range run.Cases {
+			if c.Broken() {
+				regressed++
+			}
+		}
+		v.Figures = append(v.Figures, countFigure("Paired", run.Changes.Paired, ""),
+			countFigure("Regressed", regressed, "regressed"),
+			countFigure("Improved", len(run.Cases)-regressed, "improved"))
+		v.Figures = append(v.Figures, unpairedFigures(&run.Changes)...)
 		if gate.Note == run.VerdictNote {
 			v.Note = ""
 		}
@@ -77,7 +95,8 @@ func newRunDiffView(run *diff.RunDiff) runDiffView {
 
 // diffTable shows the old and the new run as two agents.
 func diffTable(id string, run *diff.RunDiff) *table {
-	t := &table{id: id, runs: []*record.Run{run.Old, run.New}, Agents: []string{"Old", "New"}, Reference: new(0), Scored: true, Diff: true}
+	t := newTable(id, []*record.Run{run.Old, run.New}, nil)
+	t.Agents, t.Diff = []string{"Old", "New"}, true
 	for _, c := range run.Cases {
 		moved := outline.Fixed
 		if c.Broken() {

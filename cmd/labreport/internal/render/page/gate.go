@@ -1,7 +1,6 @@
 package page
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -30,24 +29,22 @@ type selection struct {
 }
 
 // culpritsOf selects the cases that keep a gate from passing, if it can tell.
-func culpritsOf(g record.Gate, r *record.Run, agent int) *selection {
-	s := &selection{Agent: agent, Tag: sliceOf(g.Metric)}
-	some := func(flag outline.Flags) bool {
-		return slices.ContainsFunc(r.Cases, func(o record.Outcome) bool { return outline.FlagsOf(o.Status) == flag })
-	}
+func culpritsOf(g record.Gate, own side) *selection {
+	s := &selection{Agent: own.agent, Tag: sliceOf(g.Metric)}
+	some := func(flag outline.Flags) bool { return own.count(flag) > 0 }
 	switch {
 	case g.Verdict == scenario.Pass:
 		return nil
 	case (g.Verdict != scenario.Fail || g.Metric == "errors" || g.Rule == "no panic") && some(outline.Errored):
-		s.Filter = "errored"
-	case g.Metric == "baseline_diff" && r.Changes != nil && len(r.Changes.Broken) > 0:
-		s.Filter = "broken"
-	case (strings.HasPrefix(g.Metric, "diff") || g.Metric == "losses") && r.Metrics.Float("losses") > 0:
-		s.Filter = "lost"
-	case strings.HasPrefix(g.Metric, "latency_") && len(r.Cases) > 0 && len(r.Agents) < 2:
+		s.Filter = own.filter(outline.Errored)
+	case g.Metric == "baseline_diff" && some(outline.Broken):
+		s.Filter = own.filter(outline.Broken)
+	case (strings.HasPrefix(g.Metric, "diff") || g.Metric == "losses") && some(outline.Lost):
+		s.Filter = own.filter(outline.Lost)
+	case strings.HasPrefix(g.Metric, "latency_") && len(own.rows) > 0 && len(own.Runs) == 1:
 		s.Slowest = true
 	case (explain.Share(g.Metric) || g.Rule == tally.EveryCase) && some(outline.Wrong):
-		s.Filter = "wrong"
+		s.Filter = own.filter(outline.Wrong)
 	default:
 		return nil
 	}
@@ -119,7 +116,8 @@ func newGateView(g record.Gate, r *record.Result) gateView {
 	if worst != best {
 		v.Gauge.Reach = a.span(worst, best)
 		if g.Verdict != scenario.Inconclusive { // whose note says so already
-			v.Errors = outline.Metric(g.Metric, worst) + " with the errors at their worst, " + outline.Metric(g.Metric, best) + " at their best"
+			v.Errors = outline.Metric(g.Metric, worst) + " with the errors at their worst, " +
+				outline.Metric(g.Metric, best) + " at their best"
 		}
 	}
 	return v

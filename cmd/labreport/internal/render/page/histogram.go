@@ -52,8 +52,9 @@ func newHistogram(a *axis, metric string, bins int, runs []*record.Run, values [
 				continue
 			}
 			from, height := percent(i)*width, max(2, n*h.Height/most)
-			s.Bars = append(s.Bars, bar{span{from + 0.2, from + width - 0.2}, h.Height - height, height, s.Hue,
-				fmt.Sprintf("%s to %s: %s", outline.Metric(metric, a.value(from)), outline.Metric(metric, a.value(from+width)), explain.Plural(n, "call"))})
+			low, high := outline.Metric(metric, a.value(from)), outline.Metric(metric, a.value(from+width))
+			title := fmt.Sprintf("%s to %s: %s", low, high, explain.Plural(n, "trial"))
+			s.Bars = append(s.Bars, bar{span{from + 0.2, from + width - 0.2}, h.Height - height, height, s.Hue, title})
 		}
 		h.Strips = append(h.Strips, s)
 	}
@@ -81,7 +82,7 @@ func scoreHistogram(runs []*record.Run) *histogram {
 		return nil
 	}
 	h := newHistogram(newAxis("score", 0, 1), "score", 20, runs, values)
-	h.Title, h.Note = "Scores", "of the calls that completed"
+	h.Title, h.Note = "Scores", "of the trials that completed"
 	for r, run := range runs {
 		if run.Threshold > 0 && run.Threshold < 1 {
 			h.Strips[r].Pins = []tick{{h.at(run.Threshold), "passes"}}
@@ -101,11 +102,11 @@ func latencyHistogram(runs []*record.Run) *histogram {
 	low, high := max(all[0], 1e-4), all[len(all)-1]
 	for _, run := range runs {
 		if p95 := run.Metrics.Float("latency_p95_ms"); drawable(p95) {
-			high = max(high, p95) // which may rest on calls that are not kept
+			high = max(high, p95) // which may rest on trials that are not kept
 		}
 	}
 	a, note := wholeAxis(metric, high), ""
-	// A long tail would squeeze nearly all calls into the first bar.
+	// A long tail would squeeze nearly all trials into the first bar.
 	if high > 10*max(low, all[len(all)/2]) {
 		a, note = logAxis(metric, low, high), "log scale"
 	}
@@ -122,7 +123,7 @@ func latencyHistogram(runs []*record.Run) *histogram {
 	return h
 }
 
-// An outcome is one way for a call to end, with a bar for each agent.
+// An outcome is one way for a case to end, with a bar for each agent.
 type outcome struct {
 	Label  string
 	Height int
@@ -130,36 +131,33 @@ type outcome struct {
 	Counts []figure
 }
 
-// outcomesOf is the distribution of scores that only pass or fail.
-func outcomesOf(runs []*record.Run) []outcome {
-	counts, most := make([]map[outline.Flags]int, len(runs)), 0
-	for r, run := range runs {
-		counts[r] = map[outline.Flags]int{}
-		for i := range run.Cases {
-			flag := outline.FlagsOf(run.Cases[i].Status)
-			counts[r][flag]++
-			most = max(most, counts[r][flag])
-		}
-	}
-	if most == 0 || !runs[0].Kind.Scored() {
+// outcomesOf counts the cases that passed every trial, and those that were
+// wrong or erred in some.
+func outcomesOf(s *outline.Section, rows []outline.Row) []outcome {
+	if len(rows) == 0 || !s.Runs[0].Kind.Scored() {
 		return nil
 	}
-	of := func(flag outline.Flags, label, tone, filter string) outcome {
-		o := outcome{Label: label, Height: 2*rowMargin + rowPitch*len(runs)}
-		for r, run := range runs {
-			n := counts[r][flag]
-			count := countFigure(label, n, filter)
-			if count.Agent = r; len(runs) > 1 {
+	of := func(flag outline.Flags, label, tone string) outcome {
+		o := outcome{Label: label, Height: 2*rowMargin + rowPitch*len(s.Runs)}
+		for r, run := range s.Runs {
+			own := side{s, rows, r}
+			count := own.figure(label, flag)
+			if len(s.Runs) > 1 {
 				tone, count.Tone = hue(r), hue(r)
 			}
 			o.Counts = append(o.Counts, count)
-			if n > 0 {
-				width := max(0.5, percent(100*float64(n)/float64(most)))
-				o.Bars = append(o.Bars, bar{span{0, width}, rowMargin + rowPitch*r + 1, rowPitch - 2, tone, run.Agent + ": " + count.Value})
+			if n := own.count(flag); n > 0 {
+				o.Bars = append(o.Bars, bar{
+					span: span{0, max(0.5, percent(100*float64(n)/float64(len(rows))))},
+					Y:    rowMargin + rowPitch*r + 1, Height: rowPitch - 2,
+					Tone: tone, Title: run.Agent + ": " + count.Value,
+				})
 			}
 		}
 		return o
 	}
 	// Right answers are data, not a verdict, so they are not green.
-	return []outcome{of(0, "right", hue(0), ""), of(outline.Wrong, "wrong", "wrong", "wrong"), of(outline.Errored, "errored", "error", "errored")}
+	return []outcome{
+		of(0, "passed", hue(0)), of(outline.Wrong, "wrong", "wrong"), of(outline.Errored, "errored", "error"),
+	}
 }

@@ -14,7 +14,7 @@ import (
 const recentPoints = 12
 
 type historyView struct {
-	Banner   banner
+	Banner   Banner
 	Warnings []string
 	Series   []seriesView
 }
@@ -65,8 +65,13 @@ type segment struct{ From, To dot }
 func History(w io.Writer, h *history.History) error {
 	view := historyView{Warnings: h.Warnings}
 	files := map[string]bool{}
-	for i, s := range h.Series {
-		v := seriesView{Series: s, ID: sectionID(i), Trend: newTrend(&s), Spreads: spreads(&s)}
+	var names []record.Identity
+	for _, s := range h.Series {
+		names = append(names, record.Identity{Package: s.Package, Name: s.Name, Ordinal: s.Ordinal, Agent: s.Agent})
+	}
+	for i, id := range sectionIDs(names) {
+		s := h.Series[i]
+		v := seriesView{Series: s, ID: id, Trend: newTrend(&s), Spreads: spreads(&s)}
 		for _, p := range slices.Backward(s.Points) {
 			files[p.File] = true
 			v.Recent = append(v.Recent, newPointView(s.Metric, p))
@@ -76,11 +81,11 @@ func History(w io.Writer, h *history.History) error {
 		}
 		view.Series = append(view.Series, v)
 	}
-	view.Banner = banner{
-		Title: "labtest history", Tone: "none", Word: "History",
+	view.Banner = Banner{
+		Tone: "none", Word: "History",
 		Facts: []string{explain.Count(len(h.Series)) + " series, from " + explain.Plural(len(files), "file")},
 	}
-	return write(w, "history", view, nil)
+	return (&Page{Title: "labtest history", template: "history", view: view}).writeFile(w)
 }
 
 func newPointView(metric string, p history.Point) pointView {

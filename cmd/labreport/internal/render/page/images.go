@@ -12,6 +12,7 @@ import (
 	_ "image/jpeg"
 	_ "image/png"
 	"io"
+	"net/http"
 	"os"
 	"path"
 	"slices"
@@ -28,7 +29,7 @@ const (
 	maxFiles   = 500
 )
 
-var imageExtensions = []string{".png", ".jpg", ".jpeg", ".gif", ".svg"}
+var imageExtensions = []string{".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg"}
 
 type file struct {
 	Name  string
@@ -67,12 +68,12 @@ func (a *album) embed(folder, name string) (template.URL, error) {
 	case a.used+len(data) > pageImages:
 		return "", fmt.Errorf("the page holds at most %d MiB of images", pageImages>>20)
 	}
-	format, err := imageFormat(data)
+	mediaType, err := imageType(data)
 	if err != nil {
 		return "", err
 	}
 	a.used += len(data)
-	return template.URL("data:image/" + format + ";base64," + base64.StdEncoding.EncodeToString(data)), nil
+	return template.URL("data:" + mediaType + ";base64," + base64.StdEncoding.EncodeToString(data)), nil
 }
 
 // readWithin reads a regular file, up to one byte past maxImage.
@@ -97,19 +98,23 @@ func readWithin(folder, name string) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(f, maxImage+1))
 }
 
-func imageFormat(data []byte) (string, error) {
+// imageType reads the media type of an image from its content, never its name.
+func imageType(data []byte) (string, error) {
 	if config, format, err := image.DecodeConfig(bytes.NewReader(data)); err == nil {
 		if int64(config.Width)*int64(config.Height) > maxPixels {
 			return "", fmt.Errorf("it has over %d million pixels", maxPixels/1_000_000)
 		}
-		return format, nil
+		return "image/" + format, nil
+	}
+	if sniffed := http.DetectContentType(data); sniffed == "image/webp" {
+		return sniffed, nil
 	}
 	// In an img element, SVG runs no script and loads nothing.
 	var svg struct {
 		XMLName xml.Name `xml:"http://www.w3.org/2000/svg svg"`
 	}
 	if xml.Unmarshal(data, &svg) == nil {
-		return "svg+xml", nil
+		return "image/svg+xml", nil
 	}
-	return "", errors.New("it is no PNG, JPEG, GIF or SVG image")
+	return "", errors.New("it is no PNG, JPEG, GIF, WebP or SVG image")
 }

@@ -1,29 +1,52 @@
-// Package page writes reports, diffs and histories as one HTML file each.
+// Package page writes reports, diffs and histories as one HTML file each, and
+// lends the same pages to the viewer.
 //
 // Verdicts, gates and plots are plain markup, readable with scripts off. The
 // cases follow as JSON, from which a script draws a page of the table at a time.
 package page
 
 import (
-	"crypto/sha256"
-	"embed"
-	"encoding/base64"
-	"fmt"
-	"html/template"
 	"io"
+	"net/url"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/outline"
-	"github.com/golabtest/go-labtest/internal/explain"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/safetext"
 	"github.com/golabtest/go-labtest/scenario"
 )
 
-//go:embed assets
-var assets embed.FS
+// A Page is a report, a diff or a history, arranged to be drawn. It never
+// changes, so it is safe for concurrent use.
+type Page struct {
+	Title string // of the window
+
+	template string
+	view     any // what that template reads
+	tables   []*table
+}
+
+// writeFile writes the page with all of its cases and files. They come after
+// the markup, so that a browser shows the verdict while it still reads them.
+func (p *Page) writeFile(w io.Writer) error {
+	return fileFrame().Write(w, p.Title, func() error {
+		if err := templates().ExecuteTemplate(w, p.template, p.view); err != nil {
+			return err
+		}
+		budget, files := newTextBudget(), p.newMedia()
+		for _, t := range p.tables {
+			budget.expect(t.rows)
+		}
+		for _, t := range p.tables {
+			err := t.write(w, func(r *outline.Row) *row { return t.row(r, budget, files) })
+			if err != nil {
+				return err
+			}
+		}
+		return files.embed(w)
+	})
+}
 
 // Limits on text outside the table of cases, in bytes.
 const (
@@ -32,6 +55,7 @@ const (
 )
 
 func line(s string) string { return safetext.Line(safetext.Clip(s, maxLine)) }
+
 func block(s string) string {
 	return safetext.Block(safetext.Clip(strings.TrimRight(s, "\n"), maxBlock))
 }
@@ -42,46 +66,8 @@ func tone(v scenario.Verdict) string { return string(v.And(scenario.Pass)) }
 // hue returns the class that gives the i-th agent its colour.
 func hue(i int) string { return "c" + strconv.Itoa(i%6) }
 
-var templates = sync.OnceValue(func() *template.Template {
-	style := joined("page.css")
-	script := `"use strict";` + "\n" + joined("dom.js", "worddiff.js", "case.js", "table.js", "main.js")
-	// The policy lets the browser run these two texts and load nothing at all.
-	policy := fmt.Sprintf("default-src 'none'; img-src data:; style-src %s; script-src %s; base-uri 'none'; form-action 'none'",
-		hashSource(style), hashSource(script))
-	return template.Must(template.New("").Funcs(template.FuncMap{
-		"style":  func() template.CSS { return template.CSS(style) },
-		"script": func() template.JS { return template.JS(script) },
-		"policy": func() string { return policy },
-		"line":   line, "prose": block, "tone": tone, "hue": hue,
-		"word": outline.Word, "agent": outline.Agent, "where": outline.Where,
-		"title": outline.Title, "when": outline.When, "commit": outline.Commit, "plural": explain.Plural,
-		"count": explain.Count, "unpaired": outline.Unpaired,
-		"lines": func(list []string) string { return strings.Join(list, "\n") },
-	}).ParseFS(assets, "assets/*.html"))
-})
-
-func joined(names ...string) string {
-	var b strings.Builder
-	for _, name := range names {
-		text, err := assets.ReadFile("assets/" + name)
-		if err != nil {
-			panic(err)
-		}
-		b.Write(text)
-	}
-	// A browser hashes the text after it has turned CRLF, which a checkout on
-	// Windows may have, into LF.
-	return strings.ReplaceAll(b.String(), "\r\n", "\n")
-}
-
-func hashSource(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
-}
-
-// banner is the top of a page.
-type banner struct {
-	Title string // of the window
+// A Banner is the top of a page.
+type Banner struct {
 	Tone  string
 	Word  string
 	Note  string
@@ -96,25 +82,41 @@ func newProblems(list []record.Problem) problems {
 	return problems{list[:first], list[first:]}
 }
 
-// write writes a page: the named template, and then the cases, so that a
-// browser shows the verdict while it still reads them.
-func write(w io.Writer, name string, view any, tables []*table) error {
-	if err := templates().ExecuteTemplate(w, name, view); err != nil {
-		return err
-	}
-	budget := newTextBudget(tables)
-	for _, t := range tables {
-		if err := t.write(w, budget); err != nil {
-			return err
-		}
-	}
-	return templates().ExecuteTemplate(w, "end", len(tables) > 0)
-}
-
 // startsOpen reports whether the i-th of n sections is unfolded at first. The
 // sections are sorted by urgency, and each open one costs a table.
 func startsOpen(i, n int, v scenario.Verdict) bool {
 	return n <= 3 || i < 5 && v.And(scenario.Pass) != scenario.Pass
 }
 
-func sectionID(i int) string { return "run-" + strconv.Itoa(i+1) }
+// sectionIDs names each section for the page's address: by its test, with the
+// package and the agent only where another section has the same test. An
+// address then holds good in a later report, whatever the order of its runs.
+func sectionIDs(runs []record.Identity) []string {
+	first := map[string]record.Identity{}
+	needsPackage, needsAgent := map[string]bool{}, map[string]bool{}
+	for _, run := range runs {
+		test := outline.Title(run.Name, run.Ordinal)
+		if _, ok := first[test]; !ok {
+			first[test] = run
+		}
+		needsPackage[test] = needsPackage[test] || run.Package != first[test].Package
+		needsAgent[test] = needsAgent[test] || run.Agent != first[test].Agent
+	}
+	ids, times := make([]string, len(runs)), map[string]int{}
+	for i, run := range runs {
+		test := outline.Title(run.Name, run.Ordinal)
+		id := test
+		if needsPackage[test] {
+			id = run.Package + "." + id
+		}
+		if needsAgent[test] {
+			id += "@" + run.Agent
+		}
+		id = strings.NewReplacer("%2F", "/", "%40", "@").Replace(url.QueryEscape(line(id)))
+		if times[id]++; times[id] > 1 || id == "" {
+			id += "," + strconv.Itoa(times[id]) // repeated by -count
+		}
+		ids[i] = id
+	}
+	return ids
+}

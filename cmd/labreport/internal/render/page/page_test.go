@@ -119,20 +119,23 @@ func TestLongOutputsShareABudget(t *testing.T) {
 	html := sample.Rendered(t, page.Report, large(t, 1000, 150_000))
 	assert.Less(t, len(html), 50<<20)
 
-	_, data, _ := strings.Cut(html, `id="run-1-cases">`)
+	_, data, _ := strings.Cut(html, `data-cases="TestLarge">`)
 	var table struct {
-		Clipped int
-		Rows    []struct {
-			Input string
-			Calls []struct{ Actual string }
+		Rows []struct {
+			Input  string
+			Trials []struct {
+				Actual  string
+				Clipped bool
+			}
 		}
 	}
 	require.NoError(t, json.NewDecoder(strings.NewReader(data)).Decode(&table))
 	require.Len(t, table.Rows, 1000, "no case is dropped")
-	assert.Equal(t, 990, table.Clipped)
+	assert.Equal(t, 990, strings.Count(html, `"clipped":true`))
 	assert.Equal(t, "question 0", table.Rows[0].Input, "a short text stays whole")
-	assert.Regexp(t, `^start x+ \[\.\.\. \d+ bytes \.\.\.\] x+ end$`, table.Rows[0].Calls[0].Actual)
-	assert.Len(t, table.Rows[99].Calls[0].Actual, 150_010, "a wrong case gets more room")
+	assert.Regexp(t, `^start x+ \[\.\.\. \d+ bytes \.\.\.\] x+ end$`, table.Rows[0].Trials[0].Actual)
+	assert.Len(t, table.Rows[99].Trials[0].Actual, 150_010, "a wrong case gets more room")
+	assert.False(t, table.Rows[99].Trials[0].Clipped)
 }
 
 func init() { _ = flag.Set("rapid.seed", "1") }

@@ -14,7 +14,8 @@ import (
 )
 
 type reportView struct {
-	Banner   banner
+	Banner   Banner
+	HasCases bool
 	Problems problems
 	Repeats  [][]string
 	Sections []*sectionView
@@ -22,77 +23,95 @@ type reportView struct {
 
 type sectionView struct {
 	*outline.Section
-	ID       string
-	Open     bool
-	Members  []*runView
-	Agent    string // unless it is a comparison
-	Package  string
-	Tags     []string
-	Labels   []string
-	Caveats  []outline.Caveat
-	Gates    []gateView
-	Agents   *agentTable
-	Outcomes []outcome
-	Bars     []*histogram
-	Forests  []*forest
-	HasCases bool
-	Kept     string // says so if the report lacks some calls
-	Rerun    string
+	ID         string
+	Tone, Word string
+	Open       bool
+	Members    []*runView
+	Agent      string // unless it is a comparison
+	Package    string
+	Tags       []string
+	Labels     []string
+	Caveats    []outline.Caveat
+	Gates      []gateView
+	Agents     *agentTable
+	Outcomes   []outcome
+	Bars       []*histogram
+	Forests    []*forest
+	HasCases   bool
+	Kept       string // says so if the report lacks some trials
+	Rerun      string
 }
 
 type runView struct {
 	*record.Run
-	Label   string // the agent, in a comparison
-	Note    string // the verdict's, unless the gates say the same
-	Labels  []string
-	Score   string
-	Figures []figure
-	Listed  []figure
-	Shown   []file // images
-	Others  []file
-	More    int // files past maxFiles
+	Tone, Word string
+	Why        string    // the verdict's note, or how far the run is
+	Progress   *progress // of a run that is under way
+	Label      string    // the agent, in a comparison
+	Note       string    // the verdict's, unless the gates say the same
+	Labels     []string
+	Score      string
+	Figures    []figure
+	Listed     []figure
+	Shown      []file // images
+	Others     []file
+	More       int // files past maxFiles
 }
+
+// A progress is how many of its planned trials a run has made.
+type progress struct{ Done, Planned int }
 
 // Report writes a report as a page.
-func Report(w io.Writer, r *record.Report) error {
-	view := reportView{Problems: newProblems(r.Problems), Repeats: outline.Repeats(r), Banner: banner{
-		Title: outline.Word(r.Verdict) + " · labtest report", Tone: tone(r.Verdict), Word: outline.Word(r.Verdict),
-		Note: r.VerdictNote, Facts: outline.Provenance(r),
-	}}
+func Report(w io.Writer, r *record.Report) error { return OfReport(r).writeFile(w) }
+
+// OfReport arranges a report.
+func OfReport(r *record.Report) *Page {
+	banner := Banner{tone(r.Verdict), outline.Word(r.Verdict), r.VerdictNote, outline.Provenance(r)}
 	if r.Verdict == scenario.Pass {
-		view.Banner.Note = cmp.Or(r.VerdictNote, outline.Passed(r))
+		banner.Note = cmp.Or(r.VerdictNote, outline.Passed(r))
 	}
-	var tables []*table
+	return arrange(r, banner, nil)
+}
+
+func arrange(r *record.Report, banner Banner, unfinished map[*record.Run]bool) *Page {
+	view := &reportView{Banner: banner, Problems: newProblems(r.Problems), Repeats: outline.Repeats(r)}
+	p := &Page{Title: banner.Word + " · labtest report", template: "report", view: view}
 	var images album
+	var names []record.Identity
 	sections := outline.Sections(r)
-	for i, s := range sections {
-		v := newSectionView(s, &images)
-		v.ID, v.Open = sectionID(i), startsOpen(i, len(sections), s.Verdict())
+	for _, s := range sections {
+		names = append(names, s.Runs[0].Identity())
+	}
+	for i, id := range sectionIDs(names) {
+		s := sections[i]
+		rows := s.Rows()
+		var v *sectionView
+		if slices.ContainsFunc(s.Runs, func(run *record.Run) bool { return unfinished[run] }) {
+			v = newLiveSectionView(s)
+		} else {
+			v = newSectionView(s, rows, &images)
+		}
+		v.ID, v.Open, v.Outcomes = id, startsOpen(i, len(sections), s.Verdict()), outcomesOf(s, rows)
 		view.Sections = append(view.Sections, v)
-		if rows := s.Rows(); len(rows) > 0 {
-			v.HasCases, tables = true, append(tables, sectionTable(v.ID, s, rows))
+		if len(rows) > 0 {
+			v.HasCases, view.HasCases = true, true
+			p.tables = append(p.tables, newTable(id, s.Runs, rows))
 		}
 	}
-	return write(w, "report", view, tables)
+	return p
 }
 
-func sectionTable(id string, s *outline.Section, rows []outline.Row) *table {
-	t := &table{id: id, runs: s.Runs, rows: rows, Scored: s.Runs[0].Kind.Scored()}
-	for _, run := range s.Runs {
-		t.Agents = append(t.Agents, line(run.Agent))
-	}
-	if len(s.Runs) > 1 {
-		t.Reference = new(0)
-	}
-	return t
-}
-
-func newSectionView(s *outline.Section, images *album) *sectionView {
+func newSectionView(s *outline.Section, rows []outline.Row, images *album) *sectionView {
 	first := s.Runs[0]
-	v := &sectionView{Section: s, Package: first.Package, Tags: pairs(first.Tags), Rerun: explain.Command(&first.Plan)}
+	v := &sectionView{
+		Section: s, Tone: tone(s.Verdict()), Word: outline.Word(s.Verdict()),
+		Package: first.Package, Tags: pairs(first.Tags), Rerun: explain.Command(&first.Plan),
+	}
 	for r, run := range s.Runs {
 		member := newRunView(run, images)
-		if len(s.Runs) > 1 {
+		if len(s.Runs) == 1 {
+			member.Figures = figuresOf(side{s, rows, r})
+		} else {
 			member.Label = run.Agent
 			if run.Verdict == scenario.Pass {
 				member.Note = "" // the table of agents says enough
@@ -101,31 +120,37 @@ func newSectionView(s *outline.Section, images *album) *sectionView {
 		v.Members = append(v.Members, member)
 		for _, g := range outline.Gates(run) {
 			gate := newGateView(g, &run.Result)
-			gate.Agent, gate.Culprits = member.Label, culpritsOf(g, run, r)
+			gate.Agent, gate.Culprits = member.Label, culpritsOf(g, side{s, rows, r})
 			v.Gates = append(v.Gates, gate)
 		}
 		v.addCaveats(run)
-		if calls, kept := run.Metrics.Float("calls"), len(run.Cases); kept > 0 && calls > float64(kept) {
-			v.Kept = fmt.Sprintf("The histograms and the table show the %s that the report keeps, and the figures count all %s.",
-				explain.Plural(kept, "call"), explain.Number("calls", calls))
+		if made, kept := run.Metrics.Float("calls"), len(run.Cases); kept > 0 && made > float64(kept) {
+			v.Kept = fmt.Sprintf(
+				"The plots and the table show the %s that the report keeps, and the figures count all %s.",
+				explain.Plural(kept, "trial"), outline.Metric("calls", made))
 		}
 	}
 	slices.SortStableFunc(v.Gates, func(a, b gateView) int { return outline.ByVerdict(a.Verdict, b.Verdict) })
 
 	if len(s.Runs) > 1 {
-		v.Agents = newAgentTable(s)
+		v.Agents = newAgentTable(s, rows)
 	} else {
 		v.Agent = outline.Agent(first.Agent)
 	}
-	v.Outcomes, v.Forests = outcomesOf(s.Runs), forests(s.Runs)
-	v.Bars = slices.DeleteFunc([]*histogram{scoreHistogram(s.Runs), latencyHistogram(s.Runs)}, func(h *histogram) bool { return h == nil })
+	v.Forests = forests(s.Runs)
+	for _, h := range []*histogram{scoreHistogram(s.Runs), latencyHistogram(s.Runs)} {
+		if h != nil {
+			v.Bars = append(v.Bars, h)
+		}
+	}
 	return v
 }
 
 // addCaveats names the agent of a caveat unless all agents share it.
 func (v *sectionView) addCaveats(run *record.Run) {
 	for _, c := range outline.Caveats(run) {
-		if slices.ContainsFunc(v.Runs, func(other *record.Run) bool { return !slices.Contains(outline.Caveats(other), c) }) {
+		lacks := func(other *record.Run) bool { return !slices.Contains(outline.Caveats(other), c) }
+		if slices.ContainsFunc(v.Runs, lacks) {
 			c.Note = run.Agent + ": " + c.Note
 		}
 		if !slices.Contains(v.Caveats, c) {
@@ -138,7 +163,10 @@ func (v *sectionView) addCaveats(run *record.Run) {
 }
 
 func newRunView(run *record.Run, images *album) *runView {
-	v := &runView{Run: run, Labels: outline.Labels(run), Figures: figuresOf(run), More: max(0, len(run.Files)-maxFiles)}
+	v := &runView{
+		Run: run, Tone: tone(run.Verdict), Word: outline.Word(run.Verdict), Why: run.VerdictNote,
+		Labels: outline.Labels(run), More: max(0, len(run.Files)-maxFiles),
+	}
 	if !outline.GatesExplain(run) {
 		v.Note = cmp.Or(run.VerdictNote, outline.Word(run.Verdict))
 	}

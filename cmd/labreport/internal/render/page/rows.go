@@ -2,13 +2,12 @@ package page
 
 import (
 	"fmt"
-	"io"
+	"hash/crc32"
 	"maps"
 	"math"
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/outline"
@@ -17,36 +16,24 @@ import (
 	"github.com/golabtest/go-labtest/internal/steps"
 )
 
-// table is the data behind one table of cases, as table.js reads it.
-type table struct {
-	Agents    []string `json:"agents"`
-	Reference *int     `json:"reference,omitzero"` // the agent whose output the others' are compared with
-	Scored    bool     `json:"scored,omitzero"`
-	Graded    bool     `json:"graded,omitzero"` // some score is neither 0 nor 1
-	Diff      bool     `json:"diff,omitzero"`   // the agents are an old and a new run
-	// Rerun is a command, split where the name of the case goes.
-	Rerun   []string `json:"rerun,omitempty"`
-	Clipped int      `json:"clipped,omitzero"` // calls whose text was shortened
-
-	id   string
-	runs []*record.Run
-	rows []outline.Row
-}
-
+// A row is one case. Its first five fields are enough to filter and sort by, and
+// are all that a served page holds until the row is drawn.
 type row struct {
-	Name     string    `json:"name"`
-	Input    string    `json:"input,omitzero"`
-	Expected string    `json:"expected,omitzero"`
-	Accepted []string  `json:"accepted,omitempty"`
-	Source   string    `json:"source,omitzero"`
-	Tags     []string  `json:"tags,omitempty"`
-	Rerun    string    `json:"rerun,omitzero"`   // where the table's does not fit
-	Scores   []float64 `json:"scores,omitempty"` // where the calls are only a sample
-	Flags    []int     `json:"flags"`
-	Calls    []call    `json:"calls"`
+	Name   string    `json:"name"`
+	Tags   []string  `json:"tags,omitempty"`
+	Flags  []int     `json:"flags"`            // for each agent
+	Scores []float64 `json:"scores,omitempty"` // the mean for each agent, or -1 where it has no trial
+	MS     float32   `json:"ms,omitzero"`      // the mean latency
+
+	Input    string   `json:"input,omitzero"`
+	Expected string   `json:"expected,omitzero"`
+	Accepted []string `json:"accepted,omitempty"`
+	Source   string   `json:"source,omitzero"`
+	Rerun    string   `json:"rerun,omitzero"` // where the table's does not fit
+	Trials   []trial  `json:"trials,omitempty"`
 }
 
-type call struct {
+type trial struct {
 	Agent    int      `json:"agent,omitzero"`
 	Trial    int      `json:"trial,omitzero"`
 	Status   string   `json:"status"`
@@ -57,107 +44,142 @@ type call struct {
 	Reason   string   `json:"reason,omitzero"`
 	Error    string   `json:"error,omitzero"`
 	Facts    []string `json:"facts,omitempty"`
-	record.Trace
+	Clipped  bool     `json:"clipped,omitzero"` // some text is shortened
+
+	Steps     []steps.Step `json:"steps,omitempty"`
+	Digests   []uint32     `json:"digests,omitempty"` // of each step, where there is another trial to compare
+	WrongStep int          `json:"wrong_step,omitzero"`
+	WrongTurn int          `json:"wrong_turn,omitzero"`
+	Media     []string     `json:"media,omitempty"`
 }
 
-// Escaping < is what keeps a text from closing its script element.
-var embedded = json.JoinOptions(record.JSON, jsontext.EscapeForHTML(true))
+func millis(ms float64) float32 { return float32(min(max(ms, 0), math.MaxFloat32)) }
 
-func (t *table) write(w io.Writer, budget *textBudget) error {
-	const placeholder = "PlaceholderForTheNameOfACase"
-	t.Rerun = strings.Split(explain.Rerun(t.plan(), &record.Outcome{Name: placeholder}), placeholder)
-
-	if _, err := fmt.Fprintf(w, `<script type="application/json" id="%s-cases">{"rows":[`, t.id); err != nil {
-		return err
-	}
-	for i := range t.rows {
-		separator := ",\n"
-		if i == 0 {
-			separator = "\n"
-		}
-		if _, err := io.WriteString(w, separator); err != nil {
-			return err
-		}
-		if err := json.MarshalWrite(w, t.row(&t.rows[i], budget), embedded); err != nil {
-			return err
-		}
-	}
-	// The rest comes last because the rows decide some of it.
-	rest, err := json.Marshal(t, embedded)
-	if err == nil {
-		_, err = fmt.Fprintf(w, "],\n%s</script>\n", rest[1:])
-	}
-	return err
-}
-
-// plan returns the plan whose command reruns a case: the newest, in a diff.
-func (t *table) plan() *record.Plan { return &t.runs[len(t.runs)-1].Plan }
-
-func (t *table) row(from *outline.Row, budget *textBudget) *row {
+// brief returns a row without its text.
+func (t *table) brief(from *outline.Row) *row {
 	r := &row{Name: line(from.Name)}
-	var first *record.Case // the first call with text, which speaks for the row
-	var differs outline.Flags
+	differs, answers, total := t.differs(from), 0, 0.0
 	for agent, side := range from.Sides {
-		for trial, i := range side.Calls {
-			whole := t.runs[agent].Case(i)
-			c, leads := whole, first == nil || first.Input == "" && first.Expected == "" && whole.Input+whole.Expected != ""
-			ownExpected := leads || c.Expected != first.Expected && c.Expected != ""
+		r.Flags = append(r.Flags, int(side.Flags|differs))
+		if len(side.Calls) == 0 {
+			side.Score = -1
+		}
+		if t.Scored {
+			r.Scores = append(r.Scores, side.Score)
+		}
+		for _, i := range side.Calls {
+			o := &t.runs[agent].Cases[i]
+			if r.Tags == nil {
+				r.Tags = pairs(o.Tags)
+			}
+			if o.Answered {
+				answers, total = answers+1, total+o.LatencyMS
+			}
+		}
+	}
+	r.MS = millis(total / float64(max(1, answers)))
+	return r
+}
+
+// differs compares the first outputs of agents that nothing scored.
+func (t *table) differs(from *outline.Row) outline.Flags {
+	if t.Scored || len(t.runs) < 2 {
+		return 0
+	}
+	outputs := map[string]bool{}
+	for agent, side := range from.Sides {
+		if len(side.Calls) > 0 {
+			outputs[t.runs[agent].Case(side.Calls[0]).Actual] = true
+		}
+	}
+	if len(outputs) > 1 {
+		return outline.Differs
+	}
+	return 0
+}
+
+// row returns a whole row, and notes the files that it holds.
+func (t *table) row(from *outline.Row, budget *textBudget, files *media) *row {
+	r := t.brief(from)
+	several := len(from.Sides) > 1 || len(from.Sides[0].Calls) > 1
+	var expected string
+	described := false // by a trial with text: one that was never reached has none
+	for agent, side := range from.Sides {
+		for _, i := range side.Calls {
+			c := t.runs[agent].Case(i)
+			leads := !described
+			ownExpected := !leads && c.Expected != expected && c.Expected != ""
 			if leads {
-				first = &whole
+				expected, described = c.Expected, c.Input+c.Expected != ""
 			} else {
 				c.Input, c.Source, c.Accepted = "", "", nil
 			}
-			if !ownExpected {
+			if !leads && !ownExpected {
 				c.Expected = ""
 			}
-			if !t.Scored && trial == 0 && whole.Actual != first.Actual {
-				differs = outline.Differs
+			var digests []uint32
+			if several {
+				digests = digestsOf(c.Steps) // before any text is shortened
 			}
-			if budget.fit(&c.Detail, from) {
-				t.Clipped++
-			}
-			made := newCall(agent, &c)
+			clipped := budget.fit(&c.Detail, from)
+			made := newTrial(agent, &c)
+			made.Digests, made.Clipped, made.Media = digests, clipped, files.note(c.Media)
 			if leads {
 				t.describe(r, &c)
 			} else if ownExpected {
 				made.Expected = &c.Expected
 			}
-			r.Calls = append(r.Calls, made)
-		}
-	}
-	for _, side := range from.Sides {
-		r.Flags = append(r.Flags, int(side.Flags|differs))
-		t.Graded = t.Graded || side.Score != 0 && side.Score != 1
-		if t.Diff {
-			r.Scores = append(r.Scores, side.Score)
+			r.Trials = append(r.Trials, made)
 		}
 	}
 	return r
 }
 
-// describe fills in what all calls of a row share.
+// describe fills in what all trials of a row share.
 func (t *table) describe(r *row, c *record.Case) {
-	r.Input, r.Expected, r.Accepted, r.Source, r.Tags = c.Input, c.Expected, c.Accepted, c.Source, pairs(c.Tags)
+	r.Input, r.Expected, r.Accepted, r.Source = c.Input, c.Expected, c.Accepted, c.Source
 	if command := explain.Rerun(t.plan(), &c.Outcome); command != strings.Join(t.Rerun, r.Name) {
 		r.Rerun = command
 	}
 }
 
-func newCall(agent int, c *record.Case) call {
-	made := call{
+func newTrial(agent int, c *record.Case) trial {
+	made := trial{
 		Agent: agent, Trial: c.Trial, Status: c.Status.String(), Score: c.Score,
-		Actual: c.Actual, Reason: c.Reason, Error: c.Error, Facts: factsOf(&c.Extra), Trace: c.Trace,
+		Actual: c.Actual, Reason: c.Reason, Error: c.Error, Facts: factsOf(&c.Extra),
+		Steps: c.Steps, WrongStep: c.WrongStep, WrongTurn: c.WrongTurn,
 	}
-	made.Accepted = nil
-	made.ToolCalls, made.Documents = steps.ToolCalls(c.Steps), steps.Documents(c.Steps)
-	made.Turns, _ = steps.Turns(c.Steps)
 	if c.Answered {
-		made.MS = float32(min(max(c.LatencyMS, 0), math.MaxFloat32))
+		made.MS = millis(c.LatencyMS)
 	}
 	return made
 }
 
-// factsOf lists what else is known of a call, in a few words each.
+// digestsOf hashes what each step did. It leaves out times, tokens, the model's
+// name and the prompt, or two agents would always part at their first step.
+func digestsOf(list []steps.Step) (digests []uint32) {
+	for _, s := range list {
+		arguments := jsontext.Value(s.Arguments)
+		// Neither the order of keys nor spaces are a difference.
+		if arguments.Format(jsontext.ReorderRawObjects(true)) != nil {
+			arguments = jsontext.Value(s.Arguments)
+		}
+		did := fmt.Appendf(nil, "%q %q %q %q %t %q", s.Kind, arguments, s.Result, s.Error, s.NoResult, s.Documents)
+		if s.Kind != steps.Model {
+			did = fmt.Appendf(did, " %q", s.Name)
+		}
+		if s.Model != nil && s.Model.Reply != nil {
+			did = fmt.Appendf(did, " %q", s.Model.Reply.Text)
+		}
+		if s.Turn != nil {
+			did = fmt.Appendf(did, " %q", *s.Turn)
+		}
+		digests = append(digests, crc32.ChecksumIEEE(did))
+	}
+	return digests
+}
+
+// factsOf lists what else is known of a trial, in a few words each.
 func factsOf(e *record.Extra) []string {
 	var facts []string
 	add := func(when bool, fact string) {

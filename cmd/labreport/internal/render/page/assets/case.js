@@ -1,103 +1,103 @@
-// What a case shows when it is opened.
+// What a case shows when it is opened: its input, and a pane for each agent or
+// for each of two trials. In the address the panes are "1" or "1,2" by trial, and
+// where there are several agents "0:1,1:1" by agent and trial.
+//
+// The functions share a scene: the table, the row, the words of the search, and
+// choose, which shows other panes and then puts the focus on the named control.
 
-function formatScore(x) {
-  const text = String(+x.toFixed(3));
-  // Rounding must not make a near miss read as full marks.
-  return text === "1" && x < 1 ? "0.999" : text;
+function panesKey(table, trials) {
+  const key = (trial) => (table.agents.length > 1 ? (trial.agent ?? 0) + ":" : "") + (trial.trial ?? 0);
+  return trials.map(key).join(",");
 }
 
-function formatTime(ms) {
-  if (ms >= 1000) return +(ms / 1000).toPrecision(3) + "s";
-  return ms >= 1 ? +ms.toPrecision(3) + "ms" : +(ms * 1000).toPrecision(3) + "µs";
+const shownTrials = (table, row, words) => table.agents.flatMap((_, agent) => shownTrial(row, agent, words) ?? []);
+
+// firstPanes returns the panes to open a case with, or null if there is no choice.
+function firstPanes(table, row, words) {
+  const trials = shownTrials(table, row, words);
+  return trials.length < row.trials.length ? panesKey(table, trials) : null;
 }
 
-function field(label, text, kind = "") {
-  return el("div." + kind, null, el("h4", null, label), el("pre", null, text ?? ""));
+function caseView(scene, key) {
+  const { table, row, words } = scene, rerun = row.rerun ?? table.rerun?.join(row.name);
+  const asked = key?.split(",").map((one) => row.trials.find((trial) => panesKey(table, [trial]) === one));
+  const unknown = !!asked?.includes(undefined), panes = !asked || unknown ? shownTrials(table, row, words) : asked;
+  const absent = table.agents.filter((_, agent) => !trialsOf(row, agent).length);
+  return el("div.stack", null,
+    unknown && el("p.warning", { role: "alert" }, `This case has no trial "${key}".`),
+    (row.tags || row.source) && el("div.head", null,
+      row.tags?.map((tag) => el("span.tag", null, tag)), row.source && el("code.where", null, row.source)),
+    questionView(row),
+    el("div.sides.panes", null, panes.map((_, i) => paneView(scene, panes, i))),
+    absent.map((name) => el("p.soft", null, `${name} has no trial of this case.`)),
+    rerun ? el("div", null, el("h4", null, "Rerun"), command(rerun)) : null);
 }
 
-const optional = (label, text, kind) => (text ? field(label, text, kind) : null);
-
-function fold(label, open, ...content) {
-  return el("details.fold", { open: open && "" }, el("summary", null, label), content);
+function questionView(row) {
+  return [
+    el("div.sides", null, field("Input", row.input), optional("Expected", row.expected)),
+    row.accepted?.map((text) => field("Also accepted", text)),
+  ];
 }
 
 function diffView(label, before, after, open) {
-  const { edits, alike } = wordDiff(before, after);
+  const { edits, alike } = wordDiff(shortReferences(before), shortReferences(after));
   const text = el("pre.diff", null, edits.map(([tag, text]) => (tag ? el(tag, null, text) : text)));
   return fold(label, open && alike >= 0.5, text);
 }
 
-function steps(label, items, open, describe) {
-  return items && fold(`${label} (${count(items.length)})`, open, items.map(describe));
-}
-
-function traceView(call) {
-  return [
-    steps("Transcript", call.turns, true, (turn, i) => {
-      const wrong = call.wrong_turn === i + 1;
-      return el("div.step." + (wrong ? "wrong" : ""), null,
-        el("b", null, `Turn ${i + 1}`, wrong && " went wrong"),
-        field("User", turn.user),
-        (turn.agent !== "" || !turn.error) && field("Agent", turn.agent),
-        optional("Error", turn.error, "alarm"));
-    }),
-    steps("Tool calls", call.tool_calls, call.tool_calls?.length <= 8, (tool, i) =>
-      el("div.step", null,
-        el("b", null, `${i + 1}. `, el("code", null, tool.name)),
-        optional("Arguments", tool.arguments), optional("Result", tool.result), optional("Error", tool.error, "alarm"))),
-    steps("Retrieved documents", call.documents, false, (doc, i) =>
-      el("div.step", null, el("b", null, `${i + 1}. ${doc.id}`), doc.text ? el("pre", null, doc.text) : null)),
+// The first pane is what the others are compared with, and is itself compared with the second.
+function paneView(scene, panes, i) {
+  const { table, row, words } = scene, trial = panes[i], agent = trial.agent ?? 0, other = panes[i ? 0 : 1];
+  const status = statusOf(table, trial), expected = trial.expected ?? row.expected, actual = trial.actual ?? "";
+  const twoTrials = !!other && (other.agent ?? 0) === agent;
+  const nameOf = (trial) => (twoTrials ? `trial ${trial.trial ?? 0}` : table.agents[trial.agent ?? 0]);
+  const facts = [
+    table.scored && completed(trial) && "score " + formatScore(trial.score ?? 0),
+    trial.ms != null && formatTime(trial.ms),
+    ...(trial.facts ?? []),
   ];
+  const differs = i > 0 && answered(other) && ![actual, expected].includes(other.actual ?? "");
+  return el("div.side." + status, null,
+    el("div.stack", null,
+      el("div.head", null,
+        table.agents.length > 1 && el("b", null, table.agents[agent]),
+        el("span.badge", null, status.toUpperCase()), movement(row, agent),
+        el("p.facts", null, facts.map((fact) => fact && el("span", null, fact)))),
+      trialChooser(scene, panes, i, twoTrials),
+      trial.expected != null && field("Expected", trial.expected),
+      answered(trial) && field("Output", actual),
+      unreferencedMedia(row, trial),
+      optional("Error", trial.error, "alarm"),
+      optional("Reason", trial.reason),
+      answered(trial) && !!expected && expected !== actual &&
+        diffView("Diff from expected", expected, actual, status === "wrong"),
+      answered(trial) && differs && diffView("Diff from " + nameOf(other), other.actual ?? "", actual, true),
+      shortenedNote(trial)),
+    el("div.stack", null,
+      timelineView(trial, { words, panes, other, otherName: other && nameOf(other) }),
+      host.actions(table, row, trial)));
 }
 
-// sideView shows one agent's calls for a case, one trial at a time.
-function sideView(table, row, agent) {
-  const side = row.sides[agent], several = table.agents.length > 1;
-  const name = several && el("b", null, table.agents[agent]);
-  const box = el("div");
-  if (!side.calls.length) {
-    box.className = "side none";
-    box.append(el("div.head", null, name, el("span.soft", null, "was not called for this case")));
-    return box;
-  }
-
-  const show = (call) => {
-    const status = statusOf(table, call), expected = call.expected ?? row.expected;
-    const reference = row.sides[table.reference]?.shown, actual = call.actual ?? "";
-    const facts = [
-      table.scored && completed(call) && "score " + formatScore(call.score ?? 0),
-      call.ms != null && formatTime(call.ms),
-      ...(call.facts ?? []),
-    ];
-    const trial = (other) => el("button.chip",
-      { "aria-pressed": String(other === call), onclick: () => (show(other), box.querySelector("[aria-pressed=true]").focus()) },
-      icon(statusOf(table, other)), `Trial ${other.trial ?? 0}`);
-    box.className = "side " + status;
-    box.replaceChildren(el("div.stack", null,
-      el("div.head", null, name, el("span.badge", null, status.toUpperCase()), movement(table, row, agent)),
-      el("p.facts", null, facts.map((fact) => fact && el("span", null, fact))),
-      side.calls.length > 1 && el("div.trials", null, side.calls.map(trial)),
-      call.expected != null && field("Expected", call.expected),
-      answered(call) && field("Output", actual),
-      optional("Error", call.error, "alarm"),
-      optional("Reason", call.reason),
-      answered(call) && !!expected && expected !== actual && diffView("Diff from expected", expected, actual, status === "wrong"),
-      answered(call) && agent !== table.reference && !!reference && answered(reference) &&
-        ![actual, expected].includes(reference.actual ?? "") &&
-        diffView("Diff from " + table.agents[table.reference], reference.actual ?? "", actual, true),
-      traceView(call)));
-  };
-  show(side.shown);
-  return box;
+function shortenedNote(trial) {
+  return !!trial.clipped &&
+    el("p.legend.clipped", null, "Some text of this trial is shortened on this page. The JSON report has all of it.");
 }
 
-function caseView(table, row) {
-  const rerun = row.rerun ?? table.rerun?.join(row.name);
-  return el("div.stack", null,
-    el("div.head", null, el("b", null, row.name), (row.tags ?? []).map((tag) => el("span.tag", null, tag)),
-      row.source ? el("code.where", null, row.source) : null),
-    el("div.sides", null, field("Input", row.input), optional("Expected", row.expected)),
-    (row.accepted ?? []).map((text) => field("Also accepted", text)),
-    el("div.sides", null, table.agents.map((_, agent) => sideView(table, row, agent))),
-    rerun ? el("div", null, el("h4", null, "Rerun"), command(rerun)) : null);
+function trialChooser({ table, row, words, choose }, panes, i, twoTrials) {
+  const shown = panes[i], trials = trialsOf(row, shown.agent ?? 0);
+  if (trials.length < 2) return null;
+  const button = (kind, control, panes, attributes, ...label) => el("button." + kind,
+    { "data-control": control, onclick: () => choose(panesKey(table, panes), control), ...attributes }, label);
+  const chip = (trial, n) => button("chip", `${i}-${n}`, panes.with(i, trial),
+    { "aria-pressed": String(trial === shown) }, icon(statusOf(table, trial)), `Trial ${trial.trial ?? 0}`);
+
+  // The most telling trial to compare with ended another way, or at least went another way.
+  const others = trials.filter((trial) => trial !== shown);
+  const partner = others.find((trial) => trial.status !== shown.status && completed(trial)) ??
+    others.find((trial) => String(trial.digests) !== String(shown.digests)) ?? others[0];
+  const alone = shownTrials(table, row, words).map((trial) => (trial.agent === shown.agent ? shown : trial));
+  return el("div.trials", null, trials.map(chip), twoTrials
+    ? button("link", "compare", alone, null, table.agents.length > 1 ? "Compare agents" : "Show alone")
+    : button("link", "compare", [shown, partner], null, "Compare trials"));
 }

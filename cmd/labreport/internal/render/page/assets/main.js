@@ -1,35 +1,47 @@
-const sections = [...document.querySelectorAll("details.run")];
+const sections = () => [...document.querySelectorAll("details.run")];
 
-// An address ends in a section, or in a section and one of its cases.
-function follow() {
-  const [id, name] = location.hash.slice(1).split("/");
-  const section = sections.find((section) => section.id === id);
-  if (!section) return;
-  section.open = true;
-  const table = CaseTable.of(section);
-  if (name) table?.reveal(new URLSearchParams("name=" + name).get("name"));
-  else section.scrollIntoView();
+// follow makes the page show what its address says and, unless told to stay, scrolls there.
+async function follow({ stay } = {}) {
+  const { id, view } = readAddress(), named = sections().find((section) => section.id === id);
+  document.querySelector(".lost")?.remove();
+  if (named) named.open = true;
+  else if (id) {
+    const name = new URLSearchParams("id=" + id).get("id");
+    document.querySelector("main").prepend(el("p.warning.lost", { role: "alert" }, `No run here is named "${name}".`));
+    if (!stay) scrollTo(0, 0);
+  }
+  const shown = sections().filter((section) => section.open || CaseTable.all.has(section));
+  await Promise.all(shown.map((section) => CaseTable.of(section)?.show(section === named ? view : {})));
+  if (!named || stay) return;
+  if (Object.keys(view).length && CaseTable.of(named)) CaseTable.of(named).reveal();
+  else named.scrollIntoView();
 }
 
-for (const section of sections) {
-  if (section.open) CaseTable.of(section);
-  section.addEventListener("toggle", () => section.open && CaseTable.of(section));
-}
-follow();
-addEventListener("hashchange", follow);
-addEventListener("resize", () => CaseTable.all.forEach((table) => table.fit()));
-
-addEventListener("click", ({ target }) => {
-  const link = target.closest("[data-filter], [data-tag]");
-  if (link) CaseTable.of(link.closest(".run"))?.jump(link.dataset);
+function onClick({ target }) {
+  const figure = target.closest("[data-filter], [data-tag]");
+  if (figure) CaseTable.of(figure.closest(".run"))?.jump(figure.dataset);
   if (target.matches("[data-copy]")) copy(target);
-});
+  // A link to where the page already is changes no address, and so fires no event.
+  if (target.closest("a[href^='#']")?.hash === location.hash) follow();
+}
 
-addEventListener("keydown", (event) => {
-  if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.matches("input")) return;
+function onSlash(event) {
+  if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.matches("input, textarea")) return;
   const boxes = [...document.querySelectorAll(".run[open] .cases")];
-  const search = (boxes.find((box) => box.getBoundingClientRect().bottom > 0) ?? boxes.at(-1))?.querySelector("input");
-  if (!search) return;
+  const box = boxes.find((box) => box.getBoundingClientRect().bottom > 0) ?? boxes.at(-1);
+  if (!box) return;
   event.preventDefault();
-  search.focus();
-});
+  box.querySelector("input")?.focus();
+}
+
+function start() {
+  if (location.hash) history.scrollRestoration = "manual";
+  addEventListener("popstate", () => follow());
+  addEventListener("resize", () => CaseTable.all.forEach((table) => table.fit()));
+  addEventListener("click", onClick);
+  addEventListener("keydown", onSlash);
+  addEventListener("toggle", ({ target }) => {
+    if (target.matches(".run[open]") && !CaseTable.all.has(target)) CaseTable.of(target)?.show({});
+  }, true);
+  follow();
+}

@@ -1,233 +1,243 @@
 // The table of cases. It keeps all rows as data and draws one page of them, so
-// its cost on screen does not depend on the size of the run.
+// its cost on screen does not depend on the size of the run. All that it shows
+// follows from its view, which is what the address holds.
 
 const pageSize = 25;
-
-// The bits of a row's flags, as in rows.go.
-const flag = { wrong: 1, errored: 2, flaky: 4, broken: 8, fixed: 16, lost: 32, won: 64, differs: 128 };
-flag.regressed = flag.broken | flag.lost;
-flag.improved = flag.fixed | flag.won;
-const filters = ["wrong", "errored", "flaky", "regressed", "improved", "differs"];
-
-const completed = (call) => call.status === "pass" || call.status === "wrong";
-const answered = (call) => completed(call) || call.actual != null || call.ms != null;
-const mean = (values) => (values.length ? values.reduce((a, b) => a + b) / values.length : undefined);
-
-// A call that nothing scored has not passed anything.
-const statusOf = (table, call) => (call.status === "pass" && !table.scored ? "answered" : call.status);
-
-function movement(table, row, agent) {
-  const flags = row.flags[agent];
-  return [
-    (flags & flag.regressed) > 0 && el("span.moved.fail", null, "▼", el("span.word", null, " regressed")),
-    (flags & flag.improved) > 0 && el("span.moved.c0", null, "▲", el("span.word", null, " improved")),
-  ];
-}
-
-// prepare sorts a row's calls by agent, and picks for each the call that most
-// needs a look.
-function prepare(table, row, index) {
-  row.index = index;
-  row.any = row.flags.reduce((a, b) => a | b);
-  row.sides = table.agents.map((_, agent) => {
-    const calls = table.agents.length > 1 ? row.calls.filter((call) => (call.agent ?? 0) === agent) : row.calls;
-    return { calls, shown: calls.find((call) => !completed(call)) ?? calls.find((call) => call.status === "wrong") ?? calls[0] };
-  });
-}
-
-function urgency(row) {
-  return row.any & flag.regressed ? 0 : row.any & flag.errored ? 1 : row.any & flag.wrong ? 2 : 3;
-}
-
-function searchText(row) {
-  const texts = (value) => (typeof value === "string" ? value : value && typeof value === "object" ? Object.values(value).map(texts).join("\n") : "");
-  return (row.text ??= texts([row.name, row.input, row.expected, row.accepted, row.source, row.tags,
-    row.calls.map((call) => [call.actual, call.reason, call.error, call.turns, call.tool_calls, call.documents])]).toLowerCase());
-}
-
-// columnsOf lists the columns: a label, a class, a key to sort by and the content of a cell.
-function columnsOf(table) {
-  const brief = (text) => (text ?? "").slice(0, 200);
-  const text = (label, kind, key) => ({ label, kind, key, cell: (row) => brief(key(row)) });
-  const output = (row, agent) => row.sides[agent].shown?.actual ?? row.sides[agent].shown?.error;
-  const outputCell = (row, agent) => el("span." + (row.sides[agent].shown?.actual == null ? "fault" : ""), null, brief(output(row, agent)));
-  const score = (row, agent) => row.scores?.[agent] ?? mean(row.sides[agent].calls.map((call) => call.score ?? 0));
-  const state = (row, agent) => {
-    const { shown } = row.sides[agent];
-    return shown && icon(row.flags[agent] & flag.flaky && completed(shown) ? "flaky" : statusOf(table, shown));
-  };
-  const has = (key) => table.rows.some(key);
-  const single = table.agents.length === 1;
-
-  const columns = [{
-    label: "Case", kind: "name", key: (row) => row.name,
-    cell: (row) => el("button", { "aria-expanded": "false" }, single && state(row, 0), row.name),
-  }];
-  if (table.agents.length <= 3) {
-    columns.push(text("Input", "aside.roomy", (row) => row.input));
-    if (has((row) => row.expected)) columns.push(text("Expected", "aside.roomy", (row) => row.expected));
-  }
-  if (!single) {
-    return columns.concat(table.agents.map((label, agent) => ({
-      label, kind: "", key: (row) => (table.scored ? score(row, agent) : output(row, agent)),
-      cell: (row) => [state(row, agent), movement(table, row, agent),
-        table.graded && row.sides[agent].shown && el("span.moved.none", null, formatScore(score(row, agent))), outputCell(row, agent)],
-    })));
-  }
-  const latency = (row) => mean(row.calls.map((call) => call.ms).filter((ms) => ms != null));
-  const reason = ({ sides: [{ shown }] }) => shown.reason ?? (shown.actual && shown.error);
-  columns.push({ label: "Output", kind: "", key: (row) => output(row, 0), cell: (row) => [movement(table, row, 0), outputCell(row, 0)] });
-  if (has(reason)) columns.push(text("Reason", "aside.roomy", reason));
-  if (table.scored) {
-    columns.push({ label: "Score", kind: "number", key: (row) => score(row, 0), cell: (row) => (row.calls.some(completed) ? formatScore(score(row, 0)) : "–") });
-  }
-  columns.push({ label: "Latency", kind: table.scored ? "number.roomy" : "number", key: latency, cell: (row) => (latency(row) == null ? "–" : formatTime(latency(row))) });
-  return columns;
-}
 
 class CaseTable {
   static all = new Map();
 
-  // of returns the table of a section, and builds it on first use.
+  // of returns the table of a section, if it has cases, and builds it on first use.
   static of(section) {
-    const source = document.getElementById(section.id + "-cases");
-    if (source && !this.all.has(section)) this.all.set(section, new CaseTable(section, JSON.parse(source.textContent)));
+    if (this.all.has(section)) return this.all.get(section);
+    const data = document.querySelector(`[data-cases="${CSS.escape(section.id)}"]`);
+    if (data) this.all.set(section, new CaseTable(section, { id: section.id, ...JSON.parse(data.textContent) }));
     return this.all.get(section);
   }
 
-  view = { filter: "", agent: "", tag: "", search: "" };
+  view = {};
+  rows = []; // those that the view selects, in its order
   page = 0;
 
   constructor(section, table) {
-    this.section = section;
     this.table = table;
-    table.rows.forEach((row, index) => prepare(table, row, index));
-    this.sorted = this.worstFirst = table.rows.toSorted((a, b) => urgency(a) - urgency(b));
     this.columns = columnsOf(table);
-
-    const present = table.rows.reduce((flags, row) => flags | row.any, 0);
-    const always = table.diff ? 0 : table.scored ? flag.wrong | flag.errored : flag.errored;
-    this.chips = ["", ...filters.filter((name) => flag[name] & (present | always))].map((filter) => ({
-      filter,
-      node: el("button.chip", { "data-name": filter || "all", onclick: () => this.show({ filter }) },
-        filter ? filter[0].toUpperCase() + filter.slice(1) : "All", el("b")),
-    }));
-    this.tag = el("button.chip", { "aria-pressed": "true", title: "Show all tags", onclick: () => this.show({ tag: "" }) });
-    this.agent = el("select", { "aria-label": "Agent that the filters apply to", onchange: () => this.show({ agent: this.agent.value }) },
-      el("option", { value: "" }, "Any agent"), table.agents.map((name, i) => el("option", { value: i }, name)));
-    this.agent.hidden = table.agents.length < 2 || !!table.diff;
-    this.search = el("input", { type: "search", placeholder: "Search cases", "aria-label": "Search cases", oninput: () => this.show({ search: this.search.value }) });
-    this.heads = this.columns.map((column, i) => el("th." + column.kind, { scope: "col" }, el("button", { onclick: () => this.sort(i) }, column.label)));
+    this.filters = filtersOf(table);
+    this.buildTools();
+    this.heads = this.columns.map((column) => el("th." + column.kind, { scope: "col" },
+      column.sort ? el("button", { onclick: () => this.sortBy(column.sort) }, column.label) : column.label));
+    this.notice = el("p.warning", { role: "alert", hidden: "" });
     this.body = el("tbody", { onkeydown: (event) => this.key(event) });
     this.status = el("span", { role: "status" });
-    this.previous = el("button.chip", { onclick: () => this.turn(-1) }, "Previous");
-    this.next = el("button.chip", { onclick: () => this.turn(1) }, "Next");
-
+    this.previous = el("button.chip", { onclick: () => this.turn(-1, 0) }, "Previous");
+    this.next = el("button.chip", { onclick: () => this.turn(1, 0) }, "Next");
     this.root = section.querySelector(".cases");
-    this.root.replaceChildren(el("div.tools", null, el("h3", null, "Cases"), this.chips.map((chip) => chip.node), this.tag, this.agent, this.search),
+    this.root.replaceChildren(
+      el("div.tools", null, el("h3", null, "Cases"), [...this.chips.values()], this.tag, this.agent, this.search),
+      this.notice,
       el("table", null, el("thead", null, el("tr", null, this.heads)), this.body),
       el("div.pager", null, this.status, this.previous, this.next));
-    if (table.clipped) {
-      this.root.append(el("p.legend", null, `The text of ${count(table.clipped)} calls is shortened on this page, and search sees only what is kept. The JSON report has all of it.`));
-    }
-    this.show({});
   }
 
-  // show changes part of the view, and goes to its first page.
-  show(change) {
-    const { filter, agent, tag, search } = Object.assign(this.view, change);
-    const words = search.toLowerCase().split(/\s+/).filter(Boolean);
-    const found = this.sorted.filter((row) => (!tag || row.tags?.includes(tag)) && words.every((word) => searchText(row).includes(word)));
-    const keep = (name) => (name ? found.filter((row) => (agent === "" ? row.any : row.flags[agent]) & flag[name]) : found);
+  buildTools() {
+    const { rows, agents, diff, scored } = this.table;
+    const always = diff ? 0 : scored ? flag.wrong | flag.errored : flag.errored;
+    const present = rows.reduce((flags, row) => flags | anyFlags(row), always);
+    const names = ["all", ...[...this.filters.keys()].filter((name) => this.filters.get(name) & present)];
+    this.chips = new Map(names.map((name) => [name, el("button.chip",
+      { "data-name": name, onclick: () => this.select({ filter: name === "all" ? null : name }) },
+      name[0].toUpperCase() + name.slice(1).replaceAll("-", " "), el("b"))]));
+    this.tag = el("button.chip",
+      { "aria-pressed": "true", title: "Show all tags", hidden: "", onclick: () => this.select({ tag: null }) });
+    this.agent = el("select", {
+      "aria-label": "Agent that the filters apply to", hidden: (agents.length < 2 || !!diff) && "",
+      onchange: () => this.select({ agent: this.agent.value || null }),
+    }, el("option", { value: "" }, "Any agent"), agents.map((name) => el("option", { value: name }, name)));
+    this.search = el("input", {
+      type: "search", placeholder: "Search cases", "aria-label": "Search cases",
+      oninput: () => {
+        // One search is one step back, however many keys it took.
+        this.select({ q: this.search.value || null }, this.typing);
+        this.typing = true;
+      },
+      onkeydown: async (event) => {
+        if (event.isComposing || !["ArrowDown", "Enter"].includes(event.key)) return;
+        event.preventDefault();
+        await this.drawing;
+        this.focus(0);
+      },
+    });
+  }
+
+  // go shows a view that the reader chose, and puts it into the address.
+  go(view, amend) {
+    writeAddress(this.table.id, view, amend);
+    return this.show(view);
+  }
+
+  // select changes which cases are listed, and so starts from the top of the list.
+  select(change, amend) {
+    return this.go({ ...this.view, page: null, case: null, trial: null, ...change }, amend);
+  }
+
+  show(view) {
+    this.view = view;
+    this.typing = false;
+    this.drawing = this.draw(view).catch((error) => this.say(error.message));
+    return this.drawing;
+  }
+
+  say(text) {
+    this.notice.textContent = text;
+    this.notice.hidden = !text;
+  }
+
+  // The viewer answers in any order, so after each wait a newer view may have taken over.
+  async draw(view) {
+    if (this.search.value !== (view.q ?? "")) this.search.value = view.q ?? "";
+    const words = (view.q ?? "").toLowerCase().split(/\s+/).filter(Boolean);
+    if (this.searched?.words !== words.join(" ")) {
+      const hits = words.length ? await host.search(this.table, words) : null;
+      if (view !== this.view) return;
+      this.searched = { words: words.join(" "), hits };
+    }
+    this.list(view);
+
+    const at = view.case == null ? -1 : this.rows.findIndex((row) => row.name === view.case);
+    const unlisted = view.case != null && at < 0;
+    if (unlisted && this.table.rows.some((row) => row.name === view.case)) {
+      // An address from another report may filter out the very case that it names.
+      return this.go({ case: view.case, trial: view.trial }, true);
+    }
+    const asked = at >= 0 ? Math.floor(at / pageSize) : (parseInt(view.page) || 1) - 1;
+    const page = Math.max(0, Math.min(asked, Math.ceil(this.rows.length / pageSize) - 1));
+    const rows = this.rows.slice(page * pageSize, (page + 1) * pageSize);
+    await host.fill(this.table, rows);
+    if (view !== this.view) return;
+
+    const where = this.table.diff ? "No case whose score moved is" : "No case of this run is";
+    this.say(unlisted ? `${where} named "${view.case}".` : "");
+    this.page = page;
+    this.words = words;
+    this.body.replaceChildren(...rows.flatMap((row) => this.lines(row, row === this.rows[at])));
+    this.drawPager(rows.length);
+    this.fit();
+    scrollToMarks(this.body);
+  }
+
+  // list works out the rows of a view, and the count on each filter.
+  list({ filter, agent, tag, sort }) {
+    if (this.sorted?.by !== (sort ?? "")) {
+      this.sorted = { by: sort ?? "", rows: sortedRows(this.table.rows, this.columns, sort ?? "") };
+    }
+    const { hits } = this.searched, side = this.table.agents.indexOf(agent);
+    const found = this.sorted.rows.filter((row) => (!tag || row.tags?.includes(tag)) && (!hits || hits.has(row)));
+    const keep = (name) => {
+      const bits = this.filters.get(name);
+      return bits ? found.filter((row) => (side < 0 ? anyFlags(row) : row.flags[side]) & bits) : found;
+    };
     this.rows = keep(filter);
-    for (const chip of this.chips) {
-      chip.node.lastChild.textContent = count(keep(chip.filter).length);
-      chip.node.setAttribute("aria-pressed", chip.filter === filter || (flag[chip.filter] & flag[filter]) > 0);
+    for (const [name, chip] of this.chips) {
+      chip.lastChild.textContent = count(keep(name).length);
+      chip.ariaPressed = name === (this.filters.has(filter) ? filter : "all");
     }
     this.tag.hidden = !tag;
     this.tag.textContent = tag + " ×";
-    this.agent.value = agent;
-    if (this.search.value !== search) this.search.value = search;
-    this.draw(0);
+    this.agent.value = side < 0 ? "" : agent;
+    this.columns.forEach((column, i) => {
+      const sorted = column.sort && sort?.replace(/^-/, "") === column.sort;
+      this.heads[i].ariaSort = !sorted ? null : sort.startsWith("-") ? "descending" : "ascending";
+    });
   }
 
-  // jump shows exactly the cases that a figure elsewhere in the section counts.
-  jump({ filter = "", agent = "", tag = "", slowest }) {
-    const latency = this.columns.findIndex((column) => column.label === "Latency");
-    if (slowest != null && latency >= 0) this.sort(latency, "descending");
-    this.show({ filter, agent, tag, search: "" });
-    this.root.scrollIntoView();
-    this.body.querySelector("button")?.focus({ preventScroll: true });
+  lines(row, open) {
+    const cells = this.columns.map((column) => el("td." + column.kind, null, column.cell(row, this.words)));
+    const line = markWords(el("tr.row", { onclick: () => this.toggle(row, open) }, cells), this.words);
+    line.querySelector("button").ariaExpanded = open;
+    if (!open) return [line];
+    const choose = async (trial, control) => {
+      await this.go({ ...this.view, trial });
+      (this.body.querySelector(`[data-control="${control}"]`) ?? this.body.querySelector("[aria-expanded=true]"))
+        ?.focus({ preventScroll: true });
+    };
+    const opened = caseView({ table: this.table, row, words: this.words, choose }, this.view.trial);
+    return [line, el("tr.opened", null, el("td", null, markWords(opened, this.words)))];
   }
 
-  // With no order given, sort steps through ascending, descending and unsorted.
-  sort(index, order = { null: "ascending", ascending: "descending" }[this.heads[index].getAttribute("aria-sort")]) {
-    this.heads.forEach((head) => head.removeAttribute("aria-sort"));
-    this.sorted = this.worstFirst;
-    if (order) {
-      this.heads[index].setAttribute("aria-sort", order);
-      const keys = this.table.rows.map(this.columns[index].key), sign = order === "ascending" ? 1 : -1;
-      const collate = new Intl.Collator("en", { numeric: true }).compare;
-      const compare = (a, b) => (a == null || b == null ? (a == null) - (b == null) : sign * (typeof a === "string" ? collate(a, b) : a - b));
-      this.sorted = this.table.rows.toSorted((a, b) => compare(keys[a.index], keys[b.index]));
-    }
-    this.show({});
+  drawPager(shown) {
+    const first = this.page * pageSize, all = this.rows.length;
+    this.status.textContent = shown ? `${count(first + 1)}–${count(first + shown)} of ${count(all)}` : "No case matches.";
+    this.previous.disabled = first === 0;
+    this.next.disabled = first + pageSize >= all;
+    this.previous.hidden = this.next.hidden = all <= pageSize;
   }
 
-  draw(page) {
-    this.page = page;
-    const first = page * pageSize, rows = this.rows.slice(first, first + pageSize);
-    this.body.replaceChildren(...rows.map((row) => {
-      const line = el("tr.row", { onclick: () => this.toggle(line, row) }, this.columns.map((column) => el("td." + column.kind, null, column.cell(row))));
-      return line;
-    }));
-    this.status.textContent = rows.length ? `${count(first + 1)}–${count(first + rows.length)} of ${count(this.rows.length)}` : "No case matches.";
-    this.previous.disabled = page === 0;
-    this.next.disabled = first + pageSize >= this.rows.length;
-    this.previous.hidden = this.next.hidden = this.rows.length <= pageSize;
-  }
-
-  turn(by) {
-    this.draw(this.page + by);
-    this.root.scrollIntoView();
-    this.body.querySelector("button").focus({ preventScroll: true });
-  }
-
-  toggle(line, row) {
-    const button = line.querySelector("button"), open = button.ariaExpanded !== "true";
-    button.ariaExpanded = open;
-    if (open) line.after(el("tr.opened", null, el("td", null, caseView(this.table, row))));
-    else line.nextSibling.remove();
-    this.fit();
-    button.focus({ preventScroll: true });
-    // A sandboxed viewer refuses to change the address, which is no loss.
-    try { history.replaceState(null, "", "#" + this.section.id + (open ? "/" + encodeURIComponent(row.name) : "")); } catch {}
-  }
-
-  // fit makes opened cases span the columns that the window has room for.
+  // fit makes an opened case span the columns that the window has room for.
   fit() {
     const visible = this.heads.filter((head) => head.offsetWidth > 0).length;
     for (const cell of this.body.querySelectorAll(".opened > td")) cell.colSpan = visible || this.heads.length;
   }
 
-  reveal(name) {
-    this.jump({});
-    const at = this.rows.findIndex((row) => row.name === name);
-    if (at < 0) return;
-    this.draw(Math.floor(at / pageSize));
-    const line = this.body.children[at % pageSize];
-    this.toggle(line, this.rows[at]);
-    line.scrollIntoView();
+  // focus moves to a row of the page, counted from its end if negative.
+  focus(i) {
+    const line = [...this.body.querySelectorAll(".row")].at(i);
+    line?.querySelector("button").focus({ preventScroll: true });
+    line?.scrollIntoView({ block: "nearest" });
+  }
+
+  // reveal scrolls to as much of the opened case as fits under its row, or else to the table.
+  reveal() {
+    const opened = this.body.querySelector(".opened");
+    if (!opened) return this.root.scrollIntoView();
+    opened.scrollIntoView({ block: "nearest" });
+    this.focus([...this.body.children].indexOf(opened) - 1);
+  }
+
+  // jump shows exactly the cases that a figure elsewhere in the section counts.
+  async jump({ filter, agent, tag, slowest }) {
+    await this.go({
+      filter: filter || null, tag: tag || null, sort: slowest != null ? "-latency" : null,
+      agent: this.agent.hidden ? null : this.table.agents[agent],
+    });
+    this.reveal();
+    this.focus(0);
+  }
+
+  // sortBy steps through upwards, downwards and unsorted.
+  sortBy(name) {
+    const { sort } = this.view;
+    this.select({ sort: sort === name ? "-" + name : sort === "-" + name ? null : name });
+  }
+
+  pageKey = (page) => (page > 0 ? String(page + 1) : null);
+
+  async turn(by, row) {
+    await this.select({ page: this.pageKey(this.page + by) });
+    if (row === 0) this.reveal();
+    this.focus(row);
+  }
+
+  async toggle(row, open) {
+    if (open) {
+      await this.select({ page: this.pageKey(this.page) });
+      this.focus(this.rows.indexOf(row) % pageSize);
+    } else {
+      await this.select({ case: row.name, trial: firstPanes(this.table, row, this.words) });
+      this.reveal();
+    }
   }
 
   key(event) {
-    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, textarea")) return;
     const here = event.target.closest("tr"), line = here.matches(".opened") ? here.previousSibling : here;
+    if (event.key === "Escape") this.body.querySelector("[aria-expanded=true]")?.click();
     const step = { j: 1, k: -1, ...(line === here && { ArrowDown: 1, ArrowUp: -1 }) }[event.key];
-    if (event.key === "Escape" && line.querySelector("[aria-expanded=true]")) line.click();
     if (!step) return;
     event.preventDefault();
-    const lines = [...this.body.querySelectorAll(".row")];
-    lines[lines.indexOf(line) + step]?.querySelector("button").focus();
+    const lines = [...this.body.querySelectorAll(".row")], to = lines.indexOf(line) + step;
+    if (lines[to]) this.focus(to);
+    else if (step > 0 && !this.next.disabled) this.turn(1, 0);
+    else if (step < 0 && !this.previous.disabled) this.turn(-1, -1);
+    else if (step < 0) this.search.focus();
   }
 }

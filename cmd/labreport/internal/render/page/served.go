@@ -1,0 +1,143 @@
+package page
+
+import (
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/outline"
+	"github.com/golabtest/go-labtest/internal/record"
+	"github.com/golabtest/go-labtest/internal/safetext"
+)
+
+// A served page holds only enough of each case to filter and sort by. Its script
+// asks the server for the rest, naming a table by its section's id, and a case
+// as the page shows it.
+
+// WriteBody writes the page for a [ServedFrame], without the text of its cases.
+func (p *Page) WriteBody(w io.Writer) error {
+	if err := templates().ExecuteTemplate(w, p.template, p.view); err != nil {
+		return err
+	}
+	for _, t := range p.tables {
+		if err := t.write(w, t.brief); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// table returns the table of a section, which is empty if there is none.
+func (p *Page) table(id string) *table {
+	if i := slices.IndexFunc(p.tables, func(t *table) bool { return t.id == id }); i >= 0 {
+		return p.tables[i]
+	}
+	return &table{}
+}
+
+func (t *table) named(names []string) (rows []outline.Row) {
+	wanted := map[string]bool{}
+	for _, name := range names {
+		wanted[name] = true
+	}
+	for _, r := range t.rows {
+		if wanted[line(r.Name)] {
+			rows = append(rows, r)
+		}
+	}
+	return rows
+}
+
+// WriteRows writes the named cases of a section whole, as JSON.
+func (p *Page) WriteRows(w io.Writer, section string, names []string) error {
+	t := p.table(section)
+	return p.writeRows(w, t, t.named(names))
+}
+
+// WriteTrial writes one of a run's Cases as the only row of a table, as JSON.
+func (p *Page) WriteTrial(w io.Writer, run *record.Run, i int) error {
+	rows := []outline.Row{{Name: run.Cases[i].Name, Sides: []outline.Side{{Calls: []int{i}}}}}
+	return p.writeRows(w, newTable("", []*record.Run{run}, rows), rows)
+}
+
+func (p *Page) writeRows(w io.Writer, t *table, rows []outline.Row) error {
+	var reply struct {
+		Rows  []*row       `json:"rows"`
+		Media []mediaEntry `json:"media"`
+	}
+	budget, files := newTextBudget(), p.newMedia()
+	budget.expect(rows)
+	for i := range rows {
+		reply.Rows = append(reply.Rows, t.row(&rows[i], budget, files))
+	}
+	for _, f := range files.held {
+		reply.Media = append(reply.Media, describe(f))
+	}
+	return json.MarshalWrite(w, reply, embedded)
+}
+
+// Search returns the names of a section's cases that hold every word, in any
+// letter case. It reads the same texts as searchText in rows.js, unshortened.
+func (p *Page) Search(section string, words []string) (names []string) {
+	t := p.table(section)
+	var text strings.Builder
+	for _, r := range t.rows {
+		text.Reset()
+		text.WriteString(r.Name)
+		for agent, side := range r.Sides {
+			for _, i := range side.Calls {
+				c := t.runs[agent].Case(i)
+				text.WriteString("\n" + strings.Join(pairs(c.Tags), "\n"))
+				for _, field := range textsOf(&c.Detail) {
+					text.WriteByte('\n')
+					text.WriteString(*field)
+				}
+			}
+		}
+		all := strings.ToLower(safetext.Block(text.String()))
+		lacks := func(word string) bool { return !strings.Contains(all, strings.ToLower(word)) }
+		if !slices.ContainsFunc(words, lacks) {
+			names = append(names, line(r.Name))
+		}
+	}
+	return names
+}
+
+// Trial finds a trial of a case: its run, and its place in the run's Cases. The
+// run is nil if there is no such trial.
+func (p *Page) Trial(section, name string, agent, trial int) (*record.Run, int) {
+	t := p.table(section)
+	rows := t.named([]string{name})
+	if len(rows) == 0 || agent < 0 || agent >= len(t.runs) {
+		return nil, 0
+	}
+	for _, i := range rows[0].Sides[agent].Calls {
+		if t.runs[agent].Cases[i].Trial == trial {
+			return t.runs[agent], i
+		}
+	}
+	return nil, 0
+}
+
+// Run returns the run of one of a section's agents, or nil.
+func (p *Page) Run(section string, agent int) *record.Run {
+	if runs := p.table(section).runs; agent >= 0 && agent < len(runs) {
+		return runs[agent]
+	}
+	return nil
+}
+
+// File returns a file that the cases hold, or nil, and its media type if it is
+// an image.
+func (p *Page) File(sha256 string) (data []byte, imageType string) {
+	f := p.newMedia().stored[sha256]
+	if f == nil {
+		return nil, ""
+	}
+	if e := describe(f); e.Image {
+		return f.Data, e.Type
+	}
+	return f.Data, ""
+}
