@@ -7,19 +7,42 @@ import (
 	"strconv"
 )
 
-// rowOf returns the columns of a row. A list has numbered columns, and a bare
-// value is an input.
-func rowOf(v Value) []member {
+// rowOf returns the columns of a row, given its members. A list has numbered
+// columns, and a bare value is an input.
+func rowOf(v Value, members []member) []member {
 	if v.scalar() {
 		return []member{{"input", v}}
 	}
-	members := v.members()
 	if v.kind == list {
 		for i := range members {
 			members[i].key = strconv.Itoa(i + 1)
 		}
 	}
 	return members
+}
+
+// readDocument reads a JSON or YAML value that holds cases, or that is one.
+func (f *File) readDocument(m *mapper, doc Value, oneLine bool, row rowFunc) error {
+	cases, ok, err := m.listIn(doc, oneLine)
+	if err != nil {
+		return f.errorf(f.lineOf(doc), "%w", err)
+	} else if !ok {
+		cases = Value{kind: list, columns: &[]member{{Value: doc}}}
+	}
+	for item := range cases.each {
+		var columns []member
+		err := item.scan(func(m member) bool {
+			columns = append(columns, m)
+			return len(columns) <= maxColumns
+		})
+		if err != nil {
+			return f.errorf(f.lineOf(item.Value), "%w", err)
+		}
+		if err := row(f.lineOf(item.Value), rowOf(item.Value, columns)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // listIn finds the list of cases in the only document of a file. It reports
@@ -80,13 +103,8 @@ func (m *mapper) listIn(doc Value, oneLine bool) (cases Value, ok bool, err erro
 
 // first returns the first item of a list, without reading the others.
 func (v Value) first() Value {
-	if v.node != nil {
-		if len(v.node.Content) == 0 {
-			return Value{}
-		}
-		return yamlValue(v.node.Content[0])
+	for item := range v.each {
+		return item.Value
 	}
-	s := scanner{text: v.text, at: v.at, i: 1, trusted: true}
-	first, _ := s.value() // absent if the list is empty
-	return first
+	return Value{}
 }

@@ -26,8 +26,6 @@ const (
 	maxRows      = 10_000_000
 	maxColumns   = 10_000
 	maxDepth     = 100
-
-	pieceBytes = 64 << 10 // of text, checked at a time
 )
 
 var (
@@ -65,9 +63,8 @@ type File struct {
 
 	path string
 	text string
-	// What one pass over the text found, while it was in the cache.
-	lines  int
-	marked bool // it has a byte-order mark inside
+	// The last offset whose line was asked for, and the line ends before it.
+	counted, lines int
 }
 
 // Open reads a file from fsys or, if that is nil, from the disk.
@@ -114,17 +111,9 @@ func Read(path string, r io.Reader, size int) (*File, error) {
 		return nil, f.unreadable(err)
 	}
 	f.text = text.String()
-	for start := 0; start < len(f.text); {
-		piece := f.text[start:]
-		if n := strings.IndexByte(piece[min(pieceBytes, len(piece)):], '\n'); n >= 0 {
-			piece = piece[:pieceBytes+n]
-		}
-		if at := notText(piece); at >= 0 {
-			return nil, f.errorf(f.lineAt(start+at), `the byte 0x%02X is not UTF-8 text: save the file as UTF-8 (in Excel, as "CSV UTF-8")`, piece[at])
-		}
-		f.lines += strings.Count(piece, "\n")
-		f.marked = f.marked || strings.Contains(piece, "\ufeff")
-		start += len(piece)
+	if at := notText(f.text); at >= 0 {
+		return nil, f.errorf(f.lineAt(at),
+			`the byte 0x%02X is not UTF-8 text: save the file as UTF-8 (in Excel, as "CSV UTF-8")`, f.text[at])
 	}
 	return f, nil
 }
@@ -149,7 +138,7 @@ func (f *File) Capacity() int {
 	if FormatOf(f.path) != JSONLines {
 		return 0
 	}
-	return min(f.lines+1, len(f.text)/32, maxRows)
+	return min(strings.Count(f.text, "\n")+1, len(f.text)/32, maxRows)
 }
 
 // Cases calls yield for each case, and adds the file and line to its error.
@@ -175,9 +164,7 @@ func (f *File) Cases(layout Layout, yield func(*Case) error) error {
 		return nil
 	}
 	// Files that were joined end to end keep their byte-order marks.
-	if f.marked {
-		f.text = strings.ReplaceAll(f.text, "\n\ufeff", "\n")
-	}
+	f.text = strings.ReplaceAll(f.text, "\n\ufeff", "\n")
 	var err error
 	switch FormatOf(f.path) {
 	case CSV, TSV:
@@ -226,7 +213,21 @@ func (f *File) unreadable(err error) error {
 	return f.errorf(0, "cannot read the dataset: %w", err)
 }
 
-func (f *File) lineAt(offset int) int { return 1 + lineEnds(f.text[:min(offset, len(f.text))]) }
+// lineAt counts on from the last call, as rows are read in order.
+func (f *File) lineAt(offset int) int {
+	if offset < f.counted {
+		f.counted, f.lines = 0, 0
+	}
+	f.counted, f.lines = offset, f.lines+lineEnds(f.text[f.counted:offset])
+	return 1 + f.lines
+}
+
+func (f *File) lineOf(v Value) int {
+	if v.node != nil {
+		return v.at
+	}
+	return f.lineAt(v.at)
+}
 
 func lineEnds(s string) int {
 	n := strings.Count(s, "\n")

@@ -15,8 +15,8 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// FuzzScanner holds the scanner to a general decoder, on a row and on a value.
-func FuzzScanner(f *testing.F) {
+// FuzzValue holds what is cut from JSON to what encoding/json decodes.
+func FuzzValue(f *testing.F) {
 	for _, seed := range []string{
 		`{"a":"\ud83d\ude00\n\\","b":[1e3,{"c":"]\""}],"d":null}`, `"\ud83d"`, `"\u+123"`, "\"longer than\teight\"",
 		`{"a":1,}`, `[01]`, `{"a" 1}`, `{1:2}`, `"\`, `tru`, `[}`, ` -0.5 `, `[1 2]`,
@@ -28,12 +28,8 @@ func FuzzScanner(f *testing.F) {
 			t.Skip()
 		}
 		valid := jsontext.Value(text).IsValid()
-		if s := (scanner{text: text}); s.peek() == '{' {
-			_, ok := s.members(nil)
-			ok = ok && s.peek() == 0
-			require.True(t, ok == valid || ok && jsontext.Value(text).IsValid(jsontext.AllowDuplicateNames(true)))
-		}
-		v, ok := parseJSON(text)
+		v, err := scanJSON(text, 0, nil)
+		ok := err == nil && v.text == strings.Trim(text, " \t\r\n")
 		require.Equal(t, valid, ok)
 		if ok {
 			var want any

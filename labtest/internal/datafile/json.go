@@ -5,108 +5,162 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-func jsonMembers(v Value) []member {
-	s := scanner{text: v.text, at: v.at, trusted: true}
-	members, _ := s.members(nil)
-	return members
+// A jsonReader cuts text into Values, which are slices of it.
+type jsonReader struct {
+	decoder jsontext.Decoder
+	source  strings.Reader
+	text    string
+	at      int // where text starts in its file
+	values  int // read so far
+	deepest int // nesting met so far
 }
 
-func parseJSON(text string) (Value, bool) {
-	s := scanner{text: text}
-	v, ok := s.value()
-	return v, ok && s.peek() == 0 && s.deepest <= maxDepth && s.commas < maxValues
+// Every list or object that is looked into takes a reader, with its buffer.
+var jsonReaders = sync.Pool{New: func() any { return new(jsonReader) }}
+
+func (r *jsonReader) reset(text string, at int) {
+	r.text, r.at, r.values, r.deepest = text, at, 0, 0
+	r.source.Reset(text)
+	r.decoder.Reset(&r.source)
+}
+
+var jsonKinds = [256]kind{'n': null, 't': boolean, 'f': boolean, '0': number, '"': quoted, '[': list, '{': object}
+
+// value reads the next value, and gives visit each member of a list or an object.
+// It stops early if visit returns false.
+func (r *jsonReader) value(visit func(member) bool) (Value, error) {
+	d := &r.decoder
+	start, outside := int(d.InputOffset()), d.StackDepth()
+	first, err := d.ReadToken()
+	v := Value{kind: jsonKinds[first.Kind()]}
+	r.values, r.deepest = r.values+1, max(r.deepest, d.StackDepth())
+	for err == nil && d.StackDepth() > outside {
+		var m member
+		if next := d.PeekKind(); next == ']' || next == '}' {
+			_, err = d.ReadToken()
+		} else if m, err = r.member(v.kind == object); err == nil && visit != nil && !visit(m) {
+			break
+		}
+	}
+	end := max(start, int(d.InputOffset()))
+	v.text = strings.TrimLeft(r.text[start:end], ",: \t\r\n")
+	v.at = r.at + end - len(v.text)
+	return v, err
+}
+
+func (r *jsonReader) member(keyed bool) (m member, err error) {
+	if keyed {
+		if m.Value, err = r.value(nil); err != nil {
+			return m, err
+		}
+		m.key, r.values = m.Text(), r.values-1
+	}
+	m.Value, err = r.value(nil)
+	return m, err
+}
+
+// checkSize holds what was read to the limits of one case.
+func (r *jsonReader) checkSize() error {
+	if r.deepest > 1+maxDepth {
+		return errTooDeep
+	} else if r.values > maxValues {
+		return errTooFull
+	}
+	return nil
+}
+
+// scanJSON reads the one value that text should be.
+func scanJSON(text string, at int, visit func(member) bool) (Value, error) {
+	r := jsonReaders.Get().(*jsonReader)
+	defer jsonReaders.Put(r)
+	defer r.reset("", 0) // the pool must not keep the file alive
+	r.reset(text, at)
+	v, err := r.value(visit)
+	if err == nil {
+		err = r.checkSize()
+	}
+	return v, err
+}
+
+var unquoteBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
+// unquote returns the text of a valid JSON string.
+func unquote(text string) string {
+	if !strings.Contains(text, `\`) {
+		return text[1 : len(text)-1]
+	}
+	buffer := unquoteBuffers.Get().(*[]byte)
+	defer unquoteBuffers.Put(buffer)
+	*buffer, _ = jsontext.AppendUnquote((*buffer)[:0], text)
+	return string(*buffer)
 }
 
 // readJSON reads a series of rows or one document that holds them, whichever
 // the text is: tools disagree on which of the two is called .json.
 func (f *File) readJSON(m *mapper, row rowFunc) error {
-	// A document may be the whole file, so it is checked as a stream.
-	s := &scanner{text: f.text, trusted: true}
-	if s.peek() == 0 {
-		return nil
-	}
-	start := s.i
-	if err := f.syntaxError(start); err != nil {
-		return err
-	}
-	first, _ := s.value()
-	if s.peek() != 0 {
-		if FormatOf(f.path) == JSON && first.kind == list {
-			return f.errorf(f.lineAt(s.i), "text follows the end of the list of cases: move it inside, or remove it")
+	var r jsonReader
+	var columns []member
+	for at, first := 0, true; ; first = false {
+		rest := strings.TrimLeft(f.text[at:], " \t\r\n")
+		if rest == "" {
+			return nil
 		}
-		return f.jsonRows(&scanner{text: f.text}, row)
-	}
-	cases, ok, err := m.listIn(first, FormatOf(f.path) == JSONLines)
-	if err != nil {
-		return f.errorf(f.lineAt(start), "%w", err)
-	} else if !ok {
-		return f.jsonRows(&scanner{text: f.text}, row)
-	}
-	return f.jsonRows(&scanner{text: cases.text[1 : len(cases.text)-1], at: cases.at + 1, trusted: true}, row)
-}
-
-// jsonRows reads values, with or without commas between them, to the end of s.
-func (f *File) jsonRows(s *scanner, row rowFunc) error {
-	var members []member
-	for line, counted := 1, 0; s.peek() != 0; s.take(',') {
-		start := s.at + s.i
-		line, counted = line+lineEnds(f.text[counted:start]), start
-		var v Value
-		var ok bool
-		if s.commas = 0; s.peek() == '{' {
-			members, ok = s.members(members[:0])
-		} else if v, ok = s.value(); ok {
-			members = rowOf(v)
-		}
-		switch {
-		case s.deepest > maxDepth:
-			return f.errorf(line, "%w", errTooDeep)
-		case s.commas >= maxValues || len(members) > maxValues:
-			return f.errorf(line, "%w", errTooFull)
-		case !ok:
-			if err := f.syntaxError(start); err != nil {
-				return err
+		r.reset(rest, len(f.text)-len(rest))
+		columns = columns[:0]
+		v, err := r.value(func(m member) bool {
+			if len(columns) <= maxColumns { // one more is refused, unless this is a list of cases
+				columns = append(columns, m)
 			}
-			return f.errorf(line, "invalid JSON: text follows a value with no space between")
+			return true
+		})
+		if err != nil {
+			return f.syntaxError(&r, err)
 		}
-		if err := row(line, members); err != nil {
+		at = v.at + len(v.text)
+		rest = strings.TrimLeft(f.text[at:], " \t\r\n")
+		if first && rest == "" {
+			return f.readDocument(m, v, FormatOf(f.path) == JSONLines, row)
+		} else if first && v.kind == list && FormatOf(f.path) == JSON {
+			return f.errorf(f.lineAt(len(f.text)-len(rest)),
+				"text follows the end of the list of cases: move it inside, or remove it")
+		}
+		if err := r.checkSize(); err != nil {
+			return f.errorf(f.lineOf(v), "%w", err)
+		}
+		if err := row(f.lineOf(v), rowOf(v, columns)); err != nil {
 			return err
 		}
+		at = len(f.text) - len(strings.TrimPrefix(rest, ",")) // lines cut from a list keep their commas
 	}
-	return nil
 }
 
-// syntaxError explains what is wrong, if anything, with the value at an offset.
-func (f *File) syntaxError(start int) error {
-	d := jsontext.NewDecoder(strings.NewReader(f.text[start:]))
-	err := d.SkipValue()
-	if err == nil {
-		return nil
-	}
-	at, cause := start, err
+// syntaxError explains why r could not read its first value.
+func (f *File) syntaxError(r *jsonReader, err error) error {
+	at, fix := 0, err.Error()
 	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
 	if ok {
-		at, cause = min(start+int(syntax.ByteOffset), len(strings.TrimRight(f.text, " \t\r\n"))), syntax.Err
+		at, fix = min(int(syntax.ByteOffset), len(strings.TrimRight(r.text, " \t\r\n"))), syntax.Err.Error()
 	}
 	// A line that is cut short is noticed only on the next one.
-	if end := strings.IndexAny(f.text[start:], "\r\n"); FormatOf(f.path) == JSONLines && end > 1 && start+end < at {
-		return f.errorf(f.lineAt(start), "invalid JSON: the value that starts here is not complete")
+	if end := strings.IndexAny(r.text, "\r\n"); FormatOf(f.path) == JSONLines && 1 < end && end < at {
+		return f.errorf(f.lineAt(r.at), "invalid JSON: the value that starts here is not complete")
 	}
-	rest := f.text[at:]
-	starts := func(prefix string) bool { return strings.HasPrefix(rest, prefix) }
-	fix := cause.Error()
+	line := f.lineAt(r.at + at)
+	starts := func(prefix string) bool { return strings.HasPrefix(r.text[at:], prefix) }
+	afterComma := strings.HasSuffix(strings.TrimSpace(r.text[:at]), ",")
 	switch {
 	case ok && errors.Is(err, jsontext.ErrDuplicateName):
-		return f.errorf(f.lineAt(at), "%w", repeatedKey(syntax.JSONPointer.LastToken()))
-	case d.StackDepth() > 2*maxDepth:
-		return f.errorf(f.lineAt(at), "%w", errTooDeep)
+		return f.errorf(line, "%w", repeatedKey(syntax.JSONPointer.LastToken()))
+	case r.deepest > 2*maxDepth:
+		return f.errorf(line, "%w", errTooDeep)
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		fix = "the file ends inside a value; was it cut short?"
-	case starts(","), strings.HasSuffix(strings.TrimSpace(f.text[start:at]), ",") && (starts("]") || starts("}")):
+	case starts(","), afterComma && (starts("]") || starts("}")):
 		fix = "remove the extra comma"
 	case starts("/"), starts("#"):
 		fix = "remove the comment, or use YAML, which allows them"
@@ -115,7 +169,7 @@ func (f *File) syntaxError(start int) error {
 	case starts("NaN"), starts("Infinity"):
 		fix = "it has no NaN or Infinity: write null, or put the word in quotes"
 	}
-	return f.errorf(f.lineAt(at), "invalid JSON: %s", fix)
+	return f.errorf(line, "invalid JSON: %s", fix)
 }
 
 func repeatedKey(key string) error {

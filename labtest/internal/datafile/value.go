@@ -2,6 +2,7 @@ package datafile
 
 import (
 	"encoding/json"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -28,7 +29,7 @@ const (
 type Value struct {
 	kind    kind
 	text    string     // of a scalar, or of a JSON list or object
-	at      int        // where JSON starts in its file
+	at      int        // where it is in its file: the offset of JSON, or the line of YAML
 	node    *yaml.Node // of a value from YAML
 	columns *[]member  // of an object gathered from a row
 }
@@ -93,18 +94,24 @@ func (v Value) appendJSON(b []byte) []byte {
 	return append(b, brackets[1])
 }
 
-// members returns the entries of an object or the items of a list.
-func (v Value) members() []member {
+// each yields the entries of an object or the items of a list.
+func (v Value) each(yield func(member) bool) { _ = v.scan(yield) }
+
+// scan is each, with an error if v is too much for one case.
+func (v Value) scan(yield func(member) bool) (err error) {
 	switch {
 	case v.scalar():
-		return nil
 	case v.columns != nil:
-		return *v.columns
+		slices.Values(*v.columns)(yield)
 	case v.node != nil:
-		return yamlMembers(v.node)
+		slices.Values(yamlMembers(v.node))(yield)
+	default:
+		_, err = scanJSON(v.text, v.at, yield)
 	}
-	return jsonMembers(v)
+	return err
 }
+
+func (v Value) members() []member { return slices.Collect(v.each) }
 
 // untyped returns v as a string, a bool, nil, a []any, a map[string]any, or
 // what num makes of a number.
@@ -151,7 +158,8 @@ func (v Value) opened() Value {
 	if v.kind != cell && v.kind != quoted && v.kind != plain {
 		return v
 	}
-	if inner, ok := parseJSON(strings.TrimSpace(v.Text())); ok && !inner.scalar() {
+	text := strings.TrimSpace(v.Text())
+	if inner, err := scanJSON(text, 0, nil); err == nil && !inner.scalar() && inner.text == text {
 		return inner
 	}
 	return v

@@ -47,18 +47,8 @@ func (f *File) readYAML(m *mapper, row rowFunc) error {
 		}
 	}
 	for _, doc := range docs {
-		cases, ok, err := m.listIn(yamlValue(doc), len(docs) > 1)
-		if err != nil {
-			return f.errorf(doc.Line, "%w", err)
-		}
-		items := []*yaml.Node{doc}
-		if ok {
-			items = cases.node.Content
-		}
-		for _, item := range items {
-			if err := row(item.Line, rowOf(yamlValue(item))); err != nil {
-				return err
-			}
+		if err := f.readDocument(m, yamlValue(doc), len(docs) > 1, row); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -83,10 +73,11 @@ func (f *File) yamlError(err error) error {
 }
 
 func yamlValue(n *yaml.Node) Value {
+	line := n.Line
 	if n.Kind == yaml.AliasNode {
 		n = n.Alias
 	}
-	v := Value{kind: plain, text: n.Value, node: n}
+	v := Value{kind: plain, text: n.Value, at: line, node: n}
 	switch tag := n.ShortTag(); {
 	case n.Kind == yaml.SequenceNode:
 		v.kind = list
