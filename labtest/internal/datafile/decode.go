@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -36,7 +37,8 @@ func (v Value) Answers(t reflect.Type) ([]Value, bool) {
 	if t.Kind() == reflect.String {
 		return v.Items(t), allScalar(v.members())
 	}
-	if k := indirect(t).Kind(); k == reflect.Slice || k == reflect.Array || v.decode(reflect.New(t).Elem()) == nil {
+	k := indirect(t).Kind()
+	if k == reflect.Slice || k == reflect.Array || v.decode(reflect.New(t).Elem()) == nil {
 		return nil, false
 	}
 	return v.Items(t), true
@@ -51,8 +53,9 @@ func (v Value) Items(t reflect.Type) []Value {
 		return []Value{v}
 	}
 	var items []Value
+	nilable := []reflect.Kind{reflect.Pointer, reflect.Interface, reflect.Slice, reflect.Map}
 	for _, m := range v.opened().members() {
-		if k := t.Kind(); !m.Missing() || k == reflect.Pointer || k == reflect.Interface || k == reflect.Slice || k == reflect.Map {
+		if !m.Missing() || slices.Contains(nilable, t.Kind()) {
 			items = append(items, m.Value)
 		}
 	}
@@ -201,7 +204,7 @@ func (v Value) decodeMap(to reflect.Value) error {
 }
 
 // decodeStruct lets a struct take only some keys of an object. But a key left
-// over beside a field left empty is most likely that field, misspelled.
+// over beside a required field left empty is most likely that field, misspelled.
 func (v Value) decodeStruct(to reflect.Value) error {
 	fields := fieldsOf(to.Type())
 	filled := make([]bool, len(fields.names))
@@ -209,7 +212,9 @@ func (v Value) decodeStruct(to reflect.Value) error {
 	for _, m := range v.members() {
 		i := fields.index(m.key)
 		if i < 0 {
-			unknown = append(unknown, m.key)
+			if m.kind != null {
+				unknown = append(unknown, m.key)
+			}
 			continue
 		}
 		if filled[i] {
@@ -221,8 +226,9 @@ func (v Value) decodeStruct(to reflect.Value) error {
 		}
 	}
 	for i, name := range fields.names {
-		if unknown != nil && !filled[i] {
-			return fmt.Errorf(": %v has no field for %s, and nothing fills its field %q: correct the spelling, or add a field", to.Type(), quoteAll(unknown), name)
+		if unknown != nil && !filled[i] && !fields.optional[i] {
+			return fmt.Errorf(": %v has no field for %s, and nothing fills its field %q: "+
+				"correct the spelling, or add a field", to.Type(), quoteAll(unknown), name)
 		}
 	}
 	return nil

@@ -1,24 +1,32 @@
 package datafile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 )
 
-// rowOf returns the columns of a row, given its members. A list has numbered
+var shapes = map[kind]string{plain: "a bare value", list: "a list", object: "an object"}
+
+// readRow hands on the columns of a row, given its members. A list has numbered
 // columns, and a bare value is an input.
-func rowOf(v Value, members []member) []member {
+func (f *File) readRow(v Value, members []member, row rowFunc) error {
+	shape := v.kind
 	if v.scalar() {
-		return []member{{"input", v}}
-	}
-	if v.kind == list {
+		shape, members = plain, []member{{"input", v}}
+	} else if v.kind == list {
 		for i := range members {
 			members[i].key = strconv.Itoa(i + 1)
 		}
 	}
-	return members
+	// Among objects, a bare value is a remark or a slip, and no question.
+	if f.shape = cmp.Or(f.shape, shape); shape != f.shape && !v.Missing() {
+		return f.errorf(f.lineOf(v), "this is %s, and the first case is %s: write them alike, or remove one",
+			shapes[shape], shapes[f.shape])
+	}
+	return row(f.lineOf(v), members)
 }
 
 // readDocument reads a JSON or YAML value that holds cases, or that is one.
@@ -38,7 +46,7 @@ func (f *File) readDocument(m *mapper, doc Value, oneLine bool, row rowFunc) err
 		if err != nil {
 			return f.errorf(f.lineOf(item.Value), "%w", err)
 		}
-		if err := row(f.lineOf(item.Value), rowOf(item.Value, columns)); err != nil {
+		if err := f.readRow(item.Value, columns, row); err != nil {
 			return err
 		}
 	}
@@ -49,17 +57,8 @@ func (f *File) readDocument(m *mapper, doc Value, oneLine bool, row rowFunc) err
 // false if the document is itself a case, as one line of JSON Lines would be.
 func (m *mapper) listIn(doc Value, oneLine bool) (cases Value, ok bool, err error) {
 	if m.Within != "" {
-		m.within = true
-		if cases = doc.child(m.Within); cases.kind == absent {
-			cases = doc
-			for _, step := range steps(m.Within) {
-				cases = cases.child(step)
-			}
-		}
-		if cases.kind != list {
-			return cases, false, fmt.Errorf("there is no list at %s", quote(m.Within))
-		}
-		return cases, true, nil
+		cases, err = m.listsAt(doc)
+		return cases, true, err
 	}
 	switch doc.kind {
 	case list:
@@ -84,21 +83,44 @@ func (m *mapper) listIn(doc Value, oneLine bool) (cases Value, ok bool, err erro
 	deeper := slices.IndexFunc(members, func(m member) bool { return m.kind == object && !allScalar(m.members()) })
 	switch {
 	case isCase && (len(fitting) == 0 || m.hasExpected(keysOf(members))):
-		return cases, false, errors.New("want a list with one object a case: put [ ] round a single case, and export a table by rows")
+		return cases, false, errors.New(
+			"want a list with one object a case: put [ ] round a single case, and export a table by rows")
 	case len(fitting) > 0:
 		lists = fitting
 	case oneLine:
 		return cases, false, nil
 	case len(lists) == 1 && deeper >= 0 && lists[0].first().scalar():
-		return cases, false, fmt.Errorf("the cases could be the list %s or lie inside %s: give their path to labtest.Within", quote(lists[0].key), quote(members[deeper].key))
+		return cases, false, fmt.Errorf(
+			"the cases could be the list %s or lie inside %s: give their path to labtest.Within",
+			quote(lists[0].key), quote(members[deeper].key))
 	}
 	switch len(lists) {
 	case 0:
-		return cases, false, fmt.Errorf("found no list of cases among %s: if it lies deeper, give its path to labtest.Within", quoteAll(keysOf(members)))
+		return cases, false, fmt.Errorf(
+			"found no list of cases among %s: if it lies deeper, give its path to labtest.Within",
+			quoteAll(keysOf(members)))
 	case 1:
 		return lists[0].Value, true, nil
 	}
-	return cases, false, fmt.Errorf("several lists could be the cases, %s: choose one with labtest.Within", quoteAll(keysOf(lists)))
+	return cases, false, fmt.Errorf("several lists could be the cases, %s: choose one with labtest.Within",
+		quoteAll(keysOf(lists)))
+}
+
+// listsAt returns the list that Within names, or all those lists as one.
+func (m *mapper) listsAt(doc Value) (Value, error) {
+	m.within = true
+	lists := []Value{doc.child(m.Within)}
+	if lists[0].kind == absent {
+		lists = doc.reach(steps(m.Within), false)
+	}
+	var cases []member
+	for _, l := range lists {
+		if l.kind != list {
+			return Value{}, fmt.Errorf("there is no list at %s", quote(m.Within))
+		}
+		cases = slices.AppendSeq(cases, l.each)
+	}
+	return Value{kind: list, columns: &cases}, nil
 }
 
 // first returns the first item of a list, without reading the others.

@@ -11,9 +11,10 @@ import (
 // structFields are the fields of a struct, under the names that encoding/json
 // gives them.
 type structFields struct {
-	names   []string
-	folded  []string
-	indexes [][]int
+	names    []string
+	folded   []string
+	indexes  [][]int
+	optional []bool // a file may leave it out and have other keys
 }
 
 var fieldCache sync.Map // reflect.Type to *structFields
@@ -25,12 +26,14 @@ func fieldsOf(t reflect.Type) *structFields {
 	fields := new(structFields)
 	var closed [][]int // embedded structs whose fields are not promoted
 	for _, f := range reflect.VisibleFields(t) {
-		if slices.ContainsFunc(closed, func(outer []int) bool { return len(outer) < len(f.Index) && slices.Equal(outer, f.Index[:len(outer)]) }) {
-			continue
+		inside := func(outer []int) bool {
+			return len(outer) < len(f.Index) && slices.Equal(outer, f.Index[:len(outer)])
 		}
 		tag := f.Tag.Get("json")
-		name, _, _ := strings.Cut(tag, ",")
-		if f.Anonymous && name == "" && indirect(f.Type).Kind() == reflect.Struct && (f.IsExported() || f.Type.Kind() == reflect.Struct) {
+		name, options, _ := strings.Cut(tag, ",")
+		promotes := f.Anonymous && name == "" && indirect(f.Type).Kind() == reflect.Struct &&
+			(f.IsExported() || f.Type.Kind() == reflect.Struct)
+		if promotes || slices.ContainsFunc(closed, inside) {
 			continue
 		}
 		closed = append(closed, f.Index)
@@ -38,10 +41,17 @@ func fieldsOf(t reflect.Type) *structFields {
 			fields.names = append(fields.names, cmp.Or(name, f.Name))
 			fields.folded = append(fields.folded, Fold(cmp.Or(name, f.Name)))
 			fields.indexes = append(fields.indexes, f.Index)
+			fields.optional = append(fields.optional, strings.Contains(options, "omit") && !ours(t))
 		}
 	}
 	fieldCache.Store(t, fields)
 	return fields
+}
+
+// ours reports whether t is of package labtest. The optional fields of a Turn
+// are checks, which a misspelled key would switch off.
+func ours(t reflect.Type) bool {
+	return t.PkgPath()+"/internal/datafile" == reflect.TypeFor[File]().PkgPath()
 }
 
 func indirect(t reflect.Type) reflect.Type {
@@ -53,7 +63,8 @@ func indirect(t reflect.Type) reflect.Type {
 
 // spreadOf returns the fields of t if columns can fill them, or else nil.
 func spreadOf(t reflect.Type) *structFields {
-	if t == nil || indirect(t).Kind() != reflect.Struct || reflect.PointerTo(indirect(t)).Implements(jsonUnmarshaler) {
+	if t == nil || indirect(t).Kind() != reflect.Struct ||
+		reflect.PointerTo(indirect(t)).Implements(jsonUnmarshaler) {
 		return nil
 	}
 	return fieldsOf(indirect(t))

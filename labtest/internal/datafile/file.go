@@ -65,6 +65,7 @@ type File struct {
 	text string
 	// The last offset whose line was asked for, and the line ends before it.
 	counted, lines int
+	shape          kind // of the first row of JSON or YAML
 }
 
 // Open reads a file from fsys or, if that is nil, from the disk.
@@ -89,7 +90,8 @@ func Open(fsys fs.FS, path string) (*File, error) {
 		return nil, f.errorf(0, "is not a regular file")
 	}
 	if info.Size() > limit {
-		return nil, f.errorf(0, "is larger than the limit of %d MiB: split it (JSON Lines and CSV may be %d MiB)", limit>>20, maxBytes>>20)
+		return nil, f.errorf(0, "is larger than the limit of %d MiB: split it (JSON Lines and CSV may be %d MiB)",
+			limit>>20, maxBytes>>20)
 	}
 	r, err := open(path)
 	if err != nil {

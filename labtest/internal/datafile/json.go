@@ -103,6 +103,7 @@ func unquote(text string) string {
 // readJSON reads a series of rows or one document that holds them, whichever
 // the text is: tools disagree on which of the two is called .json.
 func (f *File) readJSON(m *mapper, row rowFunc) error {
+	f.text = withoutNaN(f.text)
 	var r jsonReader
 	var columns []member
 	for at, first := 0, true; ; first = false {
@@ -123,20 +124,45 @@ func (f *File) readJSON(m *mapper, row rowFunc) error {
 		}
 		at = v.at + len(v.text)
 		rest = strings.TrimLeft(f.text[at:], " \t\r\n")
-		if first && rest == "" {
-			return f.readDocument(m, v, FormatOf(f.path) == JSONLines, row)
-		} else if first && v.kind == list && FormatOf(f.path) == JSON {
-			return f.errorf(f.lineAt(len(f.text)-len(rest)),
+		switch {
+		case first && rest == "", m.Within != "":
+			err = f.readDocument(m, v, FormatOf(f.path) == JSONLines, row)
+		case first && v.kind == list && FormatOf(f.path) == JSON:
+			err = f.errorf(f.lineAt(len(f.text)-len(rest)),
 				"text follows the end of the list of cases: move it inside, or remove it")
+		case r.checkSize() != nil:
+			err = f.errorf(f.lineOf(v), "%w", r.checkSize())
+		default:
+			err = f.readRow(v, columns, row)
 		}
-		if err := r.checkSize(); err != nil {
-			return f.errorf(f.lineOf(v), "%w", err)
-		}
-		if err := row(f.lineOf(v), rowOf(v, columns)); err != nil {
+		if err != nil {
 			return err
 		}
 		at = len(f.text) - len(strings.TrimPrefix(rest, ",")) // lines cut from a list keep their commas
 	}
+}
+
+var pythonNumbers = strings.NewReplacer("NaN", "null", "-Infinity", `"-Infinity"`, "Infinity", `"Infinity"`)
+
+// withoutNaN makes JSON of what Python writes for numbers that JSON lacks. NaN
+// is how a data frame marks a gap, so it becomes null.
+func withoutNaN(text string) string {
+	if !strings.Contains(text, "NaN") && !strings.Contains(text, "Infinity") {
+		return text
+	}
+	var out strings.Builder
+	out.Grow(len(text))
+	inString := false
+	for piece := range strings.SplitAfterSeq(text, `"`) {
+		body := strings.TrimSuffix(piece, `"`)
+		escaped := inString && (len(body)-len(strings.TrimRight(body, `\`)))%2 == 1
+		if !inString {
+			piece = pythonNumbers.Replace(piece)
+		}
+		out.WriteString(piece)
+		inString = escaped || !inString
+	}
+	return out.String()
 }
 
 // syntaxError explains why r could not read its first value.
@@ -166,8 +192,6 @@ func (f *File) syntaxError(r *jsonReader, err error) error {
 		fix = "remove the comment, or use YAML, which allows them"
 	case starts("```"):
 		fix = "remove the Markdown fence"
-	case starts("NaN"), starts("Infinity"):
-		fix = "it has no NaN or Infinity: write null, or put the word in quotes"
 	}
 	return f.errorf(line, "invalid JSON: %s", fix)
 }

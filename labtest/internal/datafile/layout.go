@@ -31,8 +31,9 @@ type role struct {
 
 var (
 	inputRole    = role{"input", `labtest.Fields(%s, "")`, []string{"input", "inputs", "question", "prompt"}}
-	expectedRole = role{"expected output", `labtest.Fields("", %s)`, []string{"expected", "expectedoutput", "expectedanswer", "target", "ideal", "answer"}}
-	nameRole     = role{"name", "labtest.NameField(%s)", []string{"name", "id"}}
+	expectedRole = role{"expected output", `labtest.Fields("", %s)`,
+		[]string{"expected", "expectedoutput", "expectedanswer", "target", "ideal", "answer"}}
+	nameRole = role{"name", "labtest.NameField(%s)", []string{"name", "id"}}
 )
 
 func (r role) fits(key string) bool { return slices.Contains(r.usual, Fold(key)) }
@@ -125,12 +126,14 @@ var savedKeys = []string{"name", "input", "expected_output", "accepted_outputs",
 // field has that column's name.
 func (r role) spread(row []member, t reflect.Type) *structFields {
 	fields, keys := spreadOf(t), keysOf(row)
-	if slices.Contains(keys, "metadata") && !slices.ContainsFunc(keys, func(key string) bool { return !slices.Contains(savedKeys, key) }) {
+	foreign := func(key string) bool { return !slices.Contains(savedKeys, key) }
+	if slices.Contains(keys, "metadata") && !slices.ContainsFunc(keys, foreign) {
 		return nil
 	}
 	for _, m := range row {
 		if i := fields.index(m.key); i >= 0 && m.kind == object && r.fits(m.key) {
-			if k := indirect(indirect(t).FieldByIndex(fields.indexes[i]).Type).Kind(); k != reflect.Struct && k != reflect.Map && k != reflect.Interface {
+			k := indirect(indirect(t).FieldByIndex(fields.indexes[i]).Type).Kind()
+			if k != reflect.Struct && k != reflect.Map && k != reflect.Interface {
 				return nil
 			}
 		}
@@ -158,7 +161,8 @@ func (r role) find(keys []string, chosen string, spread *structFields, taken []i
 		return source{columns: fields, gathered: true}, nil
 	case len(usual) > 1:
 		first := quote(keys[usual[0]])
-		return source{}, fmt.Errorf("both %s and %s could be the %s: choose one with "+r.option, first, quote(keys[usual[1]]), r.name, first)
+		return source{}, fmt.Errorf("both %s and %s could be the %s: choose one with "+r.option,
+			first, quote(keys[usual[1]]), r.name, first)
 	}
 	return source{columns: usual}, nil
 }
@@ -184,11 +188,16 @@ func (l *Layout) noInput(keys []string) error {
 	if l.Input != "" {
 		return fmt.Errorf("there is no column %s among %s", quote(l.Input), quoteAll(keys))
 	}
+	if spreadOf(l.InputType) == nil && max(indexOf(keys, "turns"), indexOf(keys, "goal")) >= 0 {
+		return fmt.Errorf("found no input among %s: load conversations with "+
+			"labtest.LoadAs[labtest.Conversation, string], or choose a column with labtest.Fields", quoteAll(keys))
+	}
 	names := "input, question or prompt"
 	if fields := spreadOf(l.InputType); fields != nil {
 		names = fmt.Sprintf("input, or after a field of %v", l.InputType)
 	}
-	return fmt.Errorf("found no input among %s: call a column %s, or choose one with labtest.Fields", quoteAll(keys), names)
+	return fmt.Errorf("found no input among %s: call a column %s, or choose one with labtest.Fields",
+		quoteAll(keys), names)
 }
 
 // positional reports whether the columns were chosen by number alone.

@@ -111,10 +111,12 @@ func (m *mapper) newPlan(row []member) (p *plan, err error) {
 // keepFromAgent refuses a plan whose input would hold the answer.
 func (p *plan) keepFromAgent(answer source) error {
 	in := p.input.path
-	inside := len(in) <= len(answer.path) && slices.EqualFunc(in, answer.path[:len(in)], strings.EqualFold)
+	covers := func(a, b string) bool { return a == every || strings.EqualFold(a, b) }
+	inside := len(in) <= len(answer.path) && slices.EqualFunc(in, answer.path[:len(in)], covers)
 	for _, i := range answer.columns {
 		if inside && slices.Contains(p.input.columns, i) {
-			return fmt.Errorf("the input includes the expected output in %s, which the agent must not see: choose them apart with labtest.Fields, or take the field out of the input's type", quote(p.keys[i]))
+			return fmt.Errorf("the input includes the expected output in %s, which the agent must not see: "+
+				"choose them apart with labtest.Fields, or take the field out of the input's type", quote(p.keys[i]))
 		}
 	}
 	return nil
@@ -138,7 +140,8 @@ func (m *mapper) caseOf(row []member) (*Case, error) {
 	}
 	name := m.pick(m.Name, &p.name, row)
 	if !name.scalar() {
-		return nil, fmt.Errorf("the name is a list or an object: choose another column with labtest.NameField, or none with labtest.NameField(%q)", None)
+		return nil, fmt.Errorf("the name is a list or an object: "+
+			"choose another column with labtest.NameField, or none with labtest.NameField(%q)", None)
 	}
 	c.Name = name.Text()
 	c.annotate(p, row)

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 )
 
 type kind uint8
@@ -163,32 +163,6 @@ func (v Value) opened() Value {
 		return inner
 	}
 	return v
-}
-
-var indexes = strings.NewReplacer("[", ".", "]", "")
-
-// steps splits a path such as choices[0].text.
-func steps(path string) []string { return strings.Split(indexes.Replace(path), ".") }
-
-// follow returns what lies at a path below v.
-func (v Value) follow(path []string) Value {
-	for _, step := range path {
-		v = v.opened().child(step)
-	}
-	return v
-}
-
-// child returns an entry of an object, or an item of a list, counted from 0.
-func (v Value) child(name string) Value {
-	members := v.members()
-	i, err := strconv.Atoi(name)
-	if v.kind != list || err != nil {
-		i = indexOf(keysOf(members), name)
-	}
-	if i < 0 || i >= len(members) {
-		return Value{}
-	}
-	return members[i].Value
 }
 
 func keysOf(members []member) []string {

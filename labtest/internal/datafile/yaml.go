@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 )
 
 const (
@@ -19,6 +19,8 @@ const (
 var (
 	jsonNumber  = regexp.MustCompile(`^-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?$`)
 	pastedSpace = regexp.MustCompile(`(?m)^[ -]*(\w+:)?\x{a0}`)
+	version12   = regexp.MustCompile(`(?m)^%YAML 1\.2\b`)
+	scalarTag   = regexp.MustCompile(`^!!(str|int|float|bool|null|binary|timestamp|merge|python/.*)$`)
 	yamlMessage = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
 )
 
@@ -28,10 +30,14 @@ func (f *File) readYAML(m *mapper, row rowFunc) error {
 		values += strings.Count(f.text, mark)
 	}
 	if values > maxValues {
-		return f.errorf(0, "more than the limit of %d lines, items and commas in YAML: split the file, or use JSON Lines", maxValues)
+		return f.errorf(0, "more than the limit of %d lines, items and commas in YAML: "+
+			"split the file, or use JSON Lines",
+			maxValues)
 	}
+	// The parser takes only 1.1, which differs in how it types scalars. Here they stay as written.
+	f.text = version12.ReplaceAllString(f.text, "%YAML 1.1")
 	var docs []*yaml.Node
-	check := yamlCheck{file: f, anchors: map[*yaml.Node]extent{}}
+	check := yamlCheck{file: f, anchors: map[*yaml.Node]extent{}, used: map[*yaml.Node]bool{}}
 	for d := yaml.NewDecoder(strings.NewReader(f.text)); ; {
 		var doc yaml.Node
 		if err := d.Decode(&doc); errors.Is(err, io.EOF) {
@@ -44,6 +50,12 @@ func (f *File) readYAML(m *mapper, row rowFunc) error {
 		}
 		if yamlValue(doc.Content[0]).kind != null {
 			docs = append(docs, doc.Content[0])
+		}
+	}
+	for _, n := range check.named {
+		if !check.used[n] {
+			return f.errorf(n.Line, "YAML drops %s as an anchor, which no alias uses: "+
+				"put the text in quotes, or remove the anchor", quote("&"+n.Anchor))
 		}
 	}
 	for _, doc := range docs {
@@ -59,7 +71,7 @@ func (f *File) yamlError(err error) error {
 	if parts == nil {
 		return f.errorf(0, "invalid YAML: %w", err)
 	}
-	line, _ := strconv.Atoi(parts[1]) // left out for the first line, and for some faults on any
+	line, _ := strconv.Atoi(parts[1]) // left out for some faults
 	if strings.Contains(parts[2], "max depth") {
 		return f.errorf(line, "%w", errTooDeep)
 	}
@@ -69,7 +81,16 @@ func (f *File) yamlError(err error) error {
 	if at := pastedSpace.FindStringIndex(f.text); at != nil {
 		return f.errorf(f.lineAt(at[0]), "invalid YAML: replace the no-break space with a plain one (%s)", parts[2])
 	}
-	return f.errorf(line, `invalid YAML: %s (indent with spaces, and quote text that holds ": " or starts with a symbol)`, parts[2])
+	fix := `indent with spaces, and quote text that holds ": " or starts with a symbol`
+	switch cause := parts[2]; {
+	case strings.Contains(cause, "escape"), strings.Contains(cause, "hexadecimal"):
+		fix = "in double quotes a backslash starts an escape: double it, or use single quotes"
+	case strings.Contains(cause, "expected ','"):
+		fix = "close each [ and {, and between them quote text that holds a comma, a colon or a bracket"
+	case strings.Contains(cause, "incompatible"):
+		fix = "remove the %YAML line"
+	}
+	return f.errorf(line, "invalid YAML: %s (%s)", parts[2], fix)
 }
 
 func yamlValue(n *yaml.Node) Value {
@@ -141,11 +162,14 @@ type yamlCheck struct {
 	file    *File
 	anchors map[*yaml.Node]extent
 	aliased int
+	named   []*yaml.Node        // scalars with an anchor, which may be text such as "&mut self"
+	used    map[*yaml.Node]bool // by an alias
 }
 
 func (c *yamlCheck) walk(n *yaml.Node, depth int) (extent, error) {
 	size := extent{bytes: nodeBytes + len(n.Value)}
 	if n.Kind == yaml.AliasNode {
+		c.used[n.Alias] = true
 		var complete bool
 		if size, complete = c.anchors[n.Alias]; !complete {
 			return size, c.file.errorf(n.Line, "the alias %s is inside the value that it names", quote(n.Value))
@@ -170,6 +194,9 @@ func (c *yamlCheck) walk(n *yaml.Node, depth int) (extent, error) {
 	}
 	if n.Anchor != "" {
 		c.anchors[n] = size
+		if n.Kind == yaml.ScalarNode {
+			c.named = append(c.named, n)
+		}
 	}
 	if n.Kind == yaml.MappingNode {
 		return size, c.keys(n)
@@ -180,25 +207,31 @@ func (c *yamlCheck) walk(n *yaml.Node, depth int) (extent, error) {
 // dropped refuses text that the parser took for syntax and left out, as it does
 // the end of "Where is order #1042?".
 func (c *yamlCheck) dropped(n *yaml.Node) error {
+	scalar := n.Kind == yaml.ScalarNode
+	unknown := n.Style&yaml.TaggedStyle != 0 &&
+		(!strings.HasPrefix(n.Tag, "!!") || scalar && !scalarTag.MatchString(n.Tag))
 	switch comment := n.LineComment; {
-	case n.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(n.Tag, "!!"):
+	case n.Tag == "!", unknown:
 		return c.file.errorf(n.Line, "YAML drops %s as a tag: put the text in quotes, or remove the tag", quote(n.Tag))
-	case n.Kind == yaml.ScalarNode && n.Style == 0 && len(comment) > 1 && '0' <= comment[1] && comment[1] <= '9':
-		return c.file.errorf(n.Line, "YAML drops %s as a comment: put the text in quotes or, if it is a comment, a space after the #", quote(comment))
+	case scalar && n.Style == 0 && len(comment) > 1 && '0' <= comment[1] && comment[1] <= '9':
+		return c.file.errorf(n.Line, "YAML drops %s as a comment: "+
+			"put the text in quotes or, if it is a comment, a space after the #", quote(comment))
 	}
 	return nil
 }
 
 func (c *yamlCheck) keys(n *yaml.Node) error {
 	seen := map[string]bool{}
+	noObject := func(m member) bool { return m.kind != object }
 	for pair := range slices.Chunk(n.Content, 2) {
 		key, line := yamlValue(pair[0]), pair[0].Line
 		switch {
 		case !key.scalar():
 			return c.file.errorf(line, "a key is a list or an object: quote text such as {{name}}")
 		case seen[key.text]:
-			return c.file.errorf(line, `the key %s appears twice: remove one, or start a new case with "- "`, quote(key.text))
-		case isMerge(pair[0]) && slices.ContainsFunc(mergeSources(pair[1]), func(m member) bool { return m.kind != object }):
+			return c.file.errorf(line, `the key %s appears twice: remove one, or start a new case with "- "`,
+				quote(key.text))
+		case isMerge(pair[0]) && slices.ContainsFunc(mergeSources(pair[1]), noObject):
 			return c.file.errorf(line, "<< merges only objects")
 		}
 		seen[key.text] = true
