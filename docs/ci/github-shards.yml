@@ -32,7 +32,7 @@ jobs:
         run: |
           export LABTEST_SHARD="$SHARD/$SHARDS"
           go tool labreport run -o "shard-$SHARD.json" -trimpath -timeout 50m ./... || [ $? -eq 3 ]
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: shard-${{ strategy.job-index }}
@@ -51,7 +51,7 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           pattern: shard-*
           merge-multiple: true
@@ -60,7 +60,7 @@ jobs:
       - name: Summarise
         if: ${{ !cancelled() }}
         run: cat summary.md >> "$GITHUB_STEP_SUMMARY"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: report

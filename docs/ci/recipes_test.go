@@ -21,7 +21,7 @@ func TestWorkflowsPassActionlint(t *testing.T) {
 	assert.NoError(t, err, string(out))
 }
 
-// The agent gets three quarters of the cases right.
+// The agent gets three quarters of the cases right, unless it is BROKEN.
 const userTest = `package user
 
 import (
@@ -38,7 +38,7 @@ func TestBot(t *testing.T) {
 	for i := range 40 {
 		cases = append(cases, labtest.Case[int, bool]{Name: strconv.Itoa(i), Input: i, Expected: true})
 	}
-	agent := func(_ context.Context, i int) (bool, error) { return i%4 != 0, nil }
+	agent := func(_ context.Context, i int) (bool, error) { return i%4 != 0 && os.Getenv("BROKEN") == "", nil }
 	labtest.Eval(t, agent, cases, nil, labtest.Gate("score >= "+os.Getenv("BAR")))
 }
 `
@@ -90,12 +90,33 @@ func steps(t *testing.T, file, job string) (scripts []string) {
 	return scripts
 }
 
+// gh stands in for GitHub, where RUN is the last good run on main.
+const gh = `gh() {
+	case "$1 $2" in
+	"run list") echo "$RUN" ;;
+	"run download") [ "$3" = 7 ] && mkdir -p "$7" && cp main.json "$7/report.json" ;;
+	"pr comment") cp "$5" "comment-$3.md" ;;
+	esac
+}
+RUNNER_TEMP=temp
+`
+
 func TestGitHub(t *testing.T) {
 	p, job := newProject(t), steps(t, "github.yml", "evals")
-	p.sh(0, job[0], "BAR=0.7")
-	p.sh(1, job[0], "BAR=0.8")
-	p.sh(0, job[1]+" && ls report.html results/*/report.json")
-	assert.Contains(t, p.read("step.md"), "## ❌ FAIL")
+	evaluate, summarise, compare, comment := job[0], job[1], gh+job[2], gh+job[3]
+	p.sh(0, evaluate+" && cp report.json main.json", "BAR=0.7")
+	p.sh(1, evaluate, "BAR=0.7", "BROKEN=1")
+	p.sh(0, summarise+" && ls report.html")
+	assert.Contains(t, p.read("step.md"), "FAIL")
+
+	for name, run := range map[string]string{"the first run": "", "an expired artifact": "6"} {
+		p.sh(0, "rm step.md; "+compare, "RUN="+run)
+		assert.Contains(t, p.read("step.md"), "Main has no report", name)
+	}
+	p.sh(0, compare+comment, "RUN=7", "PR_NUMBER=12")
+	assert.Contains(t, p.read("comment-12.md"), "0.750")
+	assert.Contains(t, p.read("step.md"), p.read("comment-12.md"), "a fork sees it too")
+	p.sh(1, "rm diff.md; echo '{\"runs' >main.json; "+compare, "RUN=7")
 }
 
 func TestGitHubShards(t *testing.T) {
@@ -118,15 +139,19 @@ func TestGitLab(t *testing.T) {
 	assert.Contains(t, p.read("junit.xml"), `tests="1" failures="1"`)
 }
 
-// kubectl stands in for a cluster. A pod runs when its log is asked for.
+// kubectl stands in for a cluster. The Job ends during the first sleep, and a
+// second is a fault. A pod runs when its log is asked for.
 const kubectl = `kubectl() {
-	case $1 in
-	create) test -f "$3" && echo evals-x ;;
-	get) for i in $PODS; do echo "pod/$i"; done ;;
-	logs) JOB_COMPLETION_INDEX=${2#pod/} sh -c "$COMMAND" 2>&1 ;;
+	case "$1 $2" in
+	create*) test -f "$3" && rm -f slept && echo evals-x ;;
+	"get job/evals-x") if [ -e slept ]; then echo "$STATE"; fi ;;
+	"get pods") for i in $PODS; do echo "pod/$i"; done ;;
+	logs*) JOB_COMPLETION_INDEX=${2#pod/} sh -c "$COMMAND" 2>&1 ;;
+	*) exit 9 ;;
 	esac
 }
-export -f kubectl
+sleep() { if [ -e slept ]; then exit 9; fi; touch slept; }
+export -f kubectl sleep
 `
 
 func TestKubernetes(t *testing.T) {
@@ -139,7 +164,15 @@ func TestKubernetes(t *testing.T) {
 	script, err := filepath.Abs("kubernetes.sh")
 	require.NoError(t, err)
 	p, command := newProject(t), load[job](t, "kubernetes.yml").Spec.Template.Spec.Containers[0].Command[2]
-	for pods, exit := range map[string]int{"0 1 2 3": 0, "2": 3} {
-		p.sh(exit, kubectl+`bash "$SCRIPT"`, "SCRIPT="+script, "BAR=0.7", "PODS="+pods, "COMMAND="+command)
+	for _, c := range []struct {
+		state, pods string
+		exit        int
+	}{
+		{"SuccessCriteriaMet Complete", "0 1 2 3", 0},
+		{"FailureTarget Failed", "2", 3},
+		{"Failed", "", 3},
+	} {
+		p.sh(c.exit, kubectl+`bash "$SCRIPT"`,
+			"SCRIPT="+script, "BAR=0.7", "STATE="+c.state, "PODS="+c.pods, "COMMAND="+command)
 	}
 }
