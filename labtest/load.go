@@ -1,7 +1,6 @@
 package labtest
 
 import (
-	"bytes"
 	"io/fs"
 	"reflect"
 	"testing"
@@ -40,7 +39,8 @@ func TagFields(fields ...string) LoadOption {
 }
 
 // Within gives the path of the list of cases, for a JSON or YAML object that
-// holds several lists or holds the list further down: "test", "data.rows".
+// holds several lists or holds the list further down: "test", "data.rows",
+// "data[*].questions". In a workbook it names the sheet.
 func Within(path string) LoadOption {
 	return func(s *loadSettings) { s.layout.Within = path }
 }
@@ -66,15 +66,15 @@ func Load(tb testing.TB, path string, opts ...LoadOption) Cases {
 // LoadAs is [Load] for typed inputs and outputs. A struct is filled from an
 // object or, if no column has a usual name, from the columns named after its
 // fields. Fields are named by their json tags, whatever the file's format.
+// A media.File is read from a path, relative to the dataset and inside its folder.
 func LoadAs[I, O any](tb testing.TB, path string, opts ...LoadOption) Dataset[I, O] {
 	tb.Helper()
-	dataset, skipped, err := readDatasetFile[I, O](path, opts)
+	dataset, file, err := readDatasetFile[I, O](path, opts)
 	if err != nil {
 		tb.Fatal(err)
+		return nil
 	}
-	if len(skipped) > 0 {
-		tb.Logf("%s%s: lines %v are titles or headers, not cases", explain.Aside, safetext.Line(path), skipped)
-	}
+	logSkipped(tb, file)
 	return dataset
 }
 
@@ -84,42 +84,39 @@ func ReadDataset[I, O any](path string, opts ...LoadOption) (Dataset[I, O], erro
 	return dataset, err
 }
 
-func readDatasetFile[I, O any](path string, opts []LoadOption) (dataset Dataset[I, O], skipped []int, err error) {
-	var s loadSettings
+func loadSettingsOf[I, O any](opts []LoadOption) (s loadSettings) {
+	s.layout.InputType, s.layout.OutputType = reflect.TypeFor[I](), reflect.TypeFor[O]()
 	for _, opt := range opts {
 		if opt != nil {
 			opt(&s)
 		}
 	}
+	return s
+}
+
+func readDatasetFile[I, O any](path string, opts []LoadOption) (Dataset[I, O], *datafile.File, error) {
+	s := loadSettingsOf[I, O](opts)
 	file, err := datafile.Open(s.fsys, path)
 	if err != nil {
 		return nil, nil, err
 	}
-	dataset, err = decodeDataset[I, O](path, file, s.layout)
-	return dataset, file.Skipped, err
+	dataset, err := decodeDataset[I, O](file, s.layout)
+	return dataset, file, err
 }
 
-func parseDataset[I, O any](path string, data []byte) (Dataset[I, O], error) {
-	file, err := datafile.Read(path, bytes.NewReader(data), len(data))
-	if err != nil {
-		return nil, err
+func logSkipped(tb testing.TB, file *datafile.File) {
+	tb.Helper()
+	if len(file.Skipped) > 0 {
+		tb.Logf("%s%s: lines %v are titles or headers, not cases",
+			explain.Aside, safetext.Line(file.Path()), file.Skipped)
 	}
-	return decodeDataset[I, O](path, file, datafile.Layout{})
 }
 
-func decodeDataset[I, O any](path string, file *datafile.File, layout datafile.Layout) (Dataset[I, O], error) {
-	layout.InputType, layout.OutputType = reflect.TypeFor[I](), reflect.TypeFor[O]()
+func decodeDataset[I, O any](file *datafile.File, layout datafile.Layout) (Dataset[I, O], error) {
 	dataset := make(Dataset[I, O], 0, file.Capacity())
 	err := file.Cases(layout, func(row *datafile.Case) error {
-		dataset = append(dataset, Case[I, O]{
-			Name: row.Name, Tags: row.Tags, Metadata: row.Metadata,
-			origin: origin{file: path, line: row.Line},
-		})
-		c := &dataset[len(dataset)-1]
-		if err := row.Input.Decode("input", &c.Input); err != nil {
-			return err
-		}
-		return c.decodeAnswers(row, layout.OutputType)
+		dataset = append(dataset, Case[I, O]{})
+		return dataset[len(dataset)-1].decode(file, row)
 	})
 	if err != nil {
 		return nil, err
@@ -127,9 +124,15 @@ func decodeDataset[I, O any](path string, file *datafile.File, layout datafile.L
 	return dataset, nil
 }
 
-func (c *Case[I, O]) decodeAnswers(row *datafile.Case, t reflect.Type) error {
+func (c *Case[I, O]) decode(file *datafile.File, row *datafile.Case) error {
+	c.Name, c.Tags, c.Metadata = row.Name, row.Tags, row.Metadata
+	c.origin = origin{file: file.Path(), line: row.Line}
+	if err := file.Decode(row.Input, "input", &c.Input); err != nil {
+		return err
+	}
+	t := reflect.TypeFor[O]()
 	expected, accepted := row.Expected, row.Accepted.Items(t)
-	if answers, ok := expected.Answers(t); ok && len(answers) == 0 {
+	if answers, ok := file.Answers(expected, t); ok && len(answers) == 0 {
 		expected = datafile.Value{}
 	} else if ok {
 		expected, accepted = answers[0], append(answers[1:], accepted...)
@@ -138,7 +141,7 @@ func (c *Case[I, O]) decodeAnswers(row *datafile.Case, t reflect.Type) error {
 		expected, accepted = accepted[0], accepted[1:]
 	}
 	if c.origin.noExpected = expected.Missing(); !c.origin.noExpected {
-		if err := expected.Decode("expected output", &c.Expected); err != nil {
+		if err := file.Decode(expected, "expected output", &c.Expected); err != nil {
 			return err
 		}
 	}
@@ -146,7 +149,7 @@ func (c *Case[I, O]) decodeAnswers(row *datafile.Case, t reflect.Type) error {
 		c.Accepted = make([]O, len(accepted))
 	}
 	for i, answer := range accepted {
-		if err := answer.Decode("accepted output", &c.Accepted[i]); err != nil {
+		if err := file.Decode(answer, "accepted output", &c.Accepted[i]); err != nil {
 			return err
 		}
 	}

@@ -162,7 +162,9 @@ func TestLoadRefusesWithPlaceAndFix(t *testing.T) {
 		name, text, want string
 		option           labtest.LoadOption
 	}{
-		{"a.xlsx", "", "a.xlsx: cannot tell the format", nil},
+		{"a.xls", "", "a.xls: cannot tell the format", nil},
+		{"a.xlsx", "", `import _ "github.com/golabtest/go-labtest/contrib/xlsx"`, nil},
+		{"a.parquet", "", `import _ "github.com/golabtest/go-labtest/contrib/parquet"`, nil},
 		{"a.csv", "", "a.csv: holds no cases", nil},
 		{"a.csv", "input,expected\n", "a.csv: holds no cases", nil},
 		{"a.json", "[]", "a.json: holds no cases", nil},

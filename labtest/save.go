@@ -5,10 +5,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"reflect"
+	"strings"
 
 	"github.com/golabtest/go-labtest/internal/disk"
 	"github.com/golabtest/go-labtest/labtest/internal/datafile"
+	"github.com/golabtest/go-labtest/labtest/media"
 )
 
 // savedCase is a form that other tools read too, so it has no version: input,
@@ -25,17 +28,41 @@ type savedCase[I, O any] struct {
 // Save writes the dataset as JSON or JSON Lines, by the extension of path. It
 // replaces the file whole or not at all, and makes its folder if need be.
 //
+// Each media.File goes into the folder "media" beside it, named by its hash.
+//
 // What is saved loads back equal. A dataset that would not, because of an
 // unexported field or text that is not UTF-8, say, is refused.
 func (d Dataset[I, O]) Save(path string) error {
 	data, err := d.encode(datafile.FormatOf(path))
+	data, files := namingFiles(data, media.Find(d))
 	if err == nil {
-		err = d.loadsBack(path, data)
+		err = d.loadsBack(path, data, files)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot save %s: %w", path, err)
 	}
+	for name, file := range files { // first, so that no dataset names a file that is missing
+		if err := disk.Write(filepath.Join(filepath.Dir(path), name), file.Bytes()); err != nil {
+			return err
+		}
+	}
 	return disk.Write(path, data)
+}
+
+// namingFiles puts the path of each file in place of its reference.
+func namingFiles(data []byte, files []media.File) ([]byte, map[string]media.File) {
+	if len(files) == 0 {
+		return data, nil
+	}
+	byPath := map[string]media.File{}
+	var pairs []string
+	for _, file := range files {
+		_, extension, _ := strings.Cut(file.Type(), "/")
+		name := "media/" + file.SHA256() + "." + extension
+		byPath[name] = file
+		pairs = append(pairs, `"`+file.String()+`"`, `"`+name+`"`)
+	}
+	return []byte(strings.NewReplacer(pairs...).Replace(string(data))), byPath
 }
 
 func (d Dataset[I, O]) encode(format datafile.Format) ([]byte, error) {
@@ -71,7 +98,10 @@ func (d Dataset[I, O]) encode(format datafile.Format) ([]byte, error) {
 }
 
 func (c *Case[I, O]) saved() *savedCase[I, O] {
-	s := &savedCase[I, O]{Name: c.Name, Input: emptyForNil(c.Input), Accepted: c.Accepted, Tags: c.Tags, Metadata: emptyForNil(c.Metadata)}
+	s := &savedCase[I, O]{
+		Name: c.Name, Input: emptyForNil(c.Input), Accepted: c.Accepted,
+		Tags: c.Tags, Metadata: emptyForNil(c.Metadata),
+	}
 	if !c.lacksExpected() {
 		s.Expected = new(emptyForNil(c.Expected))
 	}
@@ -90,14 +120,20 @@ func emptyForNil[T any](value T) T {
 	return value
 }
 
-func (d Dataset[I, O]) loadsBack(path string, data []byte) error {
-	back, err := parseDataset[I, O](path, data)
+func (d Dataset[I, O]) loadsBack(path string, data []byte, files map[string]media.File) error {
+	var back Dataset[I, O]
+	file, err := datafile.Read(path, bytes.NewReader(data), len(data))
+	if err == nil {
+		file.Media = files
+		back, err = decodeDataset[I, O](file, loadSettingsOf[I, O](nil).layout)
+	}
 	if err != nil {
 		return fmt.Errorf("it would not load back: %w", err)
 	}
 	for i := range d {
 		if !d[i].Equal(back[i]) {
-			return fmt.Errorf(`case %d would load back changed: JSON holds only UTF-8 text, and no unexported field or field tagged "-"`, i+1)
+			return fmt.Errorf("case %d would load back changed: JSON holds only UTF-8 text, "+
+				`and no unexported field, field tagged "-", or media.File in a value of type any`, i+1)
 		}
 	}
 	return nil

@@ -2,6 +2,7 @@ package datafile
 
 import (
 	"errors"
+	"iter"
 	"strings"
 )
 
@@ -21,6 +22,24 @@ type cellReader struct {
 	rest      string
 	line      int // of rest
 	separator byte
+}
+
+// splitRows returns the rows of text. After an error it goes on at the next line.
+func splitRows(text string, separator byte) iter.Seq[tableRow] {
+	return func(yield func(tableRow) bool) {
+		var cells []string
+		for r := (cellReader{text, 1, separator}); r.rest != ""; {
+			row := tableRow{line: r.line}
+			if cells, row.err = r.row(cells[:0]); row.err != nil {
+				line, _, _ := strings.Cut(r.rest, "\n")
+				r.advance(len(line) + 1)
+			}
+			row.cells, row.width, row.next = trimRow(cells), len(cells), r.line
+			if !yield(row) {
+				return
+			}
+		}
+	}
 }
 
 // row appends the cells of the next row. After an error the reader has not moved.
@@ -44,12 +63,6 @@ func (r *cellReader) advance(n int) {
 	n = min(n, len(r.rest))
 	r.line += strings.Count(r.rest[:n], "\n")
 	r.rest = r.rest[n:]
-}
-
-// skipLine moves past a line without reading its cells.
-func (r *cellReader) skipLine() {
-	line, _, _ := strings.Cut(r.rest, "\n")
-	r.advance(len(line) + 1)
 }
 
 // cell returns the cell at the start of s, and s from the separator or line end on.

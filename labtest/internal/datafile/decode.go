@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/golabtest/go-labtest/labtest/media"
 )
 
 var jsonUnmarshaler = reflect.TypeFor[json.Unmarshaler]()
@@ -17,12 +19,12 @@ var jsonUnmarshaler = reflect.TypeFor[json.Unmarshaler]()
 // Decode stores v in what target points to. It follows encoding/json, but the
 // Go type and not the file decides what a scalar is: the cell 7 fills an int,
 // and the number 1.50 fills a string. An error starts with the name given.
-func (v Value) Decode(name string, target any) error {
+func (f *File) Decode(v Value, name string, target any) error {
 	if s, ok := target.(*string); ok {
 		*s = v.Text()
 		return nil
 	}
-	if err := v.decode(reflect.ValueOf(target).Elem()); err != nil {
+	if err := f.decode(v, reflect.ValueOf(target).Elem()); err != nil {
 		return fmt.Errorf("%s%w", name, err)
 	}
 	return nil
@@ -30,7 +32,7 @@ func (v Value) Decode(name string, target any) error {
 
 // Answers returns the items of v if it is a list of right answers, rather than
 // one answer of type t.
-func (v Value) Answers(t reflect.Type) ([]Value, bool) {
+func (f *File) Answers(v Value, t reflect.Type) ([]Value, bool) {
 	if v.kind != list {
 		return nil, false
 	}
@@ -38,7 +40,7 @@ func (v Value) Answers(t reflect.Type) ([]Value, bool) {
 		return v.Items(t), allScalar(v.members())
 	}
 	k := indirect(t).Kind()
-	if k == reflect.Slice || k == reflect.Array || v.decode(reflect.New(t).Elem()) == nil {
+	if k == reflect.Slice || k == reflect.Array || f.decode(v, reflect.New(t).Elem()) == nil {
 		return nil, false
 	}
 	return v.Items(t), true
@@ -63,11 +65,11 @@ func (v Value) Items(t reflect.Type) []Value {
 }
 
 // decode's errors read on from the path of v: ".total: ..." or ": ...".
-func (v Value) decode(to reflect.Value) error {
+func (f *File) decode(v Value, to reflect.Value) error {
 	if v.Missing() && to.Kind() != reflect.String {
 		return nil
 	}
-	if handled, err := v.unmarshal(to.Addr().Interface()); err != nil {
+	if handled, err := f.unmarshal(v, to.Addr().Interface()); err != nil {
 		return v.misfit(to, err.Error())
 	} else if handled {
 		return nil
@@ -77,21 +79,21 @@ func (v Value) decode(to reflect.Value) error {
 		to.SetString(v.Text())
 	case reflect.Pointer:
 		to.Set(reflect.New(to.Type().Elem()))
-		return v.decode(to.Elem())
+		return f.decode(v, to.Elem())
 	case reflect.Interface:
 		if to.NumMethod() > 0 {
 			return v.misfit(to, "use a concrete type")
 		}
 		to.Set(reflect.ValueOf(v.untyped(asFloat)))
 	case reflect.Slice, reflect.Array:
-		return v.opened().decodeList(to)
+		return f.decodeList(v.opened(), to)
 	case reflect.Map, reflect.Struct:
 		if v = v.opened(); v.kind != object {
 			return v.misfit(to, "want an object")
 		} else if to.Kind() == reflect.Map {
-			return v.decodeMap(to)
+			return f.decodeMap(v, to)
 		}
-		return v.decodeStruct(to)
+		return f.decodeStruct(v, to)
 	default:
 		return v.decodeScalar(to)
 	}
@@ -99,11 +101,14 @@ func (v Value) decode(to reflect.Value) error {
 }
 
 // unmarshal serves the types that know how to read themselves.
-func (v Value) unmarshal(target any) (handled bool, err error) {
+func (f *File) unmarshal(v Value, target any) (handled bool, err error) {
 	if v.kind <= null {
 		return false, nil
 	}
 	switch target := target.(type) {
+	case *media.File:
+		*target, err = f.mediaFile(v)
+		return true, err
 	case *time.Duration:
 		d, err := time.ParseDuration(v.Text())
 		*target = d
@@ -169,7 +174,7 @@ func (v Value) decodeScalar(to reflect.Value) error {
 	return nil
 }
 
-func (v Value) decodeList(to reflect.Value) error {
+func (f *File) decodeList(v Value, to reflect.Value) error {
 	if v.kind != list {
 		return v.misfit(to, `want a list, such as ["a", "b"]`)
 	}
@@ -180,20 +185,20 @@ func (v Value) decodeList(to reflect.Value) error {
 		return v.misfit(to, fmt.Sprintf("want %d items", to.Len()))
 	}
 	for i, item := range items {
-		if err := item.decode(to.Index(i)); err != nil {
+		if err := f.decode(item.Value, to.Index(i)); err != nil {
 			return fmt.Errorf("[%d]%w", i, err)
 		}
 	}
 	return nil
 }
 
-func (v Value) decodeMap(to reflect.Value) error {
+func (f *File) decodeMap(v Value, to reflect.Value) error {
 	to.Set(reflect.MakeMap(to.Type()))
 	for _, m := range v.members() {
 		key, value := reflect.New(to.Type().Key()).Elem(), reflect.New(to.Type().Elem()).Elem()
-		err := Value{kind: plain, text: m.key}.decode(key)
+		err := f.decode(Value{kind: plain, text: m.key}, key)
 		if err == nil {
-			err = m.decode(value)
+			err = f.decode(m.Value, value)
 		}
 		if err != nil {
 			return fmt.Errorf("[%s]%w", quote(m.key), err)
@@ -205,7 +210,7 @@ func (v Value) decodeMap(to reflect.Value) error {
 
 // decodeStruct lets a struct take only some keys of an object. But a key left
 // over beside a required field left empty is most likely that field, misspelled.
-func (v Value) decodeStruct(to reflect.Value) error {
+func (f *File) decodeStruct(v Value, to reflect.Value) error {
 	fields := fieldsOf(to.Type())
 	filled := make([]bool, len(fields.names))
 	var unknown []string
@@ -221,7 +226,7 @@ func (v Value) decodeStruct(to reflect.Value) error {
 			return fmt.Errorf(": two keys fill the field %s: remove one", fields.names[i])
 		}
 		filled[i] = true
-		if err := m.decode(fields.field(to, i)); err != nil {
+		if err := f.decode(m.Value, fields.field(to, i)); err != nil {
 			return fmt.Errorf(".%s%w", fields.names[i], err)
 		}
 	}

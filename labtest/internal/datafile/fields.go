@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/golabtest/go-labtest/labtest/media"
 )
 
 // structFields are the fields of a struct, under the names that encoding/json
@@ -63,7 +65,7 @@ func indirect(t reflect.Type) reflect.Type {
 
 // spreadOf returns the fields of t if columns can fill them, or else nil.
 func spreadOf(t reflect.Type) *structFields {
-	if t == nil || indirect(t).Kind() != reflect.Struct ||
+	if t == nil || indirect(t).Kind() != reflect.Struct || indirect(t) == reflect.TypeFor[media.File]() ||
 		reflect.PointerTo(indirect(t)).Implements(jsonUnmarshaler) {
 		return nil
 	}

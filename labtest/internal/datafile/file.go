@@ -17,6 +17,8 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/golabtest/go-labtest/internal/safetext"
+	"github.com/golabtest/go-labtest/internal/tablefile"
+	"github.com/golabtest/go-labtest/labtest/media"
 )
 
 const (
@@ -45,11 +47,14 @@ const (
 	CSV
 	TSV
 	YAML
+	Workbook
+	Parquet
 )
 
 var formats = map[string]Format{
 	".json": JSON, ".jsonl": JSONLines, ".ndjson": JSONLines,
 	".csv": CSV, ".tsv": TSV, ".yaml": YAML, ".yml": YAML,
+	".xlsx": Workbook, ".xlsm": Workbook, ".parquet": Parquet,
 }
 
 // FormatOf returns the format that the extension of path names.
@@ -61,8 +66,15 @@ type File struct {
 	// header, nor cases: titles, and repeats of the header.
 	Skipped []int
 
-	path string
-	text string
+	// Media holds the files that the cases name, by their paths from the dataset's folder.
+	Media map[string]media.File
+
+	fsys       fs.FS
+	path       string
+	format     Format
+	text       string
+	sheets     []tablefile.Sheet
+	mediaBytes int64
 	// The last offset whose line was asked for, and the line ends before it.
 	counted, lines int
 	shape          kind // of the first row of JSON or YAML
@@ -70,11 +82,11 @@ type File struct {
 
 // Open reads a file from fsys or, if that is nil, from the disk.
 func Open(fsys fs.FS, path string) (*File, error) {
-	f := &File{path: path}
+	f := &File{fsys: fsys, path: path, format: FormatOf(path)}
 	limit := int64(maxBytes)
-	switch FormatOf(path) {
+	switch f.format {
 	case Unknown:
-		return nil, f.errorf(0, "cannot tell the format: save it as .json, .jsonl, .csv, .tsv or .yaml")
+		return nil, f.errorf(0, "cannot tell the format: save it as .json, .jsonl, .csv, .tsv, .yaml or .xlsx")
 	case YAML:
 		limit = maxYAMLBytes
 	}
@@ -98,27 +110,37 @@ func Open(fsys fs.FS, path string) (*File, error) {
 		return nil, f.unreadable(err)
 	}
 	defer r.Close()
-	return Read(path, r, int(info.Size()))
+	if f.format == Workbook || f.format == Parquet {
+		return f, f.unpack(r)
+	}
+	return f, f.readText(r, int(info.Size()))
 }
 
-// Read is [Open] for a file of about size bytes that r holds.
+// Read is [Open] for text of about size bytes that r holds.
 func Read(path string, r io.Reader, size int) (*File, error) {
-	f := &File{path: path}
+	f := &File{path: path, format: FormatOf(path)}
+	return f, f.readText(r, size)
+}
+
+func (f *File) readText(r io.Reader, size int) error {
 	var text strings.Builder
 	text.Grow(size)
 	// BOMOverride does not validate what follows a UTF-8 mark, so that comes after.
 	w := transform.NewWriter(&text, unicode.BOMOverride(transform.Nop))
 	_, err := io.Copy(w, r)
 	if err := errors.Join(err, w.Close()); err != nil {
-		return nil, f.unreadable(err)
+		return f.unreadable(err)
 	}
 	f.text = text.String()
 	if at := notText(f.text); at >= 0 {
-		return nil, f.errorf(f.lineAt(at),
+		return f.errorf(f.lineAt(at),
 			`the byte 0x%02X is not UTF-8 text: save the file as UTF-8 (in Excel, as "CSV UTF-8")`, f.text[at])
 	}
-	return f, nil
+	return nil
 }
+
+// Path returns the name that the file was opened by.
+func (f *File) Path() string { return f.path }
 
 // Text returns the file as UTF-8, with no byte-order mark.
 func (f *File) Text() string { return f.text }
@@ -137,7 +159,7 @@ func notText(s string) int {
 
 // Capacity returns a number of cases that is worth allocating in advance.
 func (f *File) Capacity() int {
-	if FormatOf(f.path) != JSONLines {
+	if f.format != JSONLines {
 		return 0
 	}
 	return min(strings.Count(f.text, "\n")+1, len(f.text)/32, maxRows)
@@ -168,9 +190,11 @@ func (f *File) Cases(layout Layout, yield func(*Case) error) error {
 	// Files that were joined end to end keep their byte-order marks.
 	f.text = strings.ReplaceAll(f.text, "\n\ufeff", "\n")
 	var err error
-	switch FormatOf(f.path) {
+	switch f.format {
 	case CSV, TSV:
-		err = f.readTable(m, row)
+		err = f.readSeparated(m, row)
+	case Workbook:
+		err = f.readWorkbook(m, row)
 	case YAML:
 		err = f.readYAML(m, row)
 	default:

@@ -98,9 +98,9 @@ func FuzzFile(f *testing.F) {
 						require.Positive(t, c.Line)
 						require.True(t, utf8.ValidString(c.Input.Text()))
 						require.True(t, c.Input.scalar() || json.Valid([]byte(c.Input.Text())))
-						c.Expected.Answers(reflect.TypeFor[int]())
+						file.Answers(c.Expected, reflect.TypeFor[int]())
 						c.Accepted.Items(reflect.TypeFor[string]())
-						_ = c.Input.Decode("input", new(typed))
+						_ = file.Decode(c.Input, "input", new(typed))
 						return nil
 					})
 				}

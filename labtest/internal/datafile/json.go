@@ -126,8 +126,8 @@ func (f *File) readJSON(m *mapper, row rowFunc) error {
 		rest = strings.TrimLeft(f.text[at:], " \t\r\n")
 		switch {
 		case first && rest == "", m.Within != "":
-			err = f.readDocument(m, v, FormatOf(f.path) == JSONLines, row)
-		case first && v.kind == list && FormatOf(f.path) == JSON:
+			err = f.readDocument(m, v, f.format == JSONLines, row)
+		case first && v.kind == list && f.format == JSON:
 			err = f.errorf(f.lineAt(len(f.text)-len(rest)),
 				"text follows the end of the list of cases: move it inside, or remove it")
 		case r.checkSize() != nil:
@@ -173,7 +173,7 @@ func (f *File) syntaxError(r *jsonReader, err error) error {
 		at, fix = min(int(syntax.ByteOffset), len(strings.TrimRight(r.text, " \t\r\n"))), syntax.Err.Error()
 	}
 	// A line that is cut short is noticed only on the next one.
-	if end := strings.IndexAny(r.text, "\r\n"); FormatOf(f.path) == JSONLines && 1 < end && end < at {
+	if end := strings.IndexAny(r.text, "\r\n"); f.format == JSONLines && 1 < end && end < at {
 		return f.errorf(f.lineAt(r.at), "invalid JSON: the value that starts here is not complete")
 	}
 	line := f.lineAt(r.at + at)
