@@ -1,49 +1,36 @@
 package llm
 
 import (
-	"bytes"
-	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
+	"net"
 	"net/http"
 	"net/url"
 	"strings"
-	"time"
+	"sync/atomic"
 
 	"golang.org/x/time/rate"
 
 	"github.com/golabtest/go-labtest/internal/scope"
+	"github.com/golabtest/go-labtest/internal/secret"
 	"github.com/golabtest/go-labtest/labtest/internal/wire"
-	"github.com/golabtest/go-labtest/labtest/trace"
+	"github.com/golabtest/go-labtest/labtest/internal/wire/dialect"
 )
-
-// Limits on a reply, in MiB. A stream spends some 300 bytes on each token.
-const (
-	maxReply  = 16
-	maxStream = 64
-)
-
-// A dialect is what differs between providers.
-type dialect interface {
-	// fill adds the provider's own fields to the body of a request.
-	fill(body map[string]any, r Request, stream bool)
-	// whole reads a reply that came in one piece.
-	whole(data []byte, into *reply) error
-	// event reads one event of a streamed reply.
-	event(data []byte, into *reply) (last bool, err error)
-}
 
 type price struct{ in, out float64 }
 
+// client is a model on a server, in any of the APIs.
 type client struct {
-	dialect     dialect
+	api         dialect.API
 	model       string
 	keyVariable string
 
+	// What the options set.
 	base       string
 	key, token string
 	header     http.Header
@@ -52,17 +39,23 @@ type client struct {
 	stream     bool
 	price      *price
 	retries    int
+	maxSteps   int
+	oneTool    bool
 	rate       *rate.Limiter
-	broken     error // why no call can be made
+	broken     error // why no model call can be made
 
 	url, host string
-	secrets   wire.Secrets
-	throttle  throttle
+	id        string // see [scope.ModelMade]
+	secrets   secret.Values
+
+	// What it has learnt of the server.
+	throttle throttle
+	avoided  atomic.Uint32 // a compose.Feature
 }
 
 // configure applies the options, and then lets authorize set the provider's headers.
 func (c *client) configure(path string, opts []Option, authorize func(http.Header)) *client {
-	c.header, c.params, c.retries = http.Header{}, map[string]any{}, 4
+	c.header, c.params, c.retries, c.maxSteps = http.Header{}, map[string]any{}, 4, 20
 	c.http.Transport = wire.Transport
 	c.key, c.token = strings.TrimSpace(c.key), strings.TrimSpace(c.token)
 	for _, opt := range opts {
@@ -80,7 +73,7 @@ func (c *client) configure(path string, opts []Option, authorize func(http.Heade
 		if strings.ContainsFunc(values[0], func(r rune) bool { return r < ' ' || r == 0x7f }) {
 			c.misuse("the header %s holds a line break or another control character", name)
 		}
-		if wire.SecretHeader(name) {
+		if secret.IsHeader(name) {
 			c.secrets.AddHeader(name, values)
 		}
 	}
@@ -98,18 +91,40 @@ func (c *client) configure(path string, opts []Option, authorize func(http.Heade
 
 	base, err := url.Parse(strings.TrimSpace(c.base))
 	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
-		c.misuse("the base URL is not of the form http://host:port/path or https://host/path") // it may hold a key
+		// The URL is not shown, because it may hold a key.
+		c.misuse("the base URL is not of the form http://host:port/path or https://host/path")
 		return c
 	}
 	c.secrets.AddUser(base.User)
-	c.secrets.AddPath(base.Path, wire.Environment())
+	c.secrets.AddPath(base.Path, secret.Environment())
 	for name, values := range base.Query() {
-		if wire.SecretParam(name) || wire.VagueParam(name) {
+		if secret.IsParam(name) || secret.IsVagueParam(name) {
 			c.secrets.Add(values...)
 		}
 	}
 	c.url, c.host = base.JoinPath(path).String(), base.Host
+	secret.Note(c.secrets...)
+	c.id = c.identify(base)
+	scope.ModelMade(c.id)
 	return c
+}
+
+// identify returns a digest of the settings that can change an answer.
+func (c *client) identify(base *url.URL) string {
+	server := "" // a test's own server has a new port in each run
+	if ip := net.ParseIP(base.Hostname()); !ip.IsLoopback() && base.Hostname() != "localhost" {
+		server = base.Host + c.secrets.Scrub(base.JoinPath("/").Path)
+	}
+	header := c.header.Clone()
+	maps.DeleteFunc(header, func(name string, _ []string) bool { return secret.IsHeader(name) })
+	return digest(c.api, c.model, server, header, c.params, c.stream, c.maxSteps, c.oneTool)
+}
+
+// digest returns a short name for the values, the same in every process.
+func digest(values ...any) string {
+	data, _ := json.Marshal(values) // a client whose options are not JSON answers nothing
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:8])
 }
 
 // Format keeps the key out of a log that prints the model.
@@ -120,176 +135,23 @@ func (c *client) Format(f fmt.State, _ rune) {
 	}
 }
 
-// Generate implements [Model].
-func (c *client) Generate(ctx context.Context, r Request) (string, error) {
-	text, hopeless, err := c.generate(ctx, r)
-	if err != nil {
-		err = fmt.Errorf("llm: %v: %w", c, err)
+// blame names the model in an error, and stops the run if that is hopeless.
+func (c *client) blame(ctx context.Context, err error) error {
+	if err == nil {
+		return nil
 	}
-	if hopeless {
-		err = unworkable(ctx, err)
+	err = fmt.Errorf("llm: %v: %w", c, err)
+	if errors.As(err, new(hopeless)) {
+		return abortRun(ctx, err)
 	}
-	return text, err
+	return err
 }
 
-func unworkable(ctx context.Context, err error) error {
+func abortRun(ctx context.Context, err error) error {
 	scope.From(ctx).AbortRun(err)
 	return err
 }
 
-// generate also reports whether every later call would fail the same way.
-func (c *client) generate(ctx context.Context, r Request) (text string, hopeless bool, err error) {
-	body, err := c.encode(r)
-	if err != nil {
-		return "", true, err
-	}
-	var got *reply
-	hopeless, err = c.persist(ctx, func() (err error) {
-		got, err = c.exchange(ctx, body)
-		return err
-	})
-	if err != nil {
-		return "", hopeless, err
-	}
-	text, err = got.answer(c.secrets)
-	return text, false, err
-}
-
-func (c *client) encode(r Request) ([]byte, error) {
-	if c.broken != nil {
-		return nil, c.broken
-	}
-	if r.Schema != "" && !json.Valid([]byte(r.Schema)) {
-		return nil, errors.New("the request's Schema is not JSON")
-	}
-	body := maps.Clone(c.params)
-	body["model"] = c.model
-	if c.stream {
-		body["stream"] = true
-	}
-	c.dialect.fill(body, r, c.stream)
-	data, err := json.Marshal(body)
-	if err != nil {
-		return nil, fmt.Errorf("an option's value cannot be sent: %w", err)
-	}
-	return data, nil
-}
-
-// message is a turn as both providers take it.
-type message struct {
-	Role    Role   `json:"role"`
-	Content string `json:"content"`
-}
-
-func appendMessages(to []message, r Request) []message {
-	for _, m := range r.Messages {
-		to = append(to, message{cmp.Or(m.Role, User), m.Text})
-	}
-	return to
-}
-
-// exchange makes one attempt.
-func (c *client) exchange(ctx context.Context, body []byte) (*reply, error) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, c.url, bytes.NewReader(body))
-	if err != nil {
-		return nil, wire.Final(wire.Cause(err))
-	}
-	req.Header = c.header.Clone()
-	resp, err := c.http.Do(req)
-	if err != nil {
-		return nil, c.secrets.ScrubError(wire.Cause(err))
-	}
-	defer resp.Body.Close()
-	if resp.StatusCode/100 != 2 {
-		return nil, c.refusal(resp)
-	}
-
-	got := new(reply)
-	if wire.IsEventStream(resp.Header) {
-		err = c.readStream(ctx, resp.Body, got)
-		if err == nil {
-			// A connection is reused only if its body is read to the end.
-			defer time.AfterFunc(time.Second, cancel).Stop()
-			_, _ = io.CopyN(io.Discard, resp.Body, 64<<10)
-		}
-	} else {
-		err = c.readWhole(resp.Body, got)
-	}
-	if err == nil {
-		c.meter(ctx, got)
-	} else if _, declined := errors.AsType[*serverError](err); !declined || got.begun {
-		trace.Unmetered(ctx) // the model may have run, and be billed
-	}
-	return got, err
-}
-
-func (c *client) readWhole(body io.Reader, into *reply) error {
-	data, err := io.ReadAll(wire.Limit(body, maxReply))
-	if err != nil {
-		return fmt.Errorf("reading the reply: %w", c.secrets.ScrubError(err))
-	}
-	return c.explain(c.dialect.whole(data, into), data)
-}
-
-func (c *client) readStream(ctx context.Context, body io.Reader, into *reply) error {
-	events := wire.NewEvents(wire.Limit(body, maxStream))
-	for {
-		e, err := events.Next()
-		switch {
-		case errors.Is(err, io.EOF) && into.finished:
-			return nil
-		case errors.Is(err, io.EOF):
-			return errCut
-		case err != nil:
-			return fmt.Errorf("reading the stream: %w", c.secrets.ScrubError(err))
-		case len(e.Data) == 0:
-			continue
-		}
-		begun := into.begun
-		last, err := c.dialect.event(e.Data, into)
-		if e.Name == "error" {
-			err = errReported
-		}
-		if err != nil {
-			if !bytes.HasSuffix(e.Raw, []byte("\n")) && !json.Valid(e.Data) {
-				return errCut
-			}
-			return c.explain(err, e.Data)
-		}
-		if into.begun && !begun {
-			trace.FirstToken(ctx)
-		}
-		if last {
-			return nil
-		}
-	}
-}
-
-var errCut = errors.New("the stream ended before the reply did")
-
-// explain turns a dialect's complaint about data into an error for the user.
-func (c *client) explain(err error, data []byte) error {
-	switch {
-	case err == nil:
-		return nil
-	case errors.Is(err, errReported):
-		return c.serverError(http.StatusOK, data)
-	}
-	return wire.Final(fmt.Errorf("the reply is not what this API sends (is the base URL right?): %s", excerpt(c.secrets.Scrub(string(data)))))
-}
-
-func (c *client) meter(ctx context.Context, r *reply) {
-	in, out, known := r.tokens()
-	switch {
-	case !known:
-		trace.Unmetered(ctx)
-		return
-	case c.price == nil:
-		trace.Unpriced(ctx)
-	default:
-		trace.Cost(ctx, (float64(in)*c.price.in+float64(out)*c.price.out)/1e6)
-	}
-	trace.Tokens(ctx, in, out)
-}
+// quote fits a server's text into an error. Credentials are masked first,
+// because a clipped key would no longer be found.
+func (c *client) quote(text string) string { return excerpt(c.secrets.Scrub(text)) }

@@ -15,7 +15,8 @@ import (
 
 func TestMain(m *testing.M) {
 	for _, v := range os.Environ() {
-		if name, _, _ := strings.Cut(v, "="); strings.HasPrefix(name, "OPENAI_") || strings.HasPrefix(name, "ANTHROPIC_") {
+		name, _, _ := strings.Cut(v, "=")
+		if strings.HasPrefix(name, "OPENAI_") || strings.HasPrefix(name, "ANTHROPIC_") {
 			os.Unsetenv(name)
 		}
 	}
@@ -27,6 +28,10 @@ type provider func(url string, opts ...llm.Option) llm.Model
 
 func openAI(url string, opts ...llm.Option) llm.Model {
 	return llm.OpenAI("m", append([]llm.Option{llm.BaseURL(url + "/v1")}, opts...)...)
+}
+
+func responses(url string, opts ...llm.Option) llm.Model {
+	return llm.Responses("m", append([]llm.Option{llm.BaseURL(url + "/v1")}, opts...)...)
 }
 
 func anthropic(url string, opts ...llm.Option) llm.Model {
@@ -42,12 +47,14 @@ func stubbed(h http.HandlerFunc, opts ...llm.Option) llm.Model {
 	return provider(openAI).stubbed(h, opts...)
 }
 
-// eachWay runs f for both providers, whole and streamed.
+// eachWay runs f for each API, whole and streamed.
 func eachWay(t *testing.T, f func(t *testing.T, p provider, streamed bool)) {
-	for name, p := range map[string]provider{"openai": openAI, "anthropic": anthropic} {
+	for name, p := range map[string]provider{"openai": openAI, "responses": responses, "anthropic": anthropic} {
 		t.Run(name, func(t *testing.T) { f(t, p, false) })
 		t.Run(name+"-stream", func(t *testing.T) {
-			f(t, func(url string, opts ...llm.Option) llm.Model { return p(url, append(opts, llm.Stream())...) }, true)
+			f(t, func(url string, opts ...llm.Option) llm.Model {
+				return p(url, append(opts, llm.Stream())...)
+			}, true)
 		})
 	}
 }
@@ -60,10 +67,14 @@ type outcome struct {
 	stopsRun bool
 }
 
-func call(ctx context.Context, m llm.Model) outcome {
+func call(ctx context.Context, m llm.Model, tools ...llm.Tool) outcome {
+	return callWith(ctx, llm.Agent(m, "", tools...), "hi")
+}
+
+func callWith[I any](ctx context.Context, agent func(context.Context, I) (string, error), input I) outcome {
 	s := scope.New(ctx, scope.Place{})
 	r := trace.Record(s)
-	text, err := llm.Agent(m, "")(r, "hi")
+	text, err := agent(r, input)
 	return outcome{text, err, r.Trace(), s.Notes().Abort}
 }
 

@@ -2,12 +2,10 @@ package llm
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 
 	"github.com/golabtest/go-labtest/internal/safetext"
-	"github.com/golabtest/go-labtest/labtest/trace"
+	"github.com/golabtest/go-labtest/labtest/media"
 )
 
 // A Model answers a request with text. It is called from many goroutines, and
@@ -30,6 +28,22 @@ type Request struct {
 	// the answer to. Providers want every property required, and
 	// "additionalProperties": false.
 	Schema string
+	// Media is the images and PDFs that go with the last message, before its text.
+	Media []media.File
+
+	offer *offer
+}
+
+// Tools returns the tools that an [Agent] offers, if any. A model runs those
+// that it needs before it answers, with [Tool.Call]. The agent fails if its
+// model never looks at them, since a model that was offered no tool would pass
+// every check that a tool is not called.
+func (r Request) Tools() []Tool {
+	if r.offer == nil {
+		return nil
+	}
+	r.offer.seen.Store(true)
+	return r.offer.tools
 }
 
 // Message is one turn of a conversation.
@@ -50,48 +64,9 @@ const (
 // Errors for replies that hold no whole answer. Generate returns them wrapped,
 // together with whatever text did arrive.
 var (
-	ErrTruncated = errors.New("the reply was truncated at the token limit")
-	ErrRefused   = errors.New("the provider refused to answer")
+	ErrTruncated    = errors.New("the reply was truncated at the token limit")
+	ErrRefused      = errors.New("the provider refused to answer")
+	ErrTooManySteps = errors.New("the model kept calling tools")
 )
 
-// Agent returns an agent that puts each input to the model, under a system
-// prompt that may be empty. In a session or a conversation it also sends the
-// earlier turns that were answered.
-func Agent(model Model, system string) func(context.Context, string) (string, error) {
-	return func(ctx context.Context, input string) (string, error) {
-		return ask(ctx, model, Request{System: system}, input)
-	}
-}
-
-// AgentAs is [Agent] for structured output: the model is held to a JSON Schema
-// (see [Request]), and its answer is decoded into O by encoding/json.
-func AgentAs[O any](model Model, system, schema string) func(context.Context, string) (O, error) {
-	return func(ctx context.Context, input string) (O, error) {
-		var out O
-		text, err := ask(ctx, model, Request{System: system, Schema: schema}, input)
-		if err != nil {
-			return out, err
-		}
-		if err := json.Unmarshal([]byte(text), &out); err != nil {
-			return *new(O), fmt.Errorf("llm: the answer is no %T: %w: %s", out, err, excerpt(text))
-		}
-		return out, nil
-	}
-}
-
-func ask(ctx context.Context, model Model, r Request, input string) (string, error) {
-	if model == nil {
-		return "", unworkable(ctx, errors.New("llm: the model is nil: make one with llm.OpenAI, llm.Anthropic or llm.Func"))
-	}
-	for _, turn := range trace.History(ctx) {
-		if turn.Agent != "" { // providers refuse an empty message
-			r.Messages = append(r.Messages, Message{User, turn.User}, Message{Assistant, turn.Agent})
-		}
-	}
-	r.Messages = append(r.Messages, Message{User, input})
-	return model.Generate(ctx, r)
-}
-
-// excerpt fits a server's text into an error. Mask credentials first: a clipped
-// key would no longer be found.
 func excerpt(text string) string { return safetext.Line(safetext.Clip(text, 600)) }

@@ -8,10 +8,12 @@ import (
 	"strings"
 
 	"golang.org/x/time/rate"
+
+	"github.com/golabtest/go-labtest/labtest/internal/wire/dialect"
 )
 
-// An Option configures [OpenAI] or [Anthropic]. One with a bad value makes
-// every call fail with the reason, which stops an eval.
+// An Option configures [OpenAI], [Responses], [Anthropic] or [Embeddings]. One
+// with a bad value makes every model call fail with the reason, which stops an eval.
 type Option func(*client)
 
 // BaseURL sets the server, in place of OPENAI_BASE_URL or ANTHROPIC_BASE_URL.
@@ -41,8 +43,8 @@ func Header(name, value string) Option { return func(c *client) { c.header.Set(n
 // Temperature sends temperature, even if it is 0.
 func Temperature(t float64) Option { return Param("temperature", t) }
 
-// MaxTokens sends max_tokens. Anthropic requires it, and gets 4096 by default.
-// OpenAI's reasoning models know only Param("max_completion_tokens", n).
+// MaxTokens limits the length of each reply, under the name that the server
+// takes. Anthropic requires a limit, and gets 4096 by default.
 func MaxTokens(n int) Option {
 	return func(c *client) {
 		if n < 1 {
@@ -56,7 +58,8 @@ func MaxTokens(n int) Option {
 // reasoning_effort. The value is encoded as JSON.
 func Param(name string, value any) Option {
 	return func(c *client) {
-		if slices.Contains([]string{"model", "messages", "system", "stream"}, name) {
+		if slices.Contains([]string{"model", "messages", "system", "stream"}, name) ||
+			name == "input" && (c.api == dialect.Responses || c.api == embeddingsAPI) {
 			c.misuse("Param(%q): the client sets this field itself", name)
 		}
 		c.params[name] = value
@@ -65,6 +68,22 @@ func Param(name string, value any) Option {
 
 // Stream has the answer streamed, which measures the time to its first token.
 func Stream() Option { return func(c *client) { c.stream = true } }
+
+// MaxSteps limits the model calls that an agent with tools makes for one input;
+// the default is 20. An agent that has not answered by then gets [ErrTooManySteps].
+func MaxSteps(n int) Option {
+	return func(c *client) {
+		if n < 1 {
+			c.misuse("MaxSteps(%d): want 1 or more", n)
+		}
+		c.maxSteps = n
+	}
+}
+
+// OneToolAtATime runs the tool calls of a reply in order, and not all at once.
+// Use it for tools that share state without a lock, or whose results depend on
+// their order.
+func OneToolAtATime() Option { return func(c *client) { c.oneTool = true } }
 
 // Price gives the model's prices in US dollars a million tokens, from which
 // cost_usd is reported. Cached input is counted at the full price.

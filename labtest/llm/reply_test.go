@@ -46,11 +46,17 @@ func content(text string) string {
 	return completion(`{"content":`+strconv.Quote(text)+`}`, "stop", "null")
 }
 
+func response(status string) string {
+	return `{` + status + `,"usage":{"input_tokens":3,"output_tokens":4},
+		"output":[{"type":"message","content":[{"type":"output_text","text":"a"}]}]}`
+}
+
 const (
 	used       = `{"prompt_tokens":3,"completion_tokens":4}`
 	textChunk  = `{"choices":[{"delta":{"content":"a"}}]}`
 	finalChunk = `{"choices":[{"delta":{},"finish_reason":"stop"}]}`
 	start      = `{"type":"message_start","message":{"content":[],"usage":{"input_tokens":3,"output_tokens":1}}}`
+	endTurn    = `{"type":"message_delta","delta":{"stop_reason":"end_turn"}}`
 	textDelta  = `{"type":"content_block_delta","delta":{"type":"text_delta","text":"a"}}`
 )
 
@@ -74,7 +80,7 @@ var replies = map[string]struct {
 	"server out of breath":        {openAI, completion(`{"content":"Os"}`, "insufficient_system_resource", used), "Os", "gave up", 7},
 	"reasoning only in the total": {openAI, completion(`{"content":"a"}`, "stop", `{"prompt_tokens":3,"completion_tokens":4,"total_tokens":900}`), "a", "", 900},
 	"text for no tokens":          {openAI, completion(`{"content":"a"}`, "stop", `{"prompt_tokens":3,"completion_tokens":0}`), "a", "", 0},
-	"an error that is none":       {openAI, `{"error":"","choices":[{"message":{"content":"a"}}]}`, "a", "", 0},
+	"an error that is none":       {openAI, `{"error":"","choices":[{"message":{"content":"a"},"finish_reason":"stop"}]}`, "a", "", 0},
 	"reasoning never closed":      {openAI, content("<think>a"), "", "no answer", 0},
 	"tags as the subject":         {openAI, content("Use <think> and\n</think>\nso."), "Use <think> and\n</think>\nso.", "", 0},
 	"content in parts":            {openAI, completion(`{"content":[{"type":"thinking","thinking":[]},{"type":"text","text":"a"}]}`, "stop", used), "a", "", 7},
@@ -97,13 +103,31 @@ var replies = map[string]struct {
 	"stream of nothing":           {openAI, events("[DONE]"), "", "not what this API sends", 0},
 	"error in a stream":           {openAI, events(textChunk, `{"error":{"message":"boom"}}`), "", "boom", 0},
 
-	"anthropic blocks":   {anthropic, `{"content":[{"type":"thinking","thinking":"hm"},{"type":"text","text":"a"},{"type":"text","text":"b"}],"stop_reason":"end_turn"}`, "ab", "", 0},
-	"anthropic limit":    {anthropic, `{"content":[],"stop_reason":"max_tokens","usage":{"input_tokens":1,"cache_creation_input_tokens":2,"cache_read_input_tokens":null,"output_tokens":4}}`, "", "truncated", 7},
-	"anthropic refusal":  {anthropic, `{"content":[],"stop_reason":"refusal"}`, "", "refused", 0},
-	"anthropic foreign":  {anthropic, content("a"), "", "is the base URL right?", 0},
-	"anthropic cut":      {anthropic, events(start, textDelta), "", "stream ended before", 0},
-	"anthropic no total": {anthropic, events(start, textDelta, `{"type":"future"}`, `{"type":"message_stop"}`), "a", "", 0},
-	"anthropic error":    {anthropic, events(start, textDelta) + "event: error\n" + events(`{"type":"error","error":{"type":"overloaded_error","message":"busy"}}`), "", "(overloaded_error): busy", 0},
+	"aborted by Ollama":           {openAI, `{"choices":[{"message":{"content":"aaa"},"finish_reason":null}]}`, "aaa", "gave up", 0},
+	"aborted in a stream":         {openAI, events(textChunk, "[DONE]"), "a", "gave up", 0},
+	"recitation":                  {openAI, completion(`{"content":"a"}`, "content_filter: RECITATION", used), "a", "refused to answer (content_filter: RECITATION)", 7},
+	"repetition":                  {openAI, completion(`{"content":"aaa"}`, "repetition", used), "aaa", `ending it with "repetition"`, 7},
+	"Groq's error":                {openAI, events(textChunk, `{"choices":[{"delta":{},"finish_reason":"stop"}],"x_groq":{"error":"over capacity"}}`), "", "over capacity", 0},
+	"tool call that ends in stop": {openAI, events(`{"choices":[{"delta":{"tool_calls":[{"id":"1","function":{"name":"f"}}]}}]}`, finalChunk), "", "asked for a tool", 0},
+	"Gemini's thought":            {openAI, content("<thought>b?</thought>a"), "a", "", 0},
+
+	"responses limit":   {responses, response(`"status":"incomplete","incomplete_details":{"reason":"max_output_tokens"}`), "a", "truncated", 7},
+	"responses filter":  {responses, response(`"status":"incomplete","incomplete_details":{"reason":"content_filter"}`), "a", "refused", 7},
+	"responses failed":  {responses, response(`"status":"failed","error":{"code":"oops","message":"boom"}`), "", "boom", 0},
+	"responses queued":  {responses, response(`"status":"queued"`), "a", "gave up", 7},
+	"responses cut":     {responses, events(`{"type":"response.output_text.delta","delta":"a"}`), "", "stream ended before", 0},
+	"responses foreign": {responses, content("a"), "", "is the base URL right?", 0},
+
+	"anthropic aborted":             {anthropic, `{"content":[{"type":"text","text":"aaa"}]}`, "aaa", "gave up", 0},
+	"anthropic aborted in a stream": {anthropic, events(start, textDelta, `{"type":"message_stop"}`), "a", "gave up", 0},
+	"anthropic empty":               {anthropic, `{"content":null,"stop_reason":"end_turn"}`, "", "", 0},
+	"anthropic blocks":              {anthropic, `{"content":[{"type":"thinking","thinking":"hm"},{"type":"text","text":"a"},{"type":"text","text":"b"}],"stop_reason":"end_turn"}`, "ab", "", 0},
+	"anthropic limit":               {anthropic, `{"content":[],"stop_reason":"max_tokens","usage":{"input_tokens":1,"cache_creation_input_tokens":2,"cache_read_input_tokens":null,"output_tokens":4}}`, "", "truncated", 7},
+	"anthropic refusal":             {anthropic, `{"content":[],"stop_reason":"refusal"}`, "", "refused", 0},
+	"anthropic foreign":             {anthropic, content("a"), "", "is the base URL right?", 0},
+	"anthropic cut":                 {anthropic, events(start, textDelta), "", "stream ended before", 0},
+	"anthropic no total":            {anthropic, events(start, textDelta, `{"type":"future"}`, endTurn, `{"type":"message_stop"}`), "a", "", 0},
+	"anthropic error":               {anthropic, events(start, textDelta) + "event: error\n" + events(`{"type":"error","error":{"type":"overloaded_error","message":"busy"}}`), "", "(overloaded_error): busy", 0},
 }
 
 func TestReplies(t *testing.T) {
@@ -128,6 +152,14 @@ func TestReplies(t *testing.T) {
 	}
 }
 
+func TestAReplyThatUsedEveryTokenIsTruncated(t *testing.T) {
+	completed := standin.Fixed(200, response(`"status":"completed"`))
+	for _, limit := range []llm.Option{llm.MaxTokens(4), llm.Param("max_output_tokens", 4)} {
+		assert.ErrorIs(t, call(t.Context(), provider(responses).stubbed(completed, limit)).err, llm.ErrTruncated)
+	}
+	assert.NoError(t, call(t.Context(), provider(responses).stubbed(completed, llm.MaxTokens(5))).err)
+}
+
 func TestEndlessReplyIsRefused(t *testing.T) {
 	for kind, want := range map[string]string{"application/json": "16 MiB", "text/event-stream": "64 MiB"} {
 		server := standin.Serve(t, func(w http.ResponseWriter, _ *http.Request) {
@@ -142,7 +174,7 @@ func TestEndlessReplyIsRefused(t *testing.T) {
 	}
 }
 
-// FuzzReply reads any body, whole or as an event stream, with both clients.
+// FuzzReply reads any body, whole or as an event stream, with each client.
 func FuzzReply(f *testing.F) {
 	for _, tc := range replies {
 		if len(tc.body) < 1000 {
@@ -151,7 +183,7 @@ func FuzzReply(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, body string) {
 		const key = "sk-1234-abcd"
-		for _, p := range []provider{openAI, anthropic} {
+		for _, p := range []provider{openAI, responses, anthropic} {
 			got := call(t.Context(), p.stubbed(standin.Fixed(200, strings.ReplaceAll(body, "hm", key)), llm.Retries(0), llm.APIKey(key)))
 			assert.NotContains(t, got.text, key)
 			if usage := got.trace.Usage; got.err == nil {

@@ -20,12 +20,16 @@ import (
 type spy struct {
 	body   string
 	header http.Header
+	next   http.HandlerFunc // by default a model that says "ok"
 }
 
 func (s *spy) serve(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body)
 	s.body, s.header, r.Body = string(body), r.Header, io.NopCloser(bytes.NewReader(body))
-	standin.Says("ok")(w, r)
+	if s.next == nil {
+		s.next = standin.Says("ok")
+	}
+	s.next(w, r)
 }
 
 func TestOnlyWhatWasSetIsSent(t *testing.T) {
@@ -48,6 +52,10 @@ func TestOnlyWhatWasSetIsSent(t *testing.T) {
 		"anthropic stream": {anthropic, plain, []llm.Option{llm.Stream(), llm.MaxTokens(9)}, hi + `,"max_tokens":9,"stream":true`},
 		"schema": {openAI, full, nil, `"model":"m","messages":[{"role":"system","content":"s"},` + turns +
 			`],"response_format":{"type":"json_schema","json_schema":{"name":"answer","strict":true,"schema":` + schema + `}}`},
+		"responses": {responses, plain, []llm.Option{llm.MaxTokens(99)}, `"model":"m","max_output_tokens":99,"input":[{"role":"user","content":"hi"}]`},
+		"responses schema": {responses, full, []llm.Option{llm.Param("text", map[string]string{"verbosity": "low"})},
+			`"model":"m","instructions":"s","input":[` + turns + `],"text":{"verbosity":"low",
+			"format":{"type":"json_schema","name":"answer","strict":true,"schema":` + schema + `}}`},
 		"anthropic schema": {anthropic, full, []llm.Option{llm.Param("output_config", map[string]string{"effort": "low"})},
 			`"model":"m","system":"s","max_tokens":4096,"messages":[` + turns + `],"output_config":{"effort":"low","format":{"type":"json_schema","schema":` + schema + `}}`},
 	} {
@@ -95,6 +103,7 @@ func TestMisuseStopsTheRunBeforeAnyRequest(t *testing.T) {
 		"base URL":       llm.BaseURL("localhost:11434"),
 		"MaxTokens(0)":   llm.MaxTokens(0),
 		"Price(NaN":      llm.Price(math.NaN(), 1),
+		"MaxSteps(0)":    llm.MaxSteps(0),
 		"Retries(-1)":    llm.Retries(-1),
 		"RateLimit(0)":   llm.RateLimit(0),
 		`Param("model")`: llm.Param("model", "x"),

@@ -28,6 +28,9 @@ func TestRetries(t *testing.T) {
 	const s = time.Second
 	ok := standin.Says("ok")
 	then := standin.Sequence
+	const bare = `{"code":500,"message":"boom","type":"server_error"}`
+	const spendLimit = `{"type":"error","error":{"type":"rate_limit_error","message":"wait",
+		"details":{"error_code":"contract_spend_limit_reached"}}}`
 	for name, tc := range map[string]struct {
 		h           http.HandlerFunc
 		calls       int
@@ -35,26 +38,34 @@ func TestRetries(t *testing.T) {
 		err         string
 		stopsRun    bool
 	}{
-		"429 once":           {then(failure(429, "", "", "Retry-After", "1"), ok), 2, s, s * 5 / 4, "", false},
-		"wait in ms":         {then(failure(429, "", "", "Retry-After-Ms", "40", "Retry-After", "1"), ok), 2, s / 25, s / 20, "", false},
-		"wait until a date":  {then(failure(503, "", "", "Retry-After", "Sat, 01 Jan 2000 00:00:20 GMT"), ok), 2, 20 * s, 25 * s, "", false},
-		"unreadable wait":    {then(failure(429, "", "", "Retry-After", "NaN"), ok), 2, s / 4, s, "", false},
-		"5xx twice":          {then(failure(500, "", ""), failure(529, "", ""), ok), 3, s, 2 * s, "", false},
-		"stream cut once":    {then(standin.Fixed(200, events(textChunk)), ok), 2, s / 4, s, "", false},
-		"overloaded in 200":  {then(failure(200, "overloaded_error", ""), ok), 2, s / 4, s, "", false},
-		"500 for ever":       {failure(500, "", "boom"), 5, 5 * s, 10 * s, "gave up after 5 attempts: 500 Internal Server Error: boom", false},
-		"429 for ever":       {failure(429, "", "slow down", "Retry-After", "1"), 9, 8 * s, 10 * s, "slow down", true},
-		"told not to retry":  {failure(500, "", "", "X-Should-Retry", "false"), 1, 0, 0, "500", false},
-		"400":                {failure(400, "invalid_request_error", "temperature is unsupported"), 1, 0, 0, "temperature is unsupported", false},
-		"error in a 200":     {standin.Fixed(200, `{"error":"no luck"}`), 1, 0, 0, "no luck", false},
-		"wrong key":          {failure(401, "", "bad"), 1, 0, 0, "no API key is set: set OPENAI_API_KEY", true},
-		"no such model":      {failure(404, "", "no model m"), 1, 0, 0, "no model m", true},
-		"quota":              {failure(429, "insufficient_quota", "", "Retry-After", "1"), 1, 0, 0, "exhausted", true},
-		"quota as a code":    {standin.Fixed(429, `{"error":{"code":"project_spend_limit_exceeded"}}`), 1, 0, 0, "exhausted", true},
-		"credit":             {failure(400, "invalid_request_error", "Your credit balance is too low"), 1, 0, 0, "exhausted", true},
-		"a quoted prompt":    {failure(400, "invalid_request_error", "bad input: What is my credit balance?"), 1, 0, 0, "bad input", false},
-		"come back tomorrow": {failure(429, "", "", "Retry-After", "86400"), 1, 0, 0, "a wait of 24h", true},
-		"absurd wait":        {failure(429, "", "", "Retry-After", "1e300"), 1, 0, 0, "a wait of", true},
+		"429 once":               {then(failure(429, "", "", "Retry-After", "1"), ok), 2, s, s * 5 / 4, "", false},
+		"wait in ms":             {then(failure(429, "", "", "Retry-After-Ms", "40", "Retry-After", "1"), ok), 2, s / 25, s / 20, "", false},
+		"wait until a date":      {then(failure(503, "", "", "Retry-After", "Sat, 01 Jan 2000 00:00:20 GMT"), ok), 2, 20 * s, 25 * s, "", false},
+		"unreadable wait":        {then(failure(429, "", "", "Retry-After", "NaN"), ok), 2, s / 4, s, "", false},
+		"5xx twice":              {then(failure(500, "", ""), failure(529, "", ""), ok), 3, s, 2 * s, "", false},
+		"stream cut once":        {then(standin.Fixed(200, events(textChunk)), ok), 2, s / 4, s, "", false},
+		"overloaded in 200":      {then(failure(200, "overloaded_error", ""), ok), 2, s / 4, s, "", false},
+		"500 for ever":           {failure(500, "", "boom"), 5, 5 * s, 10 * s, "gave up after 5 attempts: 500 Internal Server Error: boom", false},
+		"429 for ever":           {failure(429, "", "slow down", "Retry-After", "1"), 9, 8 * s, 10 * s, "slow down", true},
+		"told not to retry":      {failure(500, "", "", "X-Should-Retry", "false"), 1, 0, 0, "500", false},
+		"400":                    {failure(400, "invalid_request_error", "temperature is unsupported"), 1, 0, 0, "temperature is unsupported", false},
+		"error in a 200":         {standin.Fixed(200, `{"error":"no luck"}`), 1, 0, 0, "no luck", false},
+		"wrong key":              {failure(401, "", "bad"), 1, 0, 0, "no API key is set: set OPENAI_API_KEY", true},
+		"no such model":          {failure(404, "", "no model m"), 1, 0, 0, "no model m", true},
+		"quota":                  {failure(429, "insufficient_quota", "", "Retry-After", "1"), 1, 0, 0, "exhausted", true},
+		"quota as a code":        {standin.Fixed(429, `{"error":{"code":"project_spend_limit_exceeded"}}`), 1, 0, 0, "exhausted", true},
+		"credit":                 {failure(400, "invalid_request_error", "Your credit balance is too low"), 1, 0, 0, "exhausted", true},
+		"a quoted prompt":        {failure(400, "invalid_request_error", "bad input: What is my credit balance?"), 1, 0, 0, "bad input", false},
+		"come back tomorrow":     {failure(429, "", "", "Retry-After", "86400"), 1, 0, 0, "a wait of 24h", true},
+		"budget full for now":    {then(failure(402, "", "in flight", "Retry-After", "2"), ok), 2, 2 * s, 3 * s, "", false},
+		"no credit":              {failure(402, "", "add credits"), 1, 0, 0, "exhausted", true},
+		"budget spent":           {failure(403, "", "Key limit exceeded"), 1, 0, 0, "exhausted", true},
+		"forbidden":              {failure(403, "", "not in your region"), 1, 0, 0, "region", true},
+		"no capacity":            {then(failure(498, "capacity_exceeded", ""), ok), 2, s / 4, s, "", false},
+		"not implemented":        {failure(501, "not_supported_error", "no embeddings"), 1, 0, 0, "no embeddings", false},
+		"bare error in a stream": {then(standin.Fixed(200, events(textChunk, bare)), ok), 2, s / 4, s, "", false},
+		"spend limit":            {standin.Fixed(429, spendLimit), 1, 0, 0, "exhausted", true},
+		"absurd wait":            {failure(429, "", "", "Retry-After", "1e300"), 1, 0, 0, "a wait of", true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
@@ -99,6 +110,21 @@ func TestForbiddenAfterASuccessCostsOneCase(t *testing.T) {
 	got := call(t.Context(), m)
 	assert.ErrorContains(t, got.err, "flagged input")
 	assert.False(t, got.stopsRun)
+}
+
+func TestAFilteredInputIsRefusedAndCostsOneCase(t *testing.T) {
+	for name, h := range map[string]http.HandlerFunc{
+		"Azure":  standin.Fixed(400, `{"error":{"code":"content_filter","message":"filtered","status":400}}`),
+		"OpenAI": standin.Fixed(400, `{"error":{"code":"invalid_prompt","message":"your prompt was flagged"}}`),
+		"OpenRouter": standin.Fixed(403, `{"error":{"code":403,"message":"no",
+			"metadata":{"reasons":["violence"],"flagged_input":"my invalid_api_key"}}}`),
+	} {
+		t.Run(name, func(t *testing.T) {
+			got := call(t.Context(), stubbed(h))
+			assert.ErrorIs(t, got.err, llm.ErrRefused)
+			assert.False(t, got.stopsRun)
+		})
+	}
 }
 
 func TestDroppedConnections(t *testing.T) {

@@ -6,80 +6,128 @@ import (
 	"io"
 	"net/http"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/golabtest/go-labtest/labtest/internal/wire/compose"
+	"github.com/golabtest/go-labtest/labtest/internal/wire/dialect"
 )
 
 // serverError is an error that the server sent, in place of a reply or inside one.
 type serverError struct {
 	status int           // as sent, or for an error inside a 200, the status that its type has
-	kind   string        // the provider's type and code
+	kind   string        // the provider's type and codes
 	text   string        // for the user
+	body   string        // as sent, so it may hold a key
 	wait   time.Duration // Retry-After, or 0
 	final  bool          // the server asked for no retry
 }
 
 func (e *serverError) Error() string { return e.text }
 
+// statusNoCapacity is what Groq answers while its flex tier is full.
+const statusNoCapacity = 498
+
+// These share their statuses with errors of other kinds, so only the words tell.
 var (
-	// These arrive as 429 or 400, like errors that pass or concern one request.
-	noQuota = regexp.MustCompile(`(?i)insufficient_quota|billing_(error|not_active|hard_limit)|spend_limit|credit_balance|credit balance is too low|API usage limits`)
-	badKey  = regexp.MustCompile(`(?i)invalid_api_key|authentication_error|API key not valid|valid API key`)
+	noQuota = regexp.MustCompile(`(?i)insufficient_quota|billing_(error|not_active|hard_limit)|` +
+		`spend_limit|credit_balance|credit balance is too low|API usage limits|` +
+		`blocked_api_access|(budget|key) limit exceeded`)
+	badKey       = regexp.MustCompile(`(?i)invalid_api_key|authentication_error|API key not valid|valid API key`)
+	filteredKind = regexp.MustCompile(`(?i)content_?filter|content_policy|moderation`)
+	flaggedInput = regexp.MustCompile(`(?i)\bflagged|\bmoderation\b`)
+	serverFault  = regexp.MustCompile(`overloaded|api_error|timeout_error|server_error|unavailable`)
 )
 
+// filtered reports whether a content filter stopped this one request.
+func (e *serverError) filtered() bool {
+	mayBeFlagged := e.status == http.StatusForbidden || strings.Contains(e.kind, "invalid_prompt")
+	return !e.passing() && (filteredKind.MatchString(e.kind) || mayBeFlagged && flaggedInput.MatchString(e.body))
+}
+
 func (e *serverError) outOfQuota() bool {
-	return e.status == http.StatusPaymentRequired || noQuota.MatchString(e.kind+e.text)
+	if e.status == http.StatusPaymentRequired {
+		return !e.overloaded()
+	}
+	return noQuota.MatchString(e.text)
 }
 
 func (e *serverError) wrongKey() bool {
-	return e.status == http.StatusUnauthorized || badKey.MatchString(e.kind+e.text)
+	return e.status == http.StatusUnauthorized || badKey.MatchString(e.text)
 }
 
+// overloaded reports whether fewer requests at once would help. OpenRouter
+// sends a 402 with Retry-After while the requests in flight fill the budget.
+func (e *serverError) overloaded() bool {
+	return e.status == http.StatusTooManyRequests || e.status == statusNoCapacity ||
+		e.status == http.StatusPaymentRequired && e.wait > 0
+}
+
+// passing reports whether the same request may succeed later.
 func (e *serverError) passing() bool {
-	return !e.final && (e.status >= 500 || e.status == http.StatusTooManyRequests ||
-		e.status == http.StatusRequestTimeout || e.status == http.StatusConflict)
+	statuses := []int{http.StatusRequestTimeout, http.StatusConflict}
+	broken := e.status >= 500 && e.status != http.StatusNotImplemented
+	return !e.final && (broken || e.overloaded() || slices.Contains(statuses, e.status))
 }
 
-// refusal reads a response whose status is no success.
-func (c *client) refusal(resp *http.Response) *serverError {
-	data, _ := io.ReadAll(io.LimitReader(resp.Body, maxReply<<20)) // the status is enough if the body is cut
-	e := c.serverError(resp.StatusCode, data)
+var (
+	namesFormat = regexp.MustCompile(`(?i)response.format|json_schema`)
+	lacksFormat = regexp.MustCompile(`(?i)not support|unsupported|unavailable|json_object`)
+)
+
+// unsupported returns the features of a request that the server says it lacks.
+func (e *serverError) unsupported() (features compose.Feature) {
+	if e.status != http.StatusBadRequest && e.status != http.StatusUnprocessableEntity {
+		return 0
+	}
+	if strings.Contains(e.body, "max_completion_tokens") && strings.Contains(e.body, "max_tokens") &&
+		lacksFormat.MatchString(e.body) {
+		features |= compose.MaxTokens
+	}
+	if strings.Contains(e.body, "stream_options") {
+		features |= compose.StreamOptions
+	}
+	// A fault in the schema is the user's to mend.
+	if namesFormat.MatchString(e.body) && lacksFormat.MatchString(e.body) &&
+		!strings.Contains(strings.ToLower(e.body), "invalid schema") {
+		features |= compose.JSONSchema
+	}
+	return features
+}
+
+// failure reads a response whose status is no success.
+func (c *client) failure(resp *http.Response) *serverError {
+	// The status is enough if the body is cut.
+	data, _ := io.ReadAll(io.LimitReader(resp.Body, maxReply<<20))
+	sent := cmp.Or(dialect.ReadError(data), &dialect.ServerError{Raw: data})
+	e := c.serverError(resp.StatusCode, sent)
 	e.wait, e.final = retryAfter(resp.Header), resp.Header.Get("X-Should-Retry") == "false"
 	return e
 }
 
-func (c *client) serverError(status int, data []byte) *serverError {
-	var body struct {
-		Error struct {
-			Type    string `json:"type"`
-			Code    any    `json:"code"` // a word, or a status
-			Message string `json:"message"`
-		} `json:"error"`
-	}
-	_ = decode(data, &body) // any other shape is shown as it came
-	e := &serverError{status: status, kind: body.Error.Type}
-	if code := body.Error.Code; code != nil && code != any(e.kind) {
-		e.kind = strings.TrimSpace(fmt.Sprint(e.kind, " ", code))
-	}
+func (c *client) serverError(status int, sent *dialect.ServerError) *serverError {
+	kinds := slices.Compact(strings.Fields(sent.Type + " " + sent.Code + " " + sent.Detail))
+	e := &serverError{status: status, kind: strings.Join(kinds, " "), body: string(sent.Raw)}
 
 	e.text = strings.TrimSpace(fmt.Sprint(status, " ", http.StatusText(status)))
 	if status == http.StatusOK {
 		e.text = "an error inside a 200 reply"
-		switch code, _ := body.Error.Code.(float64); {
-		case code >= 400 && code < 600:
-			e.status = int(code)
+		switch {
+		case sent.Status != 0:
+			e.status = sent.Status
 		case strings.Contains(e.kind, "rate_limit"):
 			e.status = http.StatusTooManyRequests
-		case e.kind == "overloaded_error", e.kind == "api_error", e.kind == "timeout_error", strings.Contains(e.kind, "server_error"):
+		case serverFault.MatchString(e.kind):
 			e.status = http.StatusInternalServerError
 		}
 	}
 	if e.kind != "" {
-		e.text += " (" + excerpt(c.secrets.Scrub(e.kind)) + ")"
+		e.text += " (" + c.quote(e.kind) + ")"
 	}
-	if message := strings.TrimSpace(cmp.Or(body.Error.Message, string(data))); message != "" {
-		e.text += ": " + excerpt(c.secrets.Scrub(message))
+	if message := strings.TrimSpace(cmp.Or(sent.Message, e.body)); message != "" {
+		e.text += ": " + c.quote(message)
 	}
 	return e
 }

@@ -1,0 +1,176 @@
+package llm
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"time"
+
+	"github.com/golabtest/go-labtest/labtest/internal/wire"
+	"github.com/golabtest/go-labtest/labtest/internal/wire/compose"
+	"github.com/golabtest/go-labtest/labtest/internal/wire/dialect"
+	"github.com/golabtest/go-labtest/labtest/trace"
+)
+
+// Limits on a reply, in MiB. A stream spends some 300 bytes on each token.
+const (
+	maxReply  = 16
+	maxStream = 64
+)
+
+var errCut = errors.New("the stream ended before the reply did")
+
+// reply is what one model call gave.
+type reply struct {
+	dialect.Reply
+	fromOllama bool
+}
+
+// ask makes one model call, with its retries. If the server lacks a feature that
+// the request can do without, this and all later requests do without it.
+func (c *client) ask(ctx context.Context, r compose.Request) (*reply, error) {
+	original, err := compose.Body(c.api, r)
+	if err != nil {
+		return nil, hopeless{fmt.Errorf("an option's value cannot be sent: %w", err)}
+	}
+	var refused []byte
+	for {
+		sendCtx, body := ctx, original
+		if r.Avoid = compose.Feature(c.avoided.Load()); r.Avoid != 0 {
+			sendCtx = wire.WithOriginal(ctx, original)
+			body, _ = compose.Body(c.api, r) // of the same values as the original
+		}
+		if bytes.Equal(body, refused) {
+			return nil, err
+		}
+		var got *reply
+		err = c.persist(ctx, func() (err error) {
+			got, err = c.exchange(sendCtx, body)
+			return err
+		})
+		e, fromServer := errors.AsType[*serverError](err)
+		if !fromServer || e.unsupported() == 0 {
+			return got, err
+		}
+		c.avoided.Or(uint32(e.unsupported()))
+		refused = body
+	}
+}
+
+// post sends a body, and hands a response that has a good status to read.
+func (c *client) post(ctx context.Context, body []byte, read func(*http.Response) error) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, c.url, bytes.NewReader(body))
+	if err != nil {
+		return wire.Final(wire.Cause(err))
+	}
+	req.Header = c.header.Clone()
+	resp, err := c.http.Do(req)
+	if err != nil {
+		return c.secrets.ScrubError(wire.Cause(err))
+	}
+	defer resp.Body.Close()
+	if resp.StatusCode/100 != 2 {
+		return c.failure(resp)
+	}
+	if err := read(resp); err != nil {
+		return err
+	}
+	// A connection is reused only if its body is read to the end.
+	defer time.AfterFunc(time.Second, cancel).Stop()
+	_, _ = io.CopyN(io.Discard, resp.Body, 64<<10)
+	return nil
+}
+
+// exchange makes one attempt at a model call.
+func (c *client) exchange(ctx context.Context, body []byte) (*reply, error) {
+	got := new(reply)
+	err := c.post(ctx, body, func(resp *http.Response) (err error) {
+		if wire.IsEventStream(resp.Header) {
+			err = c.readStream(ctx, resp.Body, got)
+		} else {
+			err = c.readWhole(resp.Body, got)
+		}
+		if got.Error != nil {
+			err = c.serverError(http.StatusOK, got.Error)
+		}
+		if err == nil {
+			c.meter(ctx, got.Usage)
+		} else if got.Error == nil || got.Begun {
+			trace.Unmetered(ctx) // the model may have run, and be billed
+		}
+		return err
+	})
+	return got, err
+}
+
+func (c *client) readAll(body io.Reader, mib int) ([]byte, error) {
+	data, err := io.ReadAll(wire.Limit(body, mib))
+	if err != nil {
+		return nil, fmt.Errorf("reading the reply: %w", c.secrets.ScrubError(err))
+	}
+	return data, nil
+}
+
+func (c *client) readWhole(body io.Reader, into *reply) error {
+	data, err := c.readAll(body, maxReply)
+	if err != nil {
+		return err
+	}
+	if into.Reply, err = dialect.ReadReply(c.api, data); err != nil {
+		return c.foreign(data)
+	}
+	into.fromOllama = signedByOllama(data)
+	return nil
+}
+
+func (c *client) readStream(ctx context.Context, body io.Reader, into *reply) error {
+	events, stream := wire.NewEvents(wire.Limit(body, maxStream)), dialect.NewStream(c.api)
+	defer func() { into.Reply = stream.Reply() }()
+	for !stream.Closed() {
+		e, err := events.Next()
+		switch {
+		case errors.Is(err, io.EOF) && stream.Reply().Ending == dialect.Unfinished:
+			return errCut
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return fmt.Errorf("reading the stream: %w", c.secrets.ScrubError(err))
+		}
+		begun := stream.Begun()
+		if stream.Event(e.Name, e.Data) != nil {
+			if !bytes.HasSuffix(e.Raw, []byte("\n")) && !json.Valid(e.Data) {
+				return errCut
+			}
+			return c.foreign(e.Data)
+		}
+		if stream.Begun() && !begun {
+			trace.FirstToken(ctx)
+			into.fromOllama = signedByOllama(e.Data)
+		}
+	}
+	return nil
+}
+
+func (c *client) foreign(data []byte) error {
+	return wire.Final(errors.New(
+		"the reply is not what this API sends (is the base URL right?): " + c.quote(string(data))))
+}
+
+func (c *client) meter(ctx context.Context, u dialect.Usage) {
+	switch {
+	case !u.Known:
+		trace.Unmetered(ctx)
+		return
+	case c.price == nil:
+		trace.Unpriced(ctx)
+	default:
+		trace.Cost(ctx, (float64(u.In)*c.price.in+float64(u.Out)*c.price.out)/1e6)
+	}
+	trace.Tokens(ctx, u.In, u.Out)
+}
