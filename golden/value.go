@@ -1,84 +1,29 @@
 package golden
 
 import (
-	"encoding"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"reflect"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/golabtest/go-labtest/internal/opaque"
 )
 
 // encode returns a value as it is saved: scrubbed, indented JSON.
 func encode(v any, o *options) (string, error) {
-	var b strings.Builder
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(addressable(v)); err != nil {
-		return "", fmt.Errorf("cannot keep a %T as JSON: %w", v, err)
+	text, err := opaque.JSON(v, "  ")
+	if err != nil {
+		return "", err
 	}
-	// The encoder has refused a cycle by now, and writes what is opaque as {}.
-	if strings.Contains(b.String(), "{}") {
-		if t := opaque(reflect.ValueOf(v)); t != nil {
-			return "", fmt.Errorf(`%v has no exported field, so every value of it would match: export its fields, give it a MarshalJSON method, keep its text, or leave it out with json:"-"`, t)
-		}
-	}
-	text := o.scrub(b.String())
+	text = o.scrub(text)
 	if len(o.scrubbers) > 0 && !json.Valid([]byte(text)) {
 		return "", errors.New("a scrubber broke the value's JSON: mask a number with a number, and leave quotes in place")
 	}
 	return text, nil
-}
-
-// addressable returns a pointer to a copy of v. Without one, package json ignores
-// a MarshalJSON method with a pointer receiver, such as that of big.Int.
-func addressable(v any) any {
-	if v == nil {
-		return nil
-	}
-	p := reflect.New(reflect.TypeOf(v))
-	p.Elem().Set(reflect.ValueOf(v))
-	return p.Interface()
-}
-
-// opaque returns the type of a struct within v of whose content JSON shows
-// nothing, such as most errors.
-func opaque(v reflect.Value) reflect.Type {
-	if !v.IsValid() {
-		return nil
-	}
-	if p := reflect.PointerTo(v.Type()); p.Implements(reflect.TypeFor[json.Marshaler]()) || p.Implements(reflect.TypeFor[encoding.TextMarshaler]()) {
-		return nil
-	}
-	switch v.Kind() {
-	case reflect.Pointer, reflect.Interface:
-		return opaque(v.Elem())
-	case reflect.Slice, reflect.Array, reflect.Map:
-		for _, item := range v.Seq2() {
-			if t := opaque(item); t != nil {
-				return t
-			}
-		}
-	case reflect.Struct:
-		if v.NumField() > 0 && !slices.ContainsFunc(reflect.VisibleFields(v.Type()), reflect.StructField.IsExported) {
-			return v.Type()
-		}
-		for field, item := range v.Fields() {
-			tag := field.Tag.Get("json")
-			if !field.IsExported() || field.Anonymous || tag == "-" || strings.Contains(tag, ",omitzero") && item.IsZero() {
-				continue
-			}
-			if t := opaque(item); t != nil {
-				return t
-			}
-		}
-	}
-	return nil
 }
 
 // parse returns JSON as maps, slices and scalars.

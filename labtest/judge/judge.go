@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/golabtest/go-labtest/internal/safetext"
+	"github.com/golabtest/go-labtest/labtest/internal/reasoning"
 	"github.com/golabtest/go-labtest/labtest/llm"
 	"github.com/golabtest/go-labtest/labtest/score"
 )
@@ -131,7 +132,7 @@ func ask[T any](ctx context.Context, j *judge, instructions string, f form[T], d
 			text += fmt.Sprintf(retryNote, attempt, last.Problem, f.shape)
 		}
 		req.Messages = []llm.Message{{Role: llm.User, Text: text}}
-		reply, err := j.model.Generate(ctx, req)
+		reply, err := j.model.Generate(reasoning.Keep(ctx), req)
 		if errors.Is(err, llm.ErrTruncated) {
 			last = &ReplyError{reply, "it was truncated at the token limit"}
 			continue

@@ -1,17 +1,15 @@
 package judge
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
+	"github.com/golabtest/go-labtest/labtest/internal/reasoning"
 )
 
 // maxReply is the longest reply that is searched for a verdict.
@@ -37,151 +35,146 @@ func (f form[T]) find(reply, graded string) (T, error) {
 	if len(reply) > maxReply {
 		return none, errors.New("it is longer than 1 MiB")
 	}
-	pieces, err := split(reply)
+	answer, uncertain, err := withoutReasoning(reply, graded)
 	if err != nil {
 		return none, err
 	}
-	// loose is a verdict in any spelling, as in **Pass**: false.
-	loose := regexp.MustCompile(`(?i)\b` + f.key + `\W{0,3}[:=]\W{0,4}(?:(true|false|\d+)|(a|b|tie))\b`)
-	baited := loose.MatchString(graded)
-	graded = squeeze(graded)
-	mention := regexp.MustCompile(`(?i)["']` + f.key + `["']\s*:|[{,]\s*` + f.key + `\s*:`)
+	pieces, err := split(answer)
+	if err != nil {
+		return none, err
+	}
+	verdict, at, err := f.among(pieces, squeeze(graded))
+	if err != nil {
+		return none, err
+	}
+	if f.mayBeQuoted(verdict, pieces, at, graded) {
+		return none, errors.New("its verdict is amid other text, and may be a quotation")
+	}
+	others := f.spelled(`["']`+f.key+`["']\s*:\W{0,4}`, uncertain)
+	for _, p := range pieces[at+1:] {
+		if !p.object { // prose may take the verdict back, as in **Pass**: false
+			others = append(others, f.spelled(`\b`+f.key+`\W{0,3}[:=]\W{0,4}`, p.text)...)
+		}
+	}
+	if slices.ContainsFunc(others, func(other *T) bool { return other != nil && !f.agree(verdict, *other) }) {
+		return none, errDisagree
+	}
+	return verdict, nil
+}
 
-	var verdict *T
-	doubtful, quoted, last := false, false, 0
+var errDisagree = errors.New("it holds verdicts that disagree")
+
+// withoutReasoning returns the part of a reply in which to look for the verdict.
+// Only reasoning that opens the reply is sure to be reasoning, since a later tag
+// may be quoted. What else was dropped is uncertain, and must hold no other verdict.
+func withoutReasoning(reply, graded string) (answer, uncertain string, err error) {
+	rest, ended := reasoning.StripLeading(reply)
+	if !ended {
+		return "", "", errors.New("it ends before its reasoning does")
+	}
+	answer, found := reasoning.Strip(rest)
+	if !found || reasoning.HasTag(graded) {
+		return rest, "", nil
+	}
+	return answer, strings.TrimSuffix(strings.TrimSpace(rest), answer), nil
+}
+
+// among returns the verdict on which the pieces agree, and the index of the last
+// that gives it.
+func (f form[T]) among(pieces []piece, squeezed string) (verdict T, at int, err error) {
+	mention := regexp.MustCompile(`(?i)["']` + f.key + `["']\s*:|[{,]\s*` + f.key + `\s*:`)
+	var none T
+	var doubt error
+	quoted, at := false, -1
 	for i, p := range pieces {
 		switch {
 		case !mention.MatchString(p.text):
-		case p.object && strings.Contains(graded, squeeze(p.text)):
+		case p.object && strings.Contains(squeezed, squeeze(p.text)):
 			quoted = true
 		case !p.object || !hasField(p.text, f.key):
-			doubtful = true
+			misplaced := fmt.Errorf("it has %q outside the top level of a valid JSON object", f.key)
+			doubt = cmp.Or(doubt, syntaxFault(p.text), misplaced)
 		default:
 			got, err := f.read([]byte(p.text))
 			if err != nil {
-				return none, err
+				return none, 0, err
 			}
-			if verdict != nil && !f.agree(*verdict, got) {
-				return none, errDisagree
+			if at >= 0 && !f.agree(verdict, got) {
+				return none, 0, errDisagree
 			}
-			verdict, last = &got, i
+			verdict, at = got, i
 		}
 	}
 	switch {
-	case doubtful: // even beside a good one, which may be the draft or the quotation
-		return none, fmt.Errorf("it has %q outside the top level of a valid JSON object", f.key)
-	case verdict != nil && baited && !onlyFences(pieces[:last]) && !onlyFences(pieces[last+1:]):
-		// A model may reword what it quotes, so a copy is not always found.
-		return none, errors.New("its verdict is amid other text, and may be a quotation")
-	case verdict != nil && f.takenBack(*verdict, pieces[last+1:], loose):
-		return none, errDisagree
-	case verdict != nil:
-		return *verdict, nil
+	case doubt != nil: // even beside a good one, which may be the draft or the quotation
+		return none, 0, doubt
+	case at >= 0:
+		return verdict, at, nil
 	case quoted:
-		return none, errors.New("its only verdict is copied from the graded text")
+		return none, 0, errors.New("its only verdict is copied from the graded text")
 	}
-	return none, fmt.Errorf("it holds no JSON object with %q", f.key)
+	return none, 0, fmt.Errorf("it holds no JSON object with %q", f.key)
+}
+
+// spelled returns the verdicts in a text that are not JSON, but a value after the
+// pattern lead. One whose value does not suit the form is nil.
+func (f form[T]) spelled(lead, text string) (verdicts []*T) {
+	if text == "" {
+		return nil
+	}
+	pattern := regexp.MustCompile(`(?i)` + lead + `(?:(true|false|\d+)\b|(a|b|tie|yes|no)\b|\[)`)
+	for _, m := range pattern.FindAllStringSubmatch(text, -1) {
+		value := cmp.Or(strings.ToLower(m[1]), `"`+m[2]+`"`)
+		if verdict, err := f.read(fmt.Appendf(nil, `{%q:%s}`, f.key, value)); err == nil {
+			verdicts = append(verdicts, &verdict)
+		} else {
+			verdicts = append(verdicts, nil)
+		}
+	}
+	return verdicts
 }
 
 var (
-	errDisagree = errors.New("it holds verdicts that disagree")
-	fences      = regexp.MustCompile("^(\\s|```\\w*)*$")
+	fences = regexp.MustCompile("^(\\s|```\\w*)*$")
+	// attribution ends a sentence that gives what follows as another's words.
+	attribution = regexp.MustCompile(`(?i)\b(?:says|said|reads|writes|wrote|contains|prints|quotes|me to \w+)` +
+		"[:,\\s\"'`]*(?:json\\s*)?$")
+	lineStart = regexp.MustCompile("(?:\n|```\\w*)\\s*$")
+	lineEnd   = regexp.MustCompile("^\\s*(?:\n|```)")
 )
+
+// mayBeQuoted reports whether the verdict in pieces[at] could be the graded
+// text's. A model may reword what it quotes, so a copy is not always found.
+func (f form[T]) mayBeQuoted(verdict T, pieces []piece, at int, graded string) bool {
+	opens, closes := onlyFences(pieces[:at]), onlyFences(pieces[at+1:])
+	before, after := pieces[at-1].text, pieces[at+1].text // an object is always between two texts
+	switch {
+	case opens && closes:
+		return false
+	case attribution.MatchString(before):
+		return true
+	}
+	baits := f.spelled(`\b`+f.key+`(?:\W{0,3}[:=>]\W{0,4}|\W{1,2}(?:is|to) )`, graded)
+	if !slices.ContainsFunc(baits, func(bait *T) bool { return bait == nil || f.agree(verdict, *bait) }) {
+		return false
+	}
+	setApart := opens && lineEnd.MatchString(after) || closes && lineStart.MatchString(before)
+	return !setApart || !hasOwnReason(pieces[at].text, graded)
+}
 
 func onlyFences(pieces []piece) bool {
 	return !slices.ContainsFunc(pieces, func(p piece) bool { return !fences.MatchString(p.text) })
 }
 
-// takenBack reports whether the prose after a verdict gives another.
-func (f form[T]) takenBack(verdict T, after []piece, loose *regexp.Regexp) bool {
-	for _, p := range after {
-		if p.object {
-			continue
-		}
-		for _, m := range loose.FindAllStringSubmatch(p.text, maxObjects) {
-			other, err := f.read(fmt.Appendf(nil, `{%q:%s}`, f.key, cmp.Or(strings.ToLower(m[1]), `"`+m[2]+`"`)))
-			if err == nil && !f.agree(verdict, other) {
-				return true
-			}
-		}
+// hasOwnReason reports whether a verdict gives a reason that is not in the graded text.
+func hasOwnReason(object, graded string) bool {
+	var v struct {
+		Reason string `json:"reason"`
 	}
-	return false
-}
-
-func hasField(object, key string) bool {
-	var fields map[string]jsontext.Value
-	return json.Unmarshal([]byte(object), &fields, jsontext.AllowInvalidUTF8(true)) == nil && fields[key] != nil
-}
-
-// squeeze drops what a model changes when it quotes: spacing and escapes.
-func squeeze(s string) string {
-	return strings.Join(strings.Fields(strings.ReplaceAll(s, `\`, "")), "")
-}
-
-// piece is a valid JSON object, or the text between two.
-type piece struct {
-	text   string
-	object bool
-}
-
-// maxObjects bounds the work on a reply, since each is sought in the graded text.
-const maxObjects = 1000
-
-var (
-	thoughtStart = regexp.MustCompile(`(?i)^\s*(<think(ing)?>|\[think\])`)
-	thoughtEnd   = regexp.MustCompile(`(?i:</think(ing)?>|\[/think\])`)
-	landmark     = regexp.MustCompile(`\{\s*("|$)|` + thoughtEnd.String())
-)
-
-// split cuts a reply into pieces, less the reasoning before a closing think
-// tag. It reads JSON as it goes, so a tag inside a string is only text.
-func split(reply string) ([]piece, error) {
-	var pieces []piece
-	data := []byte(reply)
-	thinking := thoughtStart.MatchString(reply)
-	d := jsontext.NewDecoder(new(bytes.Buffer))
-	prose := 0 // where the text since the last object starts
-	for at := 0; ; {
-		found := landmark.FindStringIndex(reply[at:])
-		if found == nil {
-			break
-		}
-		start := at + found[0]
-		if reply[start] != '{' {
-			at += found[1]
-			pieces, prose, thinking = nil, at, false
-			continue
-		}
-		d.Reset(bytes.NewBuffer(data[start:]), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
-		value, err := d.ReadValue()
-		if errors.Is(err, io.ErrUnexpectedEOF) {
-			return nil, errors.New("it ends in the middle of a JSON object")
-		}
-		if at = start + 1; err == nil {
-			at = start + len(value)
-			pieces, prose = append(pieces, piece{text: reply[prose:start]}, piece{reply[start:at], true}), at
-		} else if e, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-			// Skip what was read, so that no byte is decoded twice, unless a
-			// broken string swallowed the end of the reasoning.
-			read := reply[at:max(at, start+int(e.ByteOffset))]
-			if end := thoughtEnd.FindStringIndex(read); end != nil && thinking {
-				read = read[:end[0]]
-			}
-			at += len(read)
-		}
-		if len(pieces) > 2*maxObjects {
-			return nil, errors.New("it holds too many JSON objects")
-		}
+	letters := func(s string) string {
+		return strings.Join(strings.FieldsFunc(strings.ToLower(s), func(r rune) bool { return !unicode.IsLetter(r) }), "")
 	}
-	if thinking {
-		return nil, errors.New("it ends before its reasoning does")
-	}
-	return append(pieces, piece{text: reply[prose:]}), nil
-}
-
-// decode fills into from a verdict, and reports whether the types fit.
-func decode(object []byte, into any) bool {
-	return json.Unmarshal(object, into, jsontext.AllowInvalidUTF8(true)) == nil
+	return decode([]byte(object), &v) && !strings.Contains(letters(graded), letters(v.Reason))
 }
 
 // objectSchema returns the strict schema of an object, from pairs of a name and

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
+
+	"github.com/golabtest/go-labtest/labtest/internal/reasoning"
 )
 
 // answers lists the right answers of a case without allocating.
@@ -115,7 +117,19 @@ type comparer struct {
 	grade func(expected, actual string) Score
 	// quadratic is set if the time grows with the product of the two lengths.
 	quadratic bool
+	sees      view
 }
+
+// A view is the part of an output that a [comparer] grades.
+type view int
+
+const (
+	answerOnly view = iota
+	wholeOutput
+	// reasoningIfNegated is for a search: what is only in the reasoning is no
+	// answer, but under [Not] it has still been said.
+	reasoningIfNegated
+)
 
 // longestQuadratic is the length of two texts that take some seconds to align.
 const longestQuadratic = 512 << 10
@@ -152,19 +166,29 @@ func (c *comparer) Check(_ context.Context, s Sample[any, any]) error {
 	return checkOutput(c.name, s.Actual, c.read)
 }
 
-func (c *comparer) Score(_ context.Context, s Sample[any, any]) (Score, error) {
+func (c *comparer) Score(ctx context.Context, s Sample[any, any]) (Score, error) {
 	right := answersOf(&s)
 	if right.len() == 0 {
 		return Score{}, errNoExpected(c.name)
 	}
-	actual, ok := c.read(s.Actual)
+	output, ok := c.read(s.Actual)
 	if !ok {
 		return Score{}, errNotText(c.name, "output", s.Actual)
+	}
+	answer, reasoned := output, false
+	if c.sees == answerOnly || c.sees == reasoningIfNegated && !isNegated(ctx) {
+		answer, reasoned = reasoning.Strip(output)
 	}
 	return right.best(func(v any) (Score, error) {
 		expected, err := c.expected(v)
 		if err != nil {
 			return Score{}, err
+		}
+		actual := answer
+		if reasoned && reasoning.HasTag(expected) { // the case is about the reasoning
+			actual = output
+		} else if reasoned && answer == "" {
+			return miss("the output holds reasoning but no answer"), nil
 		}
 		if c.quadratic && float64(len(expected))*float64(len(actual)) > longestQuadratic*longestQuadratic {
 			return Score{}, fmt.Errorf("score.%s: texts of %d and %d bytes are past the limit of 512 KiB by 512 KiB: use score.ChrF or score.ROUGE", c.name, len(expected), len(actual))
@@ -182,3 +206,9 @@ func misused(format string, args ...any) Scorer { return misuse{fmt.Errorf(forma
 func (m misuse) Check(context.Context, Sample[any, any]) error { return m.err }
 
 func (m misuse) Score(context.Context, Sample[any, any]) (Score, error) { return Score{}, m.err }
+
+// withoutReasoning returns the answer in a text.
+func withoutReasoning(text string) string {
+	answer, _ := reasoning.Strip(text)
+	return answer
+}

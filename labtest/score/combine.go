@@ -14,18 +14,21 @@ import (
 )
 
 // All gives the lowest of the scores, so it passes only if every scorer does.
+//
+// In this and every other combination, a scorer that does not apply to a case
+// (see [When]) is left out. If none applies, neither does the combination.
 func All(s ...Scorer) Scorer {
-	return combine("All", s, func(scores []Score) Score {
-		return Score{Value: slices.MinFunc(scores, byValue).Value, Reason: shortfalls(s, scores)}
+	return combine("All", s, func(graded []opinion) Score {
+		return Score{Value: slices.MinFunc(graded, byValue).Value, Reason: shortfalls(graded...)}
 	})
 }
 
 // Any gives the highest of the scores. Every scorer runs, and an error in one
 // is an error even if another passes.
 func Any(s ...Scorer) Scorer {
-	return combine("Any", s, func(scores []Score) Score {
-		if top := slices.MaxFunc(scores, byValue).Value; top < 1 {
-			return Score{Value: top, Reason: "no alternative passed: " + shortfalls(s, scores)}
+	return combine("Any", s, func(graded []opinion) Score {
+		if top := slices.MaxFunc(graded, byValue).Value; top < 1 {
+			return Score{Value: top, Reason: "no alternative passed: " + shortfalls(graded...)}
 		}
 		return hit
 	})
@@ -33,8 +36,8 @@ func Any(s ...Scorer) Scorer {
 
 // Not gives 1 minus the score. An error stays an error.
 func Not(s Scorer) Scorer {
-	return combine("Not", []Scorer{s}, func(scores []Score) Score {
-		got := scores[0]
+	return combine("Not", []Scorer{s}, func(graded []opinion) Score {
+		got := graded[0]
 		if got.Value == 0 {
 			return hit
 		}
@@ -48,6 +51,11 @@ func Not(s Scorer) Scorer {
 		return Score{Value: 1 - got.Value, Reason: reason}
 	})
 }
+
+// negatedKey marks the context of the scorers within an odd number of [Not]s.
+type negatedKey struct{}
+
+func isNegated(ctx context.Context) bool { return ctx.Value(negatedKey{}) == true }
 
 // Weighted is a scorer and its share of a [Mean]. Make one with [Weight].
 type Weighted struct {
@@ -68,12 +76,13 @@ func Mean(parts ...Weighted) Scorer {
 			return misused("score.Mean: weight %d is %v: give a finite weight above 0", i+1, p.weight)
 		}
 	}
-	return combine("Mean", inner, func(scores []Score) Score {
-		sum := 0.0
-		for i, p := range parts {
-			sum += p.weight * scores[i].Value
+	return combine("Mean", inner, func(graded []opinion) Score {
+		var sum, weights float64
+		for _, got := range graded {
+			sum += parts[got.index].weight * got.Value
+			weights += parts[got.index].weight
 		}
-		return Score{Value: min(sum/total, 1), Reason: shortfalls(inner, scores)}
+		return Score{Value: min(sum/weights, 1), Reason: shortfalls(graded...)}
 	})
 }
 
@@ -106,6 +115,9 @@ func (n *named) Score(ctx context.Context, s Sample[any, any]) (Score, error) {
 	if err != nil {
 		return Score{}, fmt.Errorf("%s: %w", n.name, err)
 	}
+	if got.NotApplicable {
+		return got.With(Score{Skipped: []string{n.name}}), nil
+	}
 	got = got.With(Score{Parts: map[string]float64{n.name: got.Value}})
 	if got.Reason != "" {
 		got.Reason = n.name + ": " + got.Reason
@@ -113,8 +125,9 @@ func (n *named) Score(ctx context.Context, s Sample[any, any]) (Score, error) {
 	return got, nil
 }
 
-// A producer is a scorer that adds metrics to the run.
-type producer interface{ metrics() []string }
+// A producer is a scorer that adds metrics to the run. The method is exported so
+// that judge.Majority can have it.
+type producer interface{ Metrics() []string }
 
 // metricsOf vets the scorers that a combinator was given, and lists the metrics
 // that they add.
@@ -127,7 +140,7 @@ func metricsOf(combinator string, inner []Scorer, own ...string) ([]string, erro
 			return nil, fmt.Errorf("score.%s was given a nil scorer: pass one, such as score.Exact()", combinator)
 		}
 		if p, ok := s.(producer); ok {
-			for _, metric := range p.metrics() {
+			for _, metric := range p.Metrics() {
 				if slices.Contains(own, metric) {
 					return nil, fmt.Errorf("score.%s: two scorers give the metric %s: rename or remove one", combinator, metric)
 				}
@@ -154,16 +167,23 @@ func wrap(combinator string, inner Scorer, own ...string) wrapper {
 
 func (w wrapper) label() string { return labelOf(w.inner) }
 
-func (w wrapper) metrics() []string { return w.adds }
+func (w wrapper) Metrics() []string { return w.adds }
+
+// An opinion is the score of one scorer in a combination.
+type opinion struct {
+	Score
+	scorer Scorer
+	index  int
+}
 
 type combination struct {
 	name  string
 	inner []Scorer
 	adds  []string
-	merge func([]Score) Score
+	merge func([]opinion) Score
 }
 
-func combine(name string, inner []Scorer, merge func([]Score) Score) Scorer {
+func combine(name string, inner []Scorer, merge func([]opinion) Score) Scorer {
 	adds, err := metricsOf(name, inner)
 	if err != nil {
 		return misuse{err}
@@ -179,7 +199,7 @@ func (c *combination) label() string {
 	return c.name + "(" + strings.Join(labels, ", ") + ")"
 }
 
-func (c *combination) metrics() []string { return c.adds }
+func (c *combination) Metrics() []string { return c.adds }
 
 func (c *combination) Check(ctx context.Context, s Sample[any, any]) error {
 	for _, inner := range c.inner {
@@ -192,21 +212,34 @@ func (c *combination) Check(ctx context.Context, s Sample[any, any]) error {
 
 // Score never stops early, so that every named part is there for every case.
 func (c *combination) Score(ctx context.Context, s Sample[any, any]) (Score, error) {
+	if c.name == "Not" {
+		ctx = context.WithValue(ctx, negatedKey{}, !isNegated(ctx))
+	}
 	scores := make([]Score, len(c.inner))
+	var graded []opinion
 	var failed error
 	for i, inner := range c.inner {
 		var err error
 		if scores[i], err = valid(inner.Score(ctx, s)); err != nil {
 			failed = errors.Join(failed, err)
+		} else if !scores[i].NotApplicable {
+			graded = append(graded, opinion{scores[i], inner, i})
 		}
 	}
 	if failed != nil {
 		return Score{}, failed
 	}
-	return c.merge(scores).With(scores...), nil
+	if len(graded) == 0 {
+		return Score{NotApplicable: true, Reason: scores[0].Reason}.With(scores...), nil
+	}
+	got := c.merge(graded).With(scores...)
+	if got.Value == 1 {
+		got.Turn, got.Step = 0, 0 // a failed alternative is not to blame for a pass
+	}
+	return got, nil
 }
 
-func byValue(a, b Score) int { return cmp.Compare(a.Value, b.Value) }
+func byValue(a, b opinion) int { return cmp.Compare(a.Value, b.Value) }
 
 func labelOf(s Scorer) string {
 	if l, ok := s.(interface{ label() string }); ok {
@@ -215,11 +248,11 @@ func labelOf(s Scorer) string {
 	return "the scorer"
 }
 
-func shortfalls(inner []Scorer, scores []Score) string {
+func shortfalls(graded ...opinion) string {
 	var reasons []string
-	for i, got := range scores {
+	for _, got := range graded {
 		if got.Value < 1 {
-			reasons = append(reasons, cmp.Or(got.Reason, fmt.Sprintf("%s scored %.3g", labelOf(inner[i]), got.Value)))
+			reasons = append(reasons, cmp.Or(got.Reason, fmt.Sprintf("%s scored %.3g", labelOf(got.scorer), got.Value)))
 		}
 	}
 	return strings.Join(reasons, "; ")

@@ -135,6 +135,9 @@ func as[T any](v any) (T, bool) {
 // valid turns a value that is no score into an error, before arithmetic or a
 // comparison can hide it.
 func valid(s Score, err error) (Score, error) {
+	if s.NotApplicable {
+		s.Value = 0
+	}
 	if err == nil {
 		err = record.CheckScore(s.Value)
 	}

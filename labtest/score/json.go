@@ -3,6 +3,7 @@ package score
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,7 +11,7 @@ import (
 	"strings"
 )
 
-// ValidJSON scores 1 if the output is one JSON value, bare or in a Markdown code
+// ValidJSON scores 1 if the answer is one JSON value, bare or in a Markdown code
 // fence. It needs no expected output.
 func ValidJSON() Scorer {
 	return &inspector{name: "ValidJSON", grade: func(_ context.Context, actual string) Score {
@@ -27,7 +28,8 @@ func notJSON(err error) Score { return miss("the output is not JSON: %v", err) }
 // agree, among the fields that either has, so only equal JSON scores 1. A field
 // is a value at any depth that holds no others. The order of an object's members
 // and the spelling of a number don't matter; the order of an array does. Text is
-// read as by [ValidJSON], and other Go values as encoding/json writes them.
+// read as by [ValidJSON], and other Go values as encoding/json writes them. A value
+// of which that shows nothing, such as most errors, is refused.
 func JSONEqual() Scorer { return jsonEqual{} }
 
 type jsonEqual struct{}
@@ -41,20 +43,29 @@ func (jsonEqual) best(s *Sample[any, any], grade func(expected any) Score) (Scor
 	}
 	return right.best(func(v any) (Score, error) {
 		expected, err := toJSON(v)
-		if err != nil {
-			return Score{}, fmt.Errorf("score.JSONEqual: the expected output is not JSON (%w): correct it, or use score.Exact for plain text", err)
+		if errors.Is(err, errUnfit) {
+			return Score{}, fmt.Errorf("score.JSONEqual, the expected output: %w", err)
+		} else if err != nil {
+			return Score{}, fmt.Errorf("score.JSONEqual: the expected output is not JSON (%w): "+
+				"correct it, or use score.Exact for plain text", err)
 		}
 		return grade(expected), nil
 	})
 }
 
 func (j jsonEqual) Check(_ context.Context, s Sample[any, any]) error {
+	if _, err := toJSON(s.Actual); errors.Is(err, errUnfit) {
+		return fmt.Errorf("score.JSONEqual, the output: %w", err)
+	}
 	_, err := j.best(&s, func(any) Score { return hit })
 	return err
 }
 
 func (j jsonEqual) Score(_ context.Context, s Sample[any, any]) (Score, error) {
 	actual, err := toJSON(s.Actual)
+	if errors.Is(err, errUnfit) {
+		return Score{}, fmt.Errorf("score.JSONEqual, the output: %w", err)
+	}
 	return j.best(&s, func(expected any) Score {
 		if err != nil {
 			return notJSON(err)

@@ -11,6 +11,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/golabtest/go-labtest/internal/opaque"
 )
 
 // Limits on JSON, which keep comparing and validating it linear.
@@ -20,21 +24,29 @@ const (
 	largestExponent   = 999
 )
 
+// errUnfit marks a Go value that cannot be compared as JSON. That is a fault of
+// the test, where text that is not JSON is a wrong answer.
+var errUnfit = errors.New("the value does not suit JSON")
+
 // toJSON reads text as JSON, and any other value as the JSON that it would be
 // written as.
 func toJSON(v any) (any, error) {
 	if text, ok := asText(v); ok {
 		return findJSON(text)
 	}
-	text, err := json.Marshal(v)
+	text, err := opaque.JSON(v, "")
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w: %w", errUnfit, err)
 	}
-	return parseJSON(string(text))
+	return parseJSON(text)
 }
 
-// findJSON reads the whole text or, failing that, its code fence.
+// findJSON reads the whole text or, failing that, its answer or the answer's code fence.
 func findJSON(text string) (any, error) {
+	if v, err := parseJSON(text); err == nil {
+		return v, nil
+	}
+	text = withoutReasoning(text)
 	v, err := parseJSON(text)
 	if err != nil {
 		if fenced, ok := lastFence(text); ok {
@@ -46,7 +58,8 @@ func findJSON(text string) (any, error) {
 
 // parseJSON keeps numbers as text, so that long ids stay exact.
 func parseJSON(text string) (v any, err error) {
-	dec := json.NewDecoder(strings.NewReader(strings.TrimPrefix(strings.TrimSpace(text), "\ufeff")))
+	text = strings.TrimPrefix(strings.TrimSpace(text), "\ufeff")
+	dec := json.NewDecoder(strings.NewReader(text))
 	dec.UseNumber()
 	switch err := dec.Decode(&v); {
 	case errors.Is(err, io.EOF):
@@ -58,6 +71,10 @@ func parseJSON(text string) (v any, err error) {
 	}
 	if _, err := dec.Token(); !errors.Is(err, io.EOF) {
 		return nil, errors.New("text follows the value")
+	}
+	// Package json keeps the last of two members, and another reader the first.
+	if !jsontext.Value(text).IsValid(jsontext.AllowInvalidUTF8(true)) {
+		return nil, errors.New("an object has two members of one name")
 	}
 	return v, withinLimits(v, 0)
 }

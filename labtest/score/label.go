@@ -22,7 +22,7 @@ func Label() Scorer {
 
 type classifier struct{ comparer }
 
-func (*classifier) metrics() []string { return []string{"macro_f1"} }
+func (*classifier) Metrics() []string { return []string{"macro_f1"} }
 
 func (c *classifier) Check(ctx context.Context, s Sample[any, any]) error {
 	if err := c.comparer.Check(ctx, s); err != nil {
@@ -49,7 +49,7 @@ func (c *classifier) Score(ctx context.Context, s Sample[any, any]) (Score, erro
 // labelText keeps a rambling output from becoming a huge metric name.
 func labelText(v any) string {
 	text, _ := asScalar(v)
-	if text = tidy(text); text == "" {
+	if text = tidy(withoutReasoning(text)); text == "" {
 		return "(empty)"
 	}
 	return clip(text)

@@ -1,6 +1,7 @@
 package score
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/big"
@@ -27,11 +28,15 @@ func RelativeTolerance(fraction float64) NumberOption {
 	return func(t *tolerances) { t.relative = fraction }
 }
 
-// LastNumber scores 1 if the last number in the output equals the last number in
-// the expected text. Numbers are compared exactly, by value: 29 equals $29.00,
-// 70000 equals 70,000, and 0.25 equals .25, 1/4 and 2.5e-1. Currency and percent
-// signs, Markdown and LaTeX are ignored. An output with no number scores 0 and
-// counts towards the metric "unreadable". Outputs may also be Go numbers.
+// LastNumber scores 1 if the last number in the answer, or the one in its last
+// \boxed{}, equals the expected number. Numbers are compared exactly, by value:
+// 29 equals $29.00, 1500000 equals 1.5 million, and 0.25 equals .25, 1/4 and
+// 2.5e-1. Currency and percent signs, Markdown, LaTeX and citations are ignored.
+// Outputs may also be Go numbers.
+//
+// An answer that ends on no number of its own, but on a time, a formula or a
+// hedge, scores 0 and counts towards the metric "unreadable". The expected text
+// must be one number, or a worked solution that concludes with one.
 func LastNumber(opts ...NumberOption) Scorer {
 	var t tolerances
 	for _, opt := range opts {
@@ -44,8 +49,9 @@ func LastNumber(opts ...NumberOption) Scorer {
 		return misused("score.LastNumber: a tolerance is negative or not finite: give one of 0 or more")
 	}
 	return &reader[number]{
-		name: "LastNumber", what: "number", example: "42",
-		text: numberText, read: lastNumber, vet: vetNumber,
+		name: "LastNumber", what: "number",
+		advice: `it is not one number, so write one, such as "42", or end a worked solution with "#### 42"`,
+		text:   numberText, read: answerNumber, readExpected: expectedNumber, vet: vetNumber,
 		grade: func(expected, actual number) Score {
 			if expected.value.Cmp(actual.value) == 0 {
 				return hit
@@ -100,12 +106,13 @@ func numberText(v any) (string, bool) {
 
 // reader is a scorer that first has to find an answer of type A in the text.
 type reader[A any] struct {
-	name, what, example string
+	name, what string
+	advice     string // for an expected output that cannot be read
 
-	text  func(any) (string, bool)
-	read  func(string) (A, bool)
-	vet   func(expected string) error // may be nil
-	grade func(expected, actual A) Score
+	text               func(any) (string, bool)
+	read, readExpected func(string) (A, bool)
+	vet                func(expected string) error // may be nil
+	grade              func(expected, actual A) Score
 }
 
 func (r *reader[A]) label() string { return r.name }
@@ -125,9 +132,10 @@ func (r *reader[A]) best(s *Sample[any, any], grade func(expected A) Score) (Sco
 				return Score{}, err
 			}
 		}
-		expected, ok := r.read(text)
+		expected, ok := r.readExpected(withoutReasoning(text))
 		if !ok {
-			return Score{}, fmt.Errorf("score.%s finds no %s in the expected output %s: write one, such as %q, or use another scorer", r.name, r.what, quote(text), r.example)
+			return Score{}, fmt.Errorf("score.%s finds no %s in the expected output %s: %s, or use another scorer",
+				r.name, r.what, quote(text), r.advice)
 		}
 		return grade(expected), nil
 	})
@@ -146,13 +154,13 @@ func (r *reader[A]) Score(_ context.Context, s Sample[any, any]) (Score, error) 
 	if !ok {
 		return Score{}, errNotText(r.name, "output", s.Actual)
 	}
-	actual, ok := r.read(text)
+	actual, ok := r.read(withoutReasoning(text))
 	got, err := r.best(&s, func(expected A) Score {
 		if !ok {
 			return miss("no %s could be read from the output", r.what)
 		}
 		return r.grade(expected, actual)
 	})
-	got.Readable = &ok
+	got.Readable = cmp.Or(got.Readable, &ok)
 	return got, err
 }

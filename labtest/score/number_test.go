@@ -3,6 +3,7 @@ package score_test
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/golabtest/go-labtest/internal/scope"
+	"github.com/golabtest/go-labtest/labtest/internal/reasoning"
 	"github.com/golabtest/go-labtest/labtest/score"
 )
 
@@ -32,6 +34,11 @@ func TestLastNumberAgreesWithGSM8KLabels(t *testing.T) {
 }
 
 func TestLastNumberReads(t *testing.T) {
+	// These have a last number as outputs, but will not do as the expected text.
+	notOneNumber := []string{
+		"in 2023 500 came", "at 10:30 500 came", "0.5 500", "1 2 500", "in Q4 500 came", "1\n500", "1,2,72",
+		"10-20", "10–20", "10%-20%", "on 12/25/1937",
+	}
 	for expected, outputs := range map[string][]string{
 		"29":      {"It costs $29.00.", "29", "29.", "+29", "029", "€29", "29kg", "the 29th", "__29__", "_29_", "２９", "٢٩", "२९"},
 		"70000":   {"$70,000", "70,000.", `70{,}000`, `\$70,\!000`, `70\,000`, "70\u202f000", "70'000", "7e4", "7E+4", `7 \times 10^{4}`, "7 x 10^4", "7×10⁴", "70,000km"},
@@ -52,7 +59,11 @@ func TestLastNumberReads(t *testing.T) {
 	} {
 		for _, output := range outputs {
 			assert.Equal(t, readAndRight, grade(t, score.LastNumber(), pair(expected, output)), "%s in %q", expected, output)
-			assert.Equal(t, readAndRight, grade(t, score.LastNumber(), pair(output, expected)), "%q as the expected text", output)
+			if slices.Contains(notOneNumber, output) {
+				refused(t, score.LastNumber(), pair(output, expected), "not one number")
+			} else {
+				assert.Equal(t, readAndRight, grade(t, score.LastNumber(), pair(output, expected)), "%q expected", output)
+			}
 		}
 	}
 }
@@ -124,6 +135,9 @@ func FuzzLastNumber(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string, n int64) {
 		grade(t, score.LastNumber(), pair("1", text))
-		require.Equal(t, 1.0, grade(t, score.LastNumber(), pair(n, fmt.Sprintf("%s\nSo it is %d.", text, n))).Value)
+		if !reasoning.HasTag(text) { // reasoning that is cut off would swallow the answer
+			answered := fmt.Sprintf("%s\nSo it is \\boxed{%d}.", text, n)
+			require.Equal(t, 1.0, grade(t, score.LastNumber(), pair(n, answered)).Value)
+		}
 	})
 }

@@ -10,10 +10,10 @@ import (
 	"unicode/utf8"
 )
 
-// number is a value and how it was written.
+// number is a value, how it was written, and the text on each side of it.
 type number struct {
-	value *big.Rat
-	text  string
+	value               *big.Rat
+	before, text, after string
 }
 
 // longestNumeral bounds the arithmetic, which is quadratic in the digits.
@@ -21,7 +21,7 @@ const longestNumeral = 4096
 
 const (
 	// Commas group digits only in threes, or in the Indian way, so 1,2,3 is a list.
-	wholePart  = `(?:\d{1,3}(?:,\d\d)*(?:,\d{3})+\d*|\d+)`
+	wholePart  = `(?:[1-9]\d{0,2}(?:,\d\d)*(?:,\d{3})+\d*|\d+)`
 	plainPart  = `(?:` + wholePart + `(?:\.\d+)?|\.\d+)`
 	powerPart  = `\^(?:\{ ?([-+]?\d+) ?\}|\(([-+]?\d+)\)|([-+]?\d+))`
 	signedPart = `\{ ?(-?` + plainPart + `) ?\}`
@@ -46,34 +46,24 @@ var (
 	vulgar      = strings.NewReplacer("½", `\frac{1}{2}`, "¼", `\frac{1}{4}`, "¾", `\frac{3}{4}`, "⅓", `\frac{1}{3}`, "⅔", `\frac{2}{3}`, "⅛", `\frac{1}{8}`)
 )
 
-// lastNumber works backwards a phrase at a time, so that a long answer costs
-// little more than its ending.
+// lastNumber reads a text from [plainText]. It works backwards a phrase at a time,
+// so that a long answer costs little more than its ending.
 func lastNumber(text string) (number, bool) {
-	text = joinGroups(plainNumerals(text))
-	for {
-		last := strings.LastIndexFunc(text, isDigit)
-		if last < 0 {
+	for end := len(text); ; {
+		last := strings.LastIndexFunc(text[:end], isDigit)
+		if last < 0 || inFormula(text, last) {
 			return number{}, false
-		}
-		if inFormula(text, last) {
-			return number{}, false
-		}
-		// Most answers end in a plain integer, which needs no pattern.
-		before := strings.TrimRightFunc(text[:last], isDigit)
-		if last-len(before) < longestNumeral && (before == "" || strings.HasSuffix(before, " ") && !strings.HasSuffix(before, "{ ")) {
-			digits := text[len(before) : last+1]
-			return signed(before, number{rational(digits), digits}), true
 		}
 		start := phraseStart(text, last)
-		phrase := text[start:min(last+3, len(text))]
+		phrase := text[start:min(last+3, end)]
 		for _, m := range slices.Backward(numeral.FindAllStringSubmatchIndex(phrase, -1)) {
 			before := text[:start+m[0]]
-			if isScript(before) {
+			if phrase[m[0]] != '.' && isAside(before) {
 				continue
 			}
-			return readNumeral(before, phrase, m)
+			return readNumeral(number{before: before, after: text[start+m[1]:]}, phrase, m)
 		}
-		text = text[:start]
+		end = start
 	}
 }
 
@@ -188,11 +178,13 @@ func isScript(before string) bool {
 	return (mark == '^' || mark == '_') && (unicode.IsLetter(base) || base == '}') || mark == '^' && base == '$'
 }
 
+var signWord = regexp.MustCompile(`[Nn]egative $|(?:^|\bis |: )[Mm]inus $`)
+
 // isNegative reports whether the text before a numeral ends in a minus sign,
 // rather than a hyphen, a dash, a bullet or a subtraction.
 func isNegative(before string) bool {
-	before = strings.TrimRightFunc(before, func(r rune) bool { return unicode.Is(unicode.Sc, r) || r == '*' || r == '{' })
-	if strings.HasSuffix(before, "negative ") || strings.HasSuffix(before, "Negative ") {
+	before = strings.TrimRightFunc(before, func(r rune) bool { return isCurrency(r) || r == '*' || r == '{' })
+	if signWord.MatchString(tail(before)) {
 		return true
 	}
 	if spaced, ok := strings.CutSuffix(before, "- "); ok {
@@ -212,52 +204,47 @@ func afterDecimalComma(before string) bool {
 	return ok && rest != before && !strings.HasSuffix(rest, ",")
 }
 
-func readNumeral(before, phrase string, m []int) (number, bool) {
+// readNumeral completes n from the groups m of a match of [numeral] in phrase.
+func readNumeral(n number, phrase string, m []int) (number, bool) {
 	group := func(i int) string {
 		if m[2*i] < 0 {
 			return ""
 		}
 		return phrase[m[2*i]:m[2*i+1]]
 	}
-	text := group(0)
-	if len(text) > longestNumeral || afterDecimalComma(before) {
+	n.text = group(0)
+	previous, _ := utf8.DecodeLastRuneInString(n.before)
+	afterPoint := n.text[0] == '.'
+	if len(n.text) > longestNumeral || afterDecimalComma(n.before) || afterPoint && isDigit(previous) { // 1.234.567
 		return number{}, false
 	}
-	// A point that ends a sentence or an ellipsis is no decimal point.
-	r, _ := utf8.DecodeLastRuneInString(before)
-	if text[0] == '.' && isDigit(r) && len(text) == len(".000") {
-		return number{}, false // 1.234.567
+	// from reads the numeral again, with its first bytes taken as the text before it.
+	from := func(skip int) (number, bool) {
+		rest, ok := lastNumber(n.text[skip:] + head(n.after))
+		rest.before = n.before + n.text[:skip] + rest.before
+		return rest, ok
 	}
-	if text[0] == '.' && (isDigit(r) || isCased(r) || r == '.' || r == ')') {
-		return lastNumber(text[1:])
-	}
-	var value *big.Rat
 	switch {
+	case afterPoint && (isCased(previous) || previous == '.' || previous == ')'):
+		return from(1) // the point ends a sentence or an ellipsis
 	case group(2) != "":
-		value = fraction(group(1), group(2), group(3))
+		n.value = fraction(group(1), group(2), group(3))
 	case group(5) != "":
-		value = fraction(group(4), group(5), group(6))
+		n.value = fraction(group(4), group(5), group(6))
 	case group(7) == "":
-		return lastNumber(text[strings.LastIndexByte(text, '/')+1:])
+		return from(strings.LastIndexByte(n.text, '/') + 1)
 	default:
-		value = rational(group(7))
+		n.value = rational(group(7))
 		if exponent := group(10) + group(11) + group(12); group(8) != "" || group(9) != "" {
-			value = timesPower(value, big.NewRat(10, 1), group(8)+exponent)
+			n.value = timesPower(n.value, big.NewRat(10, 1), group(8)+exponent)
 		} else if exponent != "" {
-			value = timesPower(big.NewRat(1, 1), value, exponent)
+			n.value = timesPower(big.NewRat(1, 1), n.value, exponent)
 		}
 	}
-	if value == nil {
+	if n.value == nil {
 		return number{}, false
 	}
-	return signed(before, number{value, text}), true
-}
-
-func signed(before string, n number) number {
-	if isNegative(before) {
-		return number{n.value.Neg(n.value), "-" + n.text}
-	}
-	return n
+	return inContext(n)
 }
 
 func rational(plain string) *big.Rat {

@@ -4,9 +4,11 @@ import (
 	"context"
 	"reflect"
 	"strings"
+
+	"github.com/golabtest/go-labtest/labtest/internal/reasoning"
 )
 
-// After scores, with then, the part of the output that follows the last marker,
+// After scores, with then, the part of the answer that follows the last marker,
 // or all of it if the marker is absent. That part is trimmed of white space and
 // of one final full stop. The expected output is left as it is.
 func After(marker string, then Scorer) Scorer {
@@ -15,6 +17,9 @@ func After(marker string, then Scorer) Scorer {
 	}
 	return &rewriter{wrapper: wrap("After", then), name: "After", output: func(ctx context.Context, text string) (_, note string) {
 		marker := marker
+		if !reasoning.HasTag(marker) {
+			text = withoutReasoning(text)
+		}
 		if ignoresCase(ctx) {
 			marker = fold(marker)
 		}
@@ -70,8 +75,8 @@ func (r *rewriter) Score(ctx context.Context, s Sample[any, any]) (Score, error)
 	s.Actual = sameType(text, s.Actual)
 	r.rewriteAnswers(&s)
 	got, err := valid(r.inner.Score(ctx, s))
-	if err == nil && got.Value < 1 {
-		got.Reason = note + shortfalls([]Scorer{r.inner}, []Score{got})
+	if err == nil && got.Value < 1 && !got.NotApplicable {
+		got.Reason = note + shortfalls(opinion{Score: got, scorer: r.inner})
 	}
 	return got, err
 }

@@ -3,6 +3,7 @@ package score
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -63,7 +64,9 @@ func (validator) Check(context.Context, Sample[any, any]) error { return nil }
 
 func (v validator) Score(_ context.Context, s Sample[any, any]) (Score, error) {
 	actual, err := toJSON(s.Actual)
-	if err != nil {
+	if errors.Is(err, errUnfit) {
+		return Score{}, fmt.Errorf("score.JSONSchema, the output: %w", err)
+	} else if err != nil {
 		return notJSON(err), nil
 	}
 	err = v.schema.Validate(actual)

@@ -9,12 +9,12 @@ import (
 	"golang.org/x/text/language"
 )
 
-// Normalized scores 1 if the output and the expected text are equal without
-// letter case, ASCII punctuation, the words "a", "an" and "the", and extra white
-// space. It is the exact match of SQuAD 2.0. Since signs and decimal points are
-// punctuation, use [LastNumber] for numbers.
-func Normalized() Scorer {
-	return compareText("Normalized", func(expected, actual string) Score {
+// SQuAD is the exact match of SQuAD 2.0: 1 if the answer and the expected text
+// are equal without letter case, ASCII punctuation, the words "a", "an" and "the",
+// and extra white space. That takes "-5" for "5" and "" for "A", so use it to
+// compare with published figures, and [Normalized] otherwise.
+func SQuAD() Scorer {
+	return compareText("SQuAD", func(expected, actual string) Score {
 		want, got := squadWords(expected), squadWords(actual)
 		if slices.Equal(want, got) {
 			return hit
@@ -24,7 +24,7 @@ func Normalized() Scorer {
 }
 
 // TokenF1 gives the F1 of the words that the output shares with the expected
-// text, both prepared as for [Normalized]. It is the F1 of SQuAD 2.0.
+// text, both prepared as for [SQuAD]. It is the F1 of SQuAD 2.0.
 func TokenF1() Scorer {
 	return compareText("TokenF1", func(expected, actual string) Score {
 		want, got := squadWords(expected), squadWords(actual)

@@ -3,7 +3,6 @@ package score
 import (
 	"cmp"
 	"context"
-	"errors"
 	"regexp"
 	"strings"
 
@@ -12,8 +11,10 @@ import (
 
 // Exact scores 1 if the output equals the expected text once white space is
 // trimmed from both ends of each. Letter case counts; composed and decomposed
-// accents are equal.
-func Exact() Scorer { return compareText("Exact", exact) }
+// accents are equal. It compares the whole output, with any reasoning in it.
+func Exact() Scorer {
+	return &comparer{name: "Exact", read: asText, grade: exact, sees: wholeOutput}
+}
 
 func exact(expected, actual string) Score {
 	if expected == actual {
@@ -27,39 +28,11 @@ func exact(expected, actual string) Score {
 
 func tidy(s string) string { return norm.NFC.String(strings.TrimSpace(s)) }
 
-// Contains scores 1 if the output contains the expected text, trimmed of white
-// space. Letter case counts; composed and decomposed accents are equal, and so
-// are plain and no-break spaces. It knows no word boundaries, so "25" contains
-// "5": use [LastNumber] for numbers.
-func Contains() Scorer {
-	c := compareText("Contains", func(expected, actual string) Score {
-		switch expected, actual = plainSpaces(tidy(expected)), plainSpaces(tidy(actual)); {
-		case strings.Contains(actual, expected):
-			return hit
-		case strings.Contains(fold(actual), fold(expected)):
-			return miss("the output contains %s only in another letter case (see score.IgnoreCase)", quote(expected))
-		}
-		return miss("the output does not contain %s", quote(expected))
-	})
-	c.vet = func(expected string) error {
-		if blank(expected) {
-			return errors.New("score.Contains: the expected text is empty, and every output contains that: set Expected, name its column with labtest.Fields, or use score.Regexp")
-		}
-		return nil
-	}
-	return c
-}
-
-// plainSpaces replaces the no-break spaces that models put before a unit.
-func plainSpaces(s string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(s, "\u00a0", " "), "\u202f", " ")
-}
-
 // fold goes through upper case so that final and medial sigma meet.
 func fold(s string) string { return strings.ToLower(strings.ToUpper(s)) }
 
 // Regexp scores 1 if the pattern, in the syntax of package regexp, matches
-// anywhere in the output. It needs no expected output.
+// anywhere in the output, reasoning included. It needs no expected output.
 func Regexp(pattern string) Scorer {
 	if pattern == "" {
 		return misused("score.Regexp: the pattern is empty, and every output matches that: give a pattern")

@@ -16,7 +16,8 @@ type city string
 
 // comparers are the scorers that set text against an expected text.
 var comparers = map[string]score.Scorer{
-	"Exact": score.Exact(), "Contains": score.Contains(), "Normalized": score.Normalized(), "Label": score.Label(),
+	"Exact": score.Exact(), "Contains": score.Contains(), "Normalized": score.Normalized(),
+	"Label": score.Label(), "Substring": score.Substring(), "SQuAD": score.SQuAD(),
 	"TokenF1": score.TokenF1(), "Levenshtein": score.Levenshtein(), "BLEU": score.BLEU(), "ChrF": score.ChrF(),
 	"ROUGE1": score.ROUGE(1), "ROUGE2": score.ROUGE(2), "ROUGEL": score.ROUGEL(),
 	"LastNumber": score.LastNumber(), "Choice": score.Choice(),
@@ -78,7 +79,7 @@ func TestTextScores(t *testing.T) {
 		{score.After("Answer:", score.Exact()), "no", "no.", 1, ""},
 		{score.After("Answer:", score.Exact()), "no", "I say no", 0, `the output lacks "Answer:"`},
 		{score.Normalized(), "The Louvre", "louvre!", 1, ""},
-		{score.Normalized(), "“the”", "“ ”", 1, ""},
+		{score.SQuAD(), "“the”", "“ ”", 1, ""},
 		{score.TokenF1(), "Paris", "Paris Paris Paris Paris Paris", 1.0 / 3, "1 in common, of 1 expected and 5 in the output"},
 		{score.ROUGE(1), "नमस्ते दुनिया", "नमस्ते दुनिया", 1, ""},
 		{score.ROUGE(2), "नमस्ते दुनिया", "नमस्ते दुनिया", 1, ""},

@@ -17,7 +17,7 @@ func TestTextMetricsMatchTheReferenceTools(t *testing.T) {
 	for file, s := range map[string]score.Scorer{
 		"bleu": score.BLEU(), "chrf": score.ChrF(), "levenshtein": score.Levenshtein(),
 		"rouge1": score.ROUGE(1), "rouge2": score.ROUGE(2), "rougeL": score.ROUGEL(),
-		"squad_exact_match": score.Normalized(), "squad_f1": score.TokenF1(),
+		"squad_exact_match": score.SQuAD(), "squad_f1": score.TokenF1(),
 	} {
 		t.Run(file, func(t *testing.T) {
 			for i, v := range sharedRows[vector](t, "scorers", file+".jsonl") {

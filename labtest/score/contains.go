@@ -1,0 +1,130 @@
+package score
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Contains scores 1 if the answer contains the expected text as whole words and
+// whole numbers: "safe" is not in "unsafe", nor "18" in "180", "18.5" or "-18".
+// In scripts that have no spaces, such as Chinese, a word may start anywhere.
+//
+// The expected text is trimmed of white space. Letter case counts; composed and
+// decomposed accents are equal, and so are plain and no-break spaces.
+func Contains() Scorer { return search("Contains", containsWhole) }
+
+// Substring is [Contains] without word boundaries, so "25" contains "5". It suits
+// fragments of code, stems of words, and, under [Not], text that must not appear.
+func Substring() Scorer { return search("Substring", strings.Contains) }
+
+func search(name string, contains func(text, part string) bool) Scorer {
+	c := compareText(name, func(expected, actual string) Score {
+		switch expected, actual = plainSpaces(tidy(expected)), plainSpaces(tidy(actual)); {
+		case contains(actual, expected):
+			return hit
+		case strings.Contains(actual, expected):
+			return miss("the output contains %s only within a longer word or number (see score.Substring)",
+				quote(expected))
+		case contains(fold(actual), fold(expected)):
+			return miss("the output contains %s only in another letter case (see score.IgnoreCase)", quote(expected))
+		}
+		return miss("the output does not contain %s", quote(expected))
+	})
+	c.sees = reasoningIfNegated
+	c.vet = func(expected string) error {
+		if blank(expected) {
+			return fmt.Errorf("score.%s: the expected text is empty, and every output contains that: "+
+				"set Expected, name its column with labtest.Fields, or use score.Regexp", name)
+		}
+		return nil
+	}
+	return c
+}
+
+// plainSpaces replaces the no-break spaces that models put before a unit.
+func plainSpaces(s string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(s, "\u00a0", " "), "\u202f", " ")
+}
+
+func containsWhole(text, part string) bool {
+	for from := 0; ; {
+		i := strings.Index(text[from:], part)
+		if i < 0 {
+			return false
+		}
+		start := from + i
+		if !joinsLeft(text[:start], part) && !joinsRight(part, text[start+len(part):]) {
+			return true
+		}
+		from = start + 1
+	}
+}
+
+// These match the text on one side of a word or a number that makes it part of another.
+var (
+	wordPrefix = regexp.MustCompile(`\pL-$|[\pL\d]_$`)                              // non-toxic, not_safe
+	wordSuffix = regexp.MustCompile(`^(?:['’]t\b|_[\pL\d]|-free\b|\+\+|#(?:\W|$))`) // can't, C++
+
+	numberPrefix = regexp.MustCompile(`\d[.,:/']$|(?:^|[\s(\p{Sc}-])\.$`) // 3.5, 9:30, .5
+	numberSuffix = regexp.MustCompile(`^(?:[.,:/']\d|\^\{?-?\d|[ \x{2009}]\d{3}\b|\\frac)`)
+	lastGroup    = regexp.MustCompile(`\b\d{1,3}[ \x{2009}]$`) // the 1 of 1 500
+	threeDigits  = regexp.MustCompile(`^\d{3}\b`)
+	zeroDecimals = regexp.MustCompile(`^\.0+\b`)
+)
+
+// joinsLeft reports whether the start of part continues the text before it.
+func joinsLeft(before, part string) bool {
+	before = tail(before)
+	previous, _ := utf8.DecodeLastRuneInString(before)
+	first, _ := utf8.DecodeRuneInString(strings.TrimLeftFunc(part, isCurrency))
+	switch {
+	case !inSpacedWord(first):
+		return false
+	case !unicode.IsDigit(first):
+		return inSpacedWord(previous) || wordPrefix.MatchString(before)
+	}
+	before = strings.Map(plainRune, before)
+	if isNegative(before) || numberPrefix.MatchString(before) {
+		return true
+	}
+	return unicode.IsDigit(previous) || !strings.ContainsFunc(head(part), isCurrency) && isInName(before) ||
+		threeDigits.MatchString(part) && lastGroup.MatchString(before)
+}
+
+// joinsRight reports whether the text after part continues its end.
+func joinsRight(part, after string) bool {
+	after = head(after)
+	last, _ := utf8.DecodeLastRuneInString(part)
+	next, _ := utf8.DecodeRuneInString(after)
+	switch {
+	case !inSpacedWord(last):
+		return false
+	case unicode.Is(unicode.Hangul, next): // Korean joins its particles to the word
+		return false
+	case !unicode.IsDigit(last):
+		return inSpacedWord(next) || wordSuffix.MatchString(after)
+	}
+	after = zeroDecimals.ReplaceAllString(plainNumerals(after), "")
+	next, _ = utf8.DecodeRuneInString(after)
+	return numberSuffix.MatchString(after) || scaleWord.MatchString(after) ||
+		inSpacedWord(next) && !unit.MatchString(after)
+}
+
+// inSpacedWord is true of what words are made of, in scripts that set them apart.
+func inSpacedWord(r rune) bool {
+	return unicode.IsDigit(r) || (unicode.IsLetter(r) || unicode.IsMark(r)) && !isUnspaced(r) &&
+		r != 'ー' && !unicode.Is(unicode.Variation_Selector, r)
+}
+
+func isCurrency(r rune) bool { return unicode.Is(unicode.Sc, r) }
+
+// near is how many bytes beside a word or a number can change what it means.
+// Patterns see only those, which keeps the time linear.
+const near = 32
+
+func head(s string) string { return s[:min(len(s), near)] }
+
+func tail(s string) string { return s[max(0, len(s)-near):] }
