@@ -80,6 +80,9 @@ type jsonDiff struct {
 	findings
 	agreed, fields int
 	path           []string
+
+	partial     bool // an object may have more members than are expected
+	nullIsEmpty bool // null equals [] and {}, as a nil slice or map is empty
 }
 
 // absent stands for a member or an element that one side lacks.
@@ -92,10 +95,16 @@ func diffJSON(expected, actual any) *jsonDiff {
 }
 
 func (d *jsonDiff) compare(expected, actual any) {
+	if d.nullIsEmpty {
+		expected, actual = emptyLike(expected, actual), emptyLike(actual, expected)
+	}
 	switch want := expected.(type) {
 	case map[string]any:
 		if got, ok := actual.(map[string]any); ok && len(want)+len(got) > 0 {
-			names := slices.AppendSeq(slices.Collect(maps.Keys(want)), maps.Keys(got))
+			names := slices.Collect(maps.Keys(want))
+			if !d.partial {
+				names = slices.AppendSeq(names, maps.Keys(got))
+			}
 			slices.Sort(names)
 			for _, name := range slices.Compact(names) {
 				d.descend("."+name, member(want, name), member(got, name))
@@ -128,6 +137,17 @@ func (d *jsonDiff) compare(expected, actual any) {
 		}
 		return where + "expected " + showJSON(expected) + ", got " + showJSON(actual)
 	})
+}
+
+// emptyLike returns v or, if v is null, an empty array or object to match other.
+func emptyLike(v, other any) any {
+	if _, isArray := other.([]any); v == nil && isArray {
+		return []any{}
+	}
+	if _, isObject := other.(map[string]any); v == nil && isObject {
+		return map[string]any{}
+	}
+	return v
 }
 
 func (d *jsonDiff) descend(step string, expected, actual any) {

@@ -34,6 +34,10 @@ func toJSON(v any) (any, error) {
 	if text, ok := asText(v); ok {
 		return findJSON(text)
 	}
+	return valueAsJSON(v)
+}
+
+func valueAsJSON(v any) (any, error) {
 	text, err := opaque.JSON(v, "")
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", errUnfit, err)

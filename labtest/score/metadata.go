@@ -1,49 +1,13 @@
 package score
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/golabtest/go-labtest/internal/scope"
 	"github.com/golabtest/go-labtest/labtest/internal/datafile"
-	"github.com/golabtest/go-labtest/labtest/trace"
 )
-
-// tracer is a scorer that sets the trace against a list of T.
-type tracer[T any] struct {
-	name  string
-	want  func(metadata map[string]any) ([]T, error)
-	grade func(want []T, t trace.Trace) Score
-}
-
-func (t *tracer[T]) label() string { return t.name }
-
-func (t *tracer[T]) Check(_ context.Context, s Sample[any, any]) error {
-	_, err := t.list(s.Metadata)
-	return err
-}
-
-func (t *tracer[T]) Score(ctx context.Context, s Sample[any, any]) (Score, error) {
-	want, err := t.list(s.Metadata)
-	if err != nil {
-		return Score{}, err
-	}
-	// One empty trace may be right. Only the whole run can tell it from a lost one.
-	used := s.Trace.Usage
-	scope.From(ctx).ReadTrace(len(s.Trace.ToolCalls)+len(s.Trace.Documents) > 0 || used != trace.Usage{})
-	return t.grade(want, s.Trace), nil
-}
-
-func (t *tracer[T]) list(metadata map[string]any) ([]T, error) {
-	want, err := t.want(metadata)
-	if err != nil {
-		return nil, fmt.Errorf("score.%s: %w", t.name, err)
-	}
-	return want, nil
-}
 
 // fixed is a list that is the same for every case.
 func fixed[T any](list []T) func(map[string]any) ([]T, error) {
@@ -53,13 +17,9 @@ func fixed[T any](list []T) func(map[string]any) ([]T, error) {
 // listed is a list that each case has in its metadata.
 func listed[T any](key string, read func(item any) (T, error)) func(map[string]any) ([]T, error) {
 	return func(metadata map[string]any) ([]T, error) {
-		v := column(metadata, key)
-		if text, ok := asText(v); v == nil || ok && blank(text) {
-			has := "no metadata"
-			if len(metadata) > 0 {
-				has = "the metadata " + listOf(slices.Sorted(maps.Keys(metadata)))
-			}
-			return nil, fmt.Errorf("the case gives no %q (it has %s): add that column or Metadata key, with [] for an empty list", key, has)
+		v, err := required(metadata, key, "with [] for an empty list")
+		if err != nil {
+			return nil, err
 		}
 		items, err := itemsOf(v)
 		if err != nil {
@@ -73,6 +33,19 @@ func listed[T any](key string, read func(item any) (T, error)) func(map[string]a
 		}
 		return list, nil
 	}
+}
+
+// required returns a case's value under key, or an error that ends in the advice.
+func required(metadata map[string]any, key, advice string) (any, error) {
+	v := column(metadata, key)
+	if text, ok := asText(v); v != nil && (!ok || !blank(text)) {
+		return v, nil
+	}
+	has := "no metadata"
+	if len(metadata) > 0 {
+		has = "the metadata " + listOf(slices.Sorted(maps.Keys(metadata)))
+	}
+	return nil, fmt.Errorf("the case gives no %q (it has %s): add that column or Metadata key, %s", key, has, advice)
 }
 
 // column finds a key in another spelling too, as datasets do their headers.
@@ -112,16 +85,4 @@ func itemsOf(v any) (items []any, err error) {
 		return items, nil
 	}
 	return []any{v}, nil
-}
-
-// withHint explains a score that was earned with nothing in the trace.
-func withHint(s Score, reported int, how string) Score {
-	if reported > 0 {
-		return s
-	}
-	if s.Reason != "" {
-		s.Reason += "; "
-	}
-	s.Reason += "the trace is empty: the agent may have dropped its context, or may not call " + how
-	return s
 }

@@ -8,13 +8,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/golabtest/go-labtest/internal/steps"
 	"github.com/golabtest/go-labtest/labtest/trace"
 )
 
 // PrecisionAt gives the share of the first k ranks that hold a relevant
 // document, even if fewer than k were retrieved. The ranking is what the agent
 // reported with [trace.Retrieved], and the case's metadata lists the relevant
-// ids under key. A document that is retrieved again earns nothing more.
+// ids under key. A document that is retrieved again earns nothing more. Like
+// the other scorers of retrieval, it does not apply (see [When]) to a case whose
+// list is empty.
 func PrecisionAt(k int, key string) Scorer {
 	return ranked("PrecisionAt", k, key, func(ranks []int, _ int) float64 { return ratio(len(ranks), k) })
 }
@@ -52,9 +55,9 @@ func ranked(name string, k int, key string, measure func(ranks []int, relevant i
 	if k < 1 {
 		return misused("score.%s: k is %d: give the number of ranks to look at, from 1", name, k)
 	}
-	return &tracer[string]{name: name, want: listed(key, documentID), grade: func(relevant []string, t trace.Trace) Score {
+	grade := func(relevant []string, t trace.Trace) (Score, error) {
 		if len(relevant) == 0 {
-			return miss("the case lists no relevant document")
+			return Score{NotApplicable: true, Reason: name + " does not apply: the case lists no relevant document"}, nil
 		}
 		slices.Sort(relevant)
 		relevant = slices.Compact(relevant)
@@ -71,7 +74,8 @@ func ranked(name string, k int, key string, measure func(ranks []int, relevant i
 				missed = append(missed, id)
 			}
 		}
-		reason, value := fmt.Sprintf("found %d of %d relevant documents in the top %d", len(ranks), len(relevant), len(top)), 0.0
+		reason := fmt.Sprintf("found %d of %d relevant documents in the top %d", len(ranks), len(relevant), len(top))
+		value := 0.0
 		if len(top) == 0 {
 			reason = "no document was retrieved"
 		} else if len(ranks) > 0 {
@@ -80,8 +84,13 @@ func ranked(name string, k int, key string, measure func(ranks []int, relevant i
 		if len(missed) > 0 {
 			reason += "; missing: " + listOf(missed)
 		}
-		return withHint(partial(value, "%s", reason), len(t.Documents), "trace.Retrieved")
-	}}
+		got := withHint(partial(value, "%s", reason), t, len(t.Documents), "trace.Retrieved")
+		if got.Value < 1 {
+			got.Step = 1 + slices.IndexFunc(t.Steps, func(s trace.Step) bool { return s.Kind == steps.Retrieval })
+		}
+		return got, nil
+	}
+	return &tracer[string]{name: name, want: listed(key, documentID), grade: grade, stands: anyScore}
 }
 
 func documentID(item any) (string, error) {

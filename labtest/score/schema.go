@@ -19,26 +19,37 @@ import (
 // Nothing is fetched, from the network or from disk, so a $ref must point inside
 // the schema. The output is read as by [JSONEqual]; none need be expected.
 func JSONSchema(schema string) Scorer {
-	const location = "labtest:///schema.json"
 	doc, err := parseJSON(schema)
 	if err != nil {
 		return misused("score.JSONSchema: the schema is not JSON (%w): pass its text, not its path", err)
 	}
+	compiled, err := compileSchema(doc)
+	if err != nil {
+		return misused("score.JSONSchema: %w", err)
+	}
+	return validator{compiled}
+}
+
+func compileSchema(doc any) (*jsonschema.Schema, error) {
+	const location = "labtest:///schema.json"
 	compiler := jsonschema.NewCompiler()
 	compiler.DefaultDraft(jsonschema.Draft2020)
 	compiler.AssertFormat()
 	compiler.UseLoader(noLoader{})
 	if err := compiler.AddResource(location, doc); err != nil {
-		return misused("score.JSONSchema: %w", err)
+		return nil, err
 	}
 	compiled, err := compiler.Compile(location)
 	if err != nil {
-		return misused("score.JSONSchema: correct the schema: %w", err)
+		return nil, fmt.Errorf("correct the schema: %w", err)
 	}
-	if object, _ := doc.(map[string]any); len(object) > 0 && !slices.ContainsFunc(constraints, func(word string) bool { _, ok := object[word]; return ok }) {
-		return misused(`score.JSONSchema: every output meets this schema, which has only %s: pass the object that has "type" and "properties"`, listOf(slices.Sorted(maps.Keys(object))))
+	object, _ := doc.(map[string]any)
+	words := slices.Sorted(maps.Keys(object))
+	if len(words) > 0 && !slices.ContainsFunc(words, func(w string) bool { return slices.Contains(constraints, w) }) {
+		return nil, fmt.Errorf("every output meets this schema, which has only %s: "+
+			`pass the object that has "type" and "properties"`, listOf(words))
 	}
-	return validator{compiled}
+	return compiled, nil
 }
 
 // constraints are the keywords that can reject a value. A schema ignores words
@@ -69,10 +80,17 @@ func (v validator) Score(_ context.Context, s Sample[any, any]) (Score, error) {
 	} else if err != nil {
 		return notJSON(err), nil
 	}
-	err = v.schema.Validate(actual)
+	if err := v.schema.Validate(actual); err != nil {
+		return miss("the output breaks the schema: %s", schemaFaults(err)), nil
+	}
+	return hit, nil
+}
+
+// schemaFaults words an error from Validate.
+func schemaFaults(err error) string {
 	invalid, ok := errors.AsType[*jsonschema.ValidationError](err)
 	if !ok {
-		return valid(hit, err)
+		return clip(err.Error())
 	}
 	// The library visits an object's members in no fixed order.
 	causes := rootCauses(nil, invalid)
@@ -88,7 +106,7 @@ func (v validator) Score(_ context.Context, s Sample[any, any]) (Score, error) {
 			return safetext.Line(safetext.Clip(strings.TrimPrefix(cause.Error(), "at '': "), 200))
 		})
 	}
-	return miss("the output breaks the schema: %s", &faults), nil
+	return faults.String()
 }
 
 func rootCauses(found []*jsonschema.ValidationError, e *jsonschema.ValidationError) []*jsonschema.ValidationError {

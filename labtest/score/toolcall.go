@@ -6,24 +6,100 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/golabtest/go-labtest/internal/steps"
+	"github.com/golabtest/go-labtest/labtest/trace"
 )
 
 // call is a tool call, expected or made, in the form in which it is compared.
 type call struct {
-	name    string
-	args    any
-	anyArgs bool   // an expected call that says nothing of its arguments
-	key     string // args in canonical form
+	name string
+	args any    // for an expected call with a schema, the schema's JSON
+	key  string // args in canonical form, once [callRules.prepare] has run
+
+	// For an expected call.
+	anyArgs     bool // it says nothing of its arguments
+	partialArgs bool // it allows more arguments than it gives
+	hasSchema   bool
+	schema      *jsonschema.Schema
+
+	// For a call that was made.
+	number, step int // among the tool calls and the steps, from 1; step is 0 if unknown
+	failure      string
+	noResult     bool
+}
+
+// callsMade reads the trace's ToolCalls, and not its Steps: a trace that was built
+// or filtered by hand may have no steps, or more.
+func callsMade(t trace.Trace) []call {
+	made := make([]call, len(t.ToolCalls))
+	passed := 0 // steps
+	for i, c := range t.ToolCalls {
+		made[i] = call{name: c.Name, args: argumentsOf(c.Arguments), number: i + 1, failure: c.Error}
+		at := slices.IndexFunc(t.Steps[passed:], func(s trace.Step) bool {
+			return s.Kind == steps.Tool && s.Name == c.Name && s.Arguments == c.Arguments && s.Error == c.Error
+		})
+		if at >= 0 {
+			passed += at + 1
+			made[i].step, made[i].noResult = passed, t.Steps[passed-1].NoResult
+		}
+	}
+	return made
 }
 
 func (c call) String() string {
-	if c.anyArgs {
+	if c.anyArgs || c.hasSchema {
 		return clip(c.name)
 	}
 	return clip(c.name) + "(" + showJSON(c.args) + ")"
 }
 
-func (c call) accepts(made call) bool { return c.name == made.name && (c.anyArgs || c.key == made.key) }
+func (c call) accepts(made call) bool {
+	switch {
+	case c.name != made.name:
+		return false
+	case c.anyArgs:
+		return true
+	case c.hasSchema:
+		return isObject(made.args) && c.schema.Validate(made.args) == nil
+	}
+	return c.key == made.key || c.partialArgs && c.diff(made).count == 0
+}
+
+func (c call) diff(made call) *jsonDiff {
+	d := &jsonDiff{partial: c.partialArgs}
+	d.compare(c.args, made.args)
+	return d
+}
+
+// mismatch says why c does not accept a call of its tool, and how near that came,
+// from 0 to 1.
+func (c call) mismatch(made call) (why string, nearness float64) {
+	if !c.hasSchema {
+		d := c.diff(made)
+		return fmt.Sprintf("with different arguments (%s)", d), ratio(d.agreed, d.fields)
+	}
+	// A schema's "properties" and "required" let through whatever is no object.
+	if !isObject(made.args) {
+		return "with arguments that are no JSON object: " + showJSON(made.args), 0
+	}
+	return fmt.Sprintf("with arguments that break the schema (%s)", schemaFaults(c.schema.Validate(made.args))), 0
+}
+
+func isObject(v any) bool {
+	_, ok := v.(map[string]any)
+	return ok
+}
+
+func toolNames(calls []call) string {
+	names := make([]string, len(calls))
+	for i, c := range calls {
+		names[i] = c.name
+	}
+	return listOf(names)
+}
 
 // argumentsOf reads arguments given as JSON text. What is not JSON is compared
 // as it stands.
@@ -41,8 +117,8 @@ func argumentsOf(text string) any {
 // The names that model APIs and other eval tools give to the parts of a call.
 var (
 	nameFields     = []string{"name", "tool", "toolname", "function"}
-	argumentFields = []string{"arguments", "args", "kwargs", "input", "parameters", "params", "inputparameters"}
-	otherFields    = []string{"id", "type", "result", "output", "error", "description", "reasoning"}
+	argumentFields = strings.Fields("arguments args kwargs input parameters params inputparameters toolinput toolargs")
+	otherFields    = []string{"id", "type", "index", "result", "output", "error", "description", "reasoning"}
 )
 
 // expectedCall reads a tool's name, or an object with a name and arguments. It
@@ -58,13 +134,16 @@ func expectedCall(item any) (call, error) {
 	for _, field := range slices.Sorted(maps.Keys(object)) {
 		v, plain := object[field], strings.ToLower(strings.ReplaceAll(field, "_", ""))
 		text, isText := v.(string)
-		_, isObject := v.(map[string]any)
+		isSchema := plain == "argumentsschema"
 		switch {
-		case plain == "function" && isObject:
-			return expectedCall(v)
+		case plain == "function" && isObject(v):
+			// What stands beside the function, such as a schema, must not go unchecked.
+			delete(object, field)
+			maps.Copy(object, v.(map[string]any))
+			return expectedCall(object)
 		case slices.Contains(nameFields, plain):
 			c.name = text
-		case !slices.Contains(argumentFields, plain):
+		case !slices.Contains(argumentFields, plain) && !isSchema:
 			if !slices.Contains(otherFields, plain) {
 				return c, fmt.Errorf("unknown field %s: %s", quote(field), example)
 			}
@@ -72,10 +151,13 @@ func expectedCall(item any) (call, error) {
 		case !c.anyArgs:
 			return c, errors.New("the arguments are given twice: " + example)
 		case isText:
-			c.args, c.anyArgs = argumentsOf(text), false
+			c.args, c.anyArgs, c.hasSchema = argumentsOf(text), false, isSchema
 		default:
-			c.args, c.anyArgs = v, false
+			c.args, c.anyArgs, c.hasSchema = v, false, isSchema
 		}
+	}
+	if c.hasSchema && !isObject(c.args) {
+		return c, errors.New(`"arguments_schema" is no JSON object: write a JSON Schema with "properties"`)
 	}
 	if c.name = strings.TrimSpace(c.name); c.name == "" {
 		return c, errors.New("it names no tool: " + example)

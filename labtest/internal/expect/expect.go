@@ -93,6 +93,8 @@ func Scores[I, O any](ctx context.Context, s score.Scorer, atLeast float64, type
 	switch outOfRange := record.CheckScore(got.Value); {
 	case err != nil:
 		return explained("the output could not be scored", err.Error())
+	case got.NotApplicable:
+		return explained("the output was not scored, since the scorer does not apply to it", got.Reason)
 	case outOfRange != nil:
 		return outOfRange
 	case got.Value >= atLeast:

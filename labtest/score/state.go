@@ -1,0 +1,97 @@
+package score
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"strings"
+
+	"github.com/golabtest/go-labtest/internal/opaque"
+	"github.com/golabtest/go-labtest/internal/scope"
+)
+
+// State scores 1 if the world that labtest.Setup built ends in the case's expected
+// state, whatever the agent said, and otherwise 0 with the differences.
+//
+// The function read returns what matters of the world. The case's metadata gives
+// the expected S under key: as a Go value, as data from its file, or as JSON text.
+// A field that the case leaves out is expected to be zero, and one that S lacks
+// is refused. The two are compared as JSON, with nil equal to empty.
+func State[W, S any](key string, read func(W) S) Scorer {
+	if read == nil {
+		return misused("score.State: the function is nil: pass one that returns the state of the world")
+	}
+	return &state[W, S]{key, read}
+}
+
+type state[W, S any] struct {
+	key  string
+	read func(W) S
+}
+
+func (*state[W, S]) label() string { return "State" }
+
+func (st *state[W, S]) Check(_ context.Context, s Sample[any, any]) error {
+	_, err := st.expected(s.Metadata)
+	return err
+}
+
+func (st *state[W, S]) Score(ctx context.Context, s Sample[any, any]) (Score, error) {
+	expected, err := st.expected(s.Metadata)
+	if err != nil {
+		return Score{}, err
+	}
+	world, err := scope.World[W](ctx)
+	if err != nil {
+		return Score{}, fmt.Errorf("score.State: %w", err)
+	}
+	actual, err := valueAsJSON(st.read(world))
+	if err != nil {
+		return Score{}, fmt.Errorf("score.State: %w", err)
+	}
+	// A share of the fields would be nearly 1 for any agent in a large world.
+	d := jsonDiff{nullIsEmpty: true}
+	if d.compare(expected, actual); d.count > 0 {
+		return miss("the end state is not %s: %s", quote(st.key), &d), nil
+	}
+	return hit, nil
+}
+
+// expected returns the case's state as JSON. It goes through S, so that it is
+// written as the world's state will be.
+func (st *state[W, S]) expected(metadata map[string]any) (any, error) {
+	given, err := required(metadata, st.key, "with the state in which the world should end")
+	if err != nil {
+		return nil, fmt.Errorf("score.State: %w", err)
+	}
+	want, isS := given.(S)
+	if !isS || reflect.TypeFor[S]().Kind() == reflect.Interface {
+		if want, err = decodeState[S](given); err != nil {
+			return nil, fmt.Errorf("score.State: %q is not a %v: %w", st.key, reflect.TypeFor[S](), err)
+		}
+	}
+	expected, err := valueAsJSON(want)
+	if err != nil {
+		return nil, fmt.Errorf("score.State: %w", err)
+	}
+	return expected, nil
+}
+
+func decodeState[S any](given any) (want S, err error) {
+	text, isText := asText(given)
+	_, err = parseJSON(text)
+	switch looksLikeJSON := isText && strings.ContainsAny(strings.TrimSpace(text)[:1], "[{"); {
+	case err != nil && looksLikeJSON:
+		return want, err
+	case err != nil || reflect.TypeFor[S]().Kind() == reflect.String: // a value, or a cell of plain text
+		if text, err = opaque.JSON(given, ""); err != nil {
+			return want, err
+		}
+	}
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber()
+	decoder.DisallowUnknownFields()
+	err = decoder.Decode(&want)
+	return want, err
+}
