@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/golabtest/go-labtest/labtest/internal/rawdata"
 	"github.com/golabtest/go-labtest/labtest/llm"
 	"github.com/golabtest/go-labtest/labtest/score"
 )
@@ -19,7 +20,7 @@ import (
 // An output that makes no claim scores 0, or an agent that said nothing would
 // be perfect. A trace with no document text is an error.
 func Faithfulness(model llm.Model, opts ...Option) score.Scorer {
-	j := &judge{name: "Faithfulness", model: model, instructions: supportPrompt, claimsPrompt: claimsPrompt, grade: gradeClaims}
+	j := &judge{name: "Faithfulness", model: model, instructions: supportPrompt, claimsPrompt: claimsPrompt, hidesExpected: true, grade: gradeClaims}
 	return j.with(opts)
 }
 
@@ -43,6 +44,9 @@ func gradeClaims(ctx context.Context, j *judge, m *material) (score.Score, error
 	if len(documents) == 0 {
 		return score.Score{}, errors.New("the trace holds no document text: have the agent call trace.Retrieved, with each Text and the context that it was given")
 	}
+	if err := rawdata.Check(documents); err != nil {
+		return score.Score{}, fmt.Errorf("a retrieved document %w", err)
+	}
 	// Concurrent searches report in any order, which would not replay.
 	slices.Sort(documents)
 	var data []section
@@ -53,7 +57,7 @@ func gradeClaims(ctx context.Context, j *judge, m *material) (score.Score, error
 	var claims []string
 	if !blank(m.output) {
 		var err error
-		if claims, err = ask(ctx, j, j.claimsPrompt, claimsForm, m.exchange()...); err != nil {
+		if claims, err = ask(ctx, j, m, j.claimsPrompt, claimsForm, m.exchange()...); err != nil {
 			return score.Score{}, err
 		}
 	}
@@ -63,7 +67,7 @@ func gradeClaims(ctx context.Context, j *judge, m *material) (score.Score, error
 	for i, claim := range claims {
 		data = append(data, section{fmt.Sprint("claim-", i+1), claim})
 	}
-	verdicts, err := ask(ctx, j, j.instructions, supportForm(len(claims)), data...)
+	verdicts, err := ask(ctx, j, m, j.instructions, supportForm(len(claims)), data...)
 	if err != nil {
 		return score.Score{}, err
 	}

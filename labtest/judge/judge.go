@@ -6,14 +6,19 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/golabtest/go-labtest/internal/safetext"
 	"github.com/golabtest/go-labtest/labtest/internal/reasoning"
 	"github.com/golabtest/go-labtest/labtest/llm"
+	"github.com/golabtest/go-labtest/labtest/media"
 	"github.com/golabtest/go-labtest/labtest/score"
 )
 
 // attempts is how often one question is put to the model.
 const attempts = 3
+
+const truncated = "it was truncated at the token limit"
 
 type sample = score.Sample[any, any]
 
@@ -40,7 +45,8 @@ type ReplyError struct {
 }
 
 func (e *ReplyError) Error() string {
-	return fmt.Sprintf("no verdict in %d replies: %s; the last was: %s", attempts, e.Problem, safetext.Line(safetext.Clip(e.Reply, 2000)))
+	reply := safetext.Line(safetext.Clip(e.Reply, 2000))
+	return fmt.Sprintf("no verdict in %d replies: %s; the last was: %s", attempts, e.Problem, reply)
 }
 
 // judge is what the scorers of this package have in common.
@@ -50,11 +56,14 @@ type judge struct {
 	instructions  string
 	criteria      string
 	needsExpected bool
+	hidesExpected bool
+	textOnly      bool // it compares the output with the expected one, and takes no media
 	grade         func(context.Context, *judge, *material) (score.Score, error)
 
 	structured   bool
 	levels       []string // Scale
 	claimsPrompt string   // Faithfulness
+	traceBudget  int      // Trajectory
 	misuse       error
 }
 
@@ -102,11 +111,24 @@ func (j *judge) prepare(s sample) (*material, error) {
 	if j.misuse != nil {
 		return nil, j.misuse
 	}
-	m, err := materialOf(s)
-	if err == nil && j.needsExpected && len(m.references) == 0 {
-		err = errors.New("the case has no expected answer to compare with: set Expected, name its column with labtest.Fields, or use judge.Rubric")
+	if j.textOnly {
+		s.Input = nil
+		if len(media.Find([]any{s.Actual, s.Expected, s.Accepted})) > 0 {
+			return nil, errors.New("an embedding is of text, and the case has a media file: use judge.Factual")
+		}
 	}
-	return m, err
+	if j.hidesExpected {
+		s.NoExpected, s.Accepted = true, nil
+	}
+	m, err := materialOf(s)
+	switch {
+	case err != nil:
+		return nil, err
+	case j.needsExpected && len(m.references) == 0:
+		return nil, errors.New("the case has no expected answer to compare with: " +
+			"set Expected, name its column with labtest.Fields, or use judge.Rubric")
+	}
+	return m, nil
 }
 
 func (j *judge) blame(err error) error {
@@ -117,9 +139,12 @@ func (j *judge) blame(err error) error {
 }
 
 // ask puts one question to the model until its reply can be read.
-func ask[T any](ctx context.Context, j *judge, instructions string, f form[T], data ...section) (T, error) {
+func ask[T any](
+	ctx context.Context, j *judge, m *material, instructions string, f form[T], data ...section,
+) (T, error) {
 	fenced, tag := fence(data)
-	req := llm.Request{System: systemPrompt(instructions, j.criteria, tag, f.shape)}
+	req := llm.Request{Media: m.filesIn(fenced)}
+	req.System = systemPrompt(instructions, j.criteria, tag, f.shape) + filesNote(req.Media)
 	if j.structured {
 		req.Schema = f.schema
 	}
@@ -134,7 +159,7 @@ func ask[T any](ctx context.Context, j *judge, instructions string, f form[T], d
 		req.Messages = []llm.Message{{Role: llm.User, Text: text}}
 		reply, err := j.model.Generate(reasoning.Keep(ctx), req)
 		if errors.Is(err, llm.ErrTruncated) {
-			last = &ReplyError{reply, "it was truncated at the token limit"}
+			last = &ReplyError{reply, truncated}
 			continue
 		}
 		if err != nil {
@@ -145,6 +170,11 @@ func ask[T any](ctx context.Context, j *judge, instructions string, f form[T], d
 			return got, nil
 		}
 		last = &ReplyError{reply, err.Error()}
+	}
+	answer, _ := reasoning.Strip(last.Reply)
+	if j.structured && last.Problem != truncated && !jsontext.Value(answer).IsValid() {
+		return none, fmt.Errorf("%w; the server ignored the schema, "+
+			"as llama.cpp and Ollama do on the messages API: use llm.OpenAI there", last)
 	}
 	return none, last
 }

@@ -225,3 +225,36 @@ type fixed float64
 func (f fixed) Score(context.Context, sample) (score.Score, error) {
 	return score.Score{Value: float64(f)}, nil
 }
+
+// finding is a judge that always gives one score.
+type finding score.Score
+
+func (f finding) Score(context.Context, sample) (score.Score, error) { return score.Score(f), nil }
+
+func TestMajorityCarriesWhatItsJudgesFound(t *testing.T) {
+	never := func(sample) bool { return false }
+	pass, fail := finding{Value: 1}, finding{Step: 4, Turn: 2, Readable: new(false)}
+	absent := score.When(never, score.Named("tone", pass))
+
+	got, err := judge.Majority(score.Named("facts", pass), fail, absent).Score(t.Context(), sample{})
+	require.NoError(t, err)
+	assert.Equal(t, score.Score{
+		Reason: "the judges gave 1, 0", Parts: map[string]float64{"facts": 1}, Skipped: []string{"tone"},
+		Step: 4, Turn: 2, Readable: new(false),
+	}, got)
+
+	for _, s := range []score.Scorer{judge.Majority(absent), score.When(never, judge.Majority(score.Named("tone", pass)))} {
+		got, err = s.Score(t.Context(), sample{})
+		require.NoError(t, err)
+		assert.True(t, got.NotApplicable)
+		assert.Equal(t, []string{"tone"}, got.Skipped)
+	}
+}
+
+func TestAnIgnoredSchemaIsNamed(t *testing.T) {
+	_, err := judge.Rubric(says("Looks fine."), "c", judge.Structured()).Score(t.Context(), answered("out"))
+	assert.ErrorContains(t, err, "the server ignored the schema")
+	assert.ErrorAs(t, err, new(*judge.ReplyError))
+	_, err = judge.Rubric(says("Looks fine."), "c").Score(t.Context(), answered("out"))
+	assert.NotContains(t, err.Error(), "schema")
+}

@@ -1,15 +1,19 @@
 package judge
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/golabtest/go-labtest/labtest/internal/rawdata"
+	"github.com/golabtest/go-labtest/labtest/media"
 	"github.com/golabtest/go-labtest/labtest/trace"
 )
 
@@ -18,18 +22,25 @@ type material struct {
 	input, output string
 	references    []string // the expected answer and the accepted ones
 	trace         trace.Trace
+	files         []media.File // in any of the texts, each of which has their references
 }
 
 func materialOf(s sample) (*material, error) {
+	m := &material{trace: s.Trace}
 	var first error
 	text := func(what string, v any) string {
-		out, err := render(v)
-		if err != nil && first == nil {
-			first = fmt.Errorf("cannot show the %s, a %T, to a model: use text, or a type that encodes as JSON: %w", what, v, err)
+		if err := rawdata.Check(v); err != nil {
+			first = cmp.Or(first, fmt.Errorf("the %s %w", what, err))
 		}
+		out, err := render(v)
+		if err != nil {
+			first = cmp.Or(first, fmt.Errorf("cannot show the %s, a %T, to a model: "+
+				"use text, or a type that encodes as JSON: %w", what, v, err))
+		}
+		m.files = append(m.files, media.Find(v)...)
 		return out
 	}
-	m := &material{input: text("input", s.Input), output: text("output", s.Actual), trace: s.Trace}
+	m.input, m.output = text("input", s.Input), text("output", s.Actual)
 	answers := s.Accepted
 	if !s.NoExpected {
 		answers = append([]any{s.Expected}, answers...)
@@ -42,7 +53,8 @@ func materialOf(s sample) (*material, error) {
 	return m, first
 }
 
-var asJSON = json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidUTF8(true), json.FormatNilSliceAsNull(true), json.FormatNilMapAsNull(true),
+var asJSON = json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidUTF8(true),
+	json.FormatNilSliceAsNull(true), json.FormatNilMapAsNull(true),
 	json.WithMarshalers(json.MarshalFunc(func(d time.Duration) ([]byte, error) { return json.Marshal(d.String()) })))
 
 // render never uses fmt, whose addresses would differ from run to run.
@@ -50,11 +62,27 @@ func render(v any) (string, error) {
 	if r := reflect.ValueOf(v); r.Kind() == reflect.String {
 		return r.String(), nil
 	}
-	if b, ok := v.([]byte); ok {
-		return string(b), nil
+	switch v := v.(type) {
+	case []byte:
+		return string(v), nil
+	case media.File:
+		return v.String(), nil
 	}
 	data, err := json.Marshal(v, asJSON)
 	return string(data), err
+}
+
+// filesIn returns the files to which a text refers, in its order. So a question
+// carries only its own, and [Pairwise] swaps them as it swaps the answers.
+func (m *material) filesIn(text string) (files []media.File) {
+	place := func(f media.File) int { return strings.Index(text, f.String()) }
+	for _, f := range m.files {
+		if place(f) >= 0 {
+			files = append(files, f)
+		}
+	}
+	slices.SortFunc(files, func(a, b media.File) int { return place(a) - place(b) })
+	return slices.CompactFunc(files, media.File.Equal)
 }
 
 // section is one piece of graded text.

@@ -21,7 +21,7 @@ func Pairwise(model llm.Model, criteria string, opts ...Option) score.Scorer {
 
 func gradeBothOrders(ctx context.Context, j *judge, m *material) (score.Score, error) {
 	compare := func(a, b string) (score.Score, error) {
-		return ask(ctx, j, j.instructions, winnerForm, append(m.question(), section{"answer-A", a}, section{"answer-B", b})...)
+		return ask(ctx, j, m, j.instructions, winnerForm, append(m.question(), section{"answer-A", a}, section{"answer-B", b})...)
 	}
 	first, err := compare(m.output, m.references[0])
 	if err != nil {

@@ -26,13 +26,13 @@ func Factual(model llm.Model, opts ...Option) score.Scorer {
 // Relevance scores 1 if the output addresses the input, rightly or wrongly, and
 // otherwise 0. The model does not see the expected answer.
 func Relevance(model llm.Model, opts ...Option) score.Scorer {
-	j := &judge{name: "Relevance", model: model, instructions: relevancePrompt, grade: passOrFail((*material).exchange)}
+	j := &judge{name: "Relevance", model: model, instructions: relevancePrompt, hidesExpected: true, grade: passOrFail((*material).exchange)}
 	return j.with(opts)
 }
 
 func passOrFail(shown func(*material) []section) func(context.Context, *judge, *material) (score.Score, error) {
 	return func(ctx context.Context, j *judge, m *material) (score.Score, error) {
-		return ask(ctx, j, j.instructions, passForm, shown(m)...)
+		return ask(ctx, j, m, j.instructions, passForm, shown(m)...)
 	}
 }
 

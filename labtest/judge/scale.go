@@ -40,7 +40,7 @@ func gradeOnScale(ctx context.Context, j *judge, m *material) (score.Score, erro
 	for i, level := range j.levels {
 		fmt.Fprintf(&instructions, "\n%d: %s", i+1, level)
 	}
-	return ask(ctx, j, instructions.String(), gradeForm(len(j.levels)), m.withReferences()...)
+	return ask(ctx, j, m, instructions.String(), gradeForm(len(j.levels)), m.withReferences()...)
 }
 
 func gradeForm(top int) form[score.Score] {

@@ -89,7 +89,9 @@ func (f form[T]) among(pieces []piece, squeezed string) (verdict T, at int, err 
 	for i, p := range pieces {
 		switch {
 		case !mention.MatchString(p.text):
-		case p.object && strings.Contains(squeezed, squeeze(p.text)):
+		// After a verdict, a copy that is not given as one may be a change of mind.
+		case p.object && strings.Contains(squeezed, squeeze(p.text)) &&
+			(at < 0 || attribution.MatchString(pieces[i-1].text)):
 			quoted = true
 		case !p.object || !hasField(p.text, f.key):
 			misplaced := fmt.Errorf("it has %q outside the top level of a valid JSON object", f.key)

@@ -37,7 +37,7 @@ func listed[T any](key string, read func(item any) (T, error)) func(map[string]a
 
 // required returns a case's value under key, or an error that ends in the advice.
 func required(metadata map[string]any, key, advice string) (any, error) {
-	v := column(metadata, key)
+	v := datafile.Lookup(metadata, key)
 	if text, ok := asText(v); v != nil && (!ok || !blank(text)) {
 		return v, nil
 	}
@@ -46,19 +46,6 @@ func required(metadata map[string]any, key, advice string) (any, error) {
 		has = "the metadata " + listOf(slices.Sorted(maps.Keys(metadata)))
 	}
 	return nil, fmt.Errorf("the case gives no %q (it has %s): add that column or Metadata key, %s", key, has, advice)
-}
-
-// column finds a key in another spelling too, as datasets do their headers.
-func column(metadata map[string]any, key string) any {
-	if v, ok := metadata[key]; ok {
-		return v
-	}
-	for _, other := range slices.Sorted(maps.Keys(metadata)) {
-		if datafile.Fold(other) == datafile.Fold(key) {
-			return metadata[other]
-		}
-	}
-	return nil
 }
 
 // itemsOf reads a list from a Go value, JSON text or a spreadsheet's cell.

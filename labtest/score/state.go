@@ -53,7 +53,7 @@ func (st *state[W, S]) Score(ctx context.Context, s Sample[any, any]) (Score, er
 	// A share of the fields would be nearly 1 for any agent in a large world.
 	d := jsonDiff{nullIsEmpty: true}
 	if d.compare(expected, actual); d.count > 0 {
-		return miss("the end state is not %s: %s", quote(st.key), &d), nil
+		return miss("the end state differs: %s", &d), nil
 	}
 	return hit, nil
 }

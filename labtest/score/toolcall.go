@@ -117,8 +117,9 @@ func argumentsOf(text string) any {
 // The names that model APIs and other eval tools give to the parts of a call.
 var (
 	nameFields     = []string{"name", "tool", "toolname", "function"}
-	argumentFields = strings.Fields("arguments args kwargs input parameters params inputparameters toolinput toolargs")
-	otherFields    = []string{"id", "type", "index", "result", "output", "error", "description", "reasoning"}
+	argumentFields = strings.Fields(`arguments args kwargs input parameters params inputparameters
+		toolinput toolargs toolarguments`)
+	otherFields = []string{"id", "type", "index", "result", "output", "error", "description", "reasoning"}
 )
 
 // expectedCall reads a tool's name, or an object with a name and arguments. It

@@ -1,0 +1,94 @@
+package judge_test
+
+import (
+	"context"
+	"errors"
+	"math"
+	"net/http"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/golabtest/go-labtest/internal/testkit/standin"
+	"github.com/golabtest/go-labtest/labtest/judge"
+	"github.com/golabtest/go-labtest/labtest/llm"
+	"github.com/golabtest/go-labtest/labtest/score"
+)
+
+// compass embeds the names of directions, and no other text.
+var compass = llm.EmbedFunc(func(_ context.Context, texts []string) (vectors [][]float64, err error) {
+	known := map[string][]float64{"north": {0, 3}, "up": {0, 0.1}, "northeast": {1, 1}, "south": {0, -1}}
+	for _, text := range texts {
+		if known[text] == nil {
+			return nil, errors.New("asked for " + text)
+		}
+		vectors = append(vectors, known[text])
+	}
+	return vectors, nil
+})
+
+func TestSimilarity(t *testing.T) {
+	for name, c := range map[string]struct {
+		atLeast float64
+		sample  sample
+		want    score.Score
+	}{
+		"near":     {0.7, sample{Expected: "north", Actual: "northeast"}, score.Score{Value: 1, Reason: "similarity 0.7071"}},
+		"parallel": {1, sample{Expected: "north", Actual: "up"}, score.Score{Value: 1, Reason: "similarity 1.0000"}},
+		"equal":    {1, sample{Expected: "west", Actual: "west"}, score.Score{Value: 1}},
+		"empty":    {0.1, sample{Expected: "west", Actual: " "}, score.Score{Reason: "the output holds no answer"}},
+		"too far": {
+			0.8, sample{Expected: "north", Actual: "northeast"},
+			score.Score{Reason: "similarity 0.7071, want at least 0.8"},
+		},
+		"accepted": {
+			0.9, sample{Expected: "south", Accepted: []any{"north"}, Actual: "up"},
+			score.Score{Value: 1, Reason: "similarity 1.0000"},
+		},
+		"reasoning": {
+			0.1, sample{Expected: "north", Actual: "<think>north</think>south"},
+			score.Score{Reason: "similarity -1.0000, want at least 0.1"},
+		},
+	} {
+		got, err := judge.Similarity(compass, c.atLeast).Score(t.Context(), c.sample)
+		require.NoError(t, err, name)
+		assert.Equal(t, c.want, got, name)
+	}
+}
+
+func TestSimilarityOverHTTP(t *testing.T) {
+	server := standin.Serve(t, http.HandlerFunc(standin.Embeddings))
+	similar := judge.Similarity(llm.Embeddings("e", llm.BaseURL(server.URL), llm.APIKey("k")), 0.8)
+	for output, want := range map[string]float64{"Within 30 days, return it.": 1, "Kettles boil water.": 0} {
+		got, err := similar.Score(t.Context(), sample{Expected: "Return it within 30 days.", Actual: output})
+		require.NoError(t, err)
+		assert.Equal(t, want, got.Value, got.Reason)
+	}
+}
+
+func TestSimilarityNeverGuesses(t *testing.T) {
+	giving := func(vectors ...[]float64) score.Scorer {
+		return judge.Similarity(llm.EmbedFunc(func(context.Context, []string) ([][]float64, error) { return vectors, nil }), 0.5)
+	}
+	fine := sample{Expected: "a", Actual: "b"}
+	for _, c := range []struct {
+		want   string
+		scorer score.Scorer
+		sample sample
+	}{
+		{"embedder is nil", judge.Similarity(nil, 0.5), fine},
+		{"least cosine", judge.Similarity(compass, 0), fine},
+		{"least cosine", judge.Similarity(compass, math.NaN()), fine},
+		{"asked for b", judge.Similarity(compass, 0.5), fine},
+		{"no expected answer", giving(), sample{NoExpected: true, Actual: "b"}},
+		{"media file", giving(), sample{Expected: "a", Actual: image(t, "")}},
+		{"1 vectors for 2 texts", giving([]float64{1}), fine},
+		{"different lengths", giving([]float64{1}, []float64{1, 1}), fine},
+		{"zero or not finite", giving([]float64{1}, []float64{0}), fine},
+		{"zero or not finite", giving([]float64{1}, []float64{math.NaN()}), fine},
+	} {
+		_, err := c.scorer.Score(t.Context(), c.sample)
+		assert.ErrorContains(t, err, c.want)
+	}
+}
