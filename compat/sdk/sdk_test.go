@@ -187,7 +187,7 @@ func TestSDKsRecordAndReplay(t *testing.T) {
 
 		files, err := filepath.Glob(filepath.Join(dir, "*"))
 		require.NoError(t, err)
-		assert.Len(t, files, 2)
+		assert.Len(t, files, 1)
 		for _, file := range files {
 			text, err := os.ReadFile(file)
 			require.NoError(t, err)

@@ -52,14 +52,14 @@ func (x *index) addForms(forms []string) {
 }
 
 // find appends the places in text that hold one of the values.
-func (x *index) find(text string, spans []span) []span {
+func (x *index) find(text string, spans []Span) []Span {
 	if !x.used.Load() {
 		return spans
 	}
 	for i := 0; i+minLength <= len(text); i++ {
 		if word, bit := startBit(text[i : i+4]); x.starts[word].Load()&bit != 0 {
 			if n := x.longestAt(text[i:]); n > 0 {
-				spans = append(spans, span{start: i, end: i + n})
+				spans = append(spans, Span{Start: i, End: i + n})
 			}
 		}
 	}

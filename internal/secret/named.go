@@ -7,8 +7,8 @@ import "strings"
 // It parses nothing, but looks to both sides of each ":" and "=". So one rule
 // serves JSON, JSON within a JSON string, JSON that is cut off or set in prose,
 // URLs, headers, and values as Go or Python print them.
-func findNamed(text string, spans []span) []span {
-	s := scanner{text: text, spans: spans}
+func findNamed(text string, names Names, spans []Span) []Span {
+	s := scanner{text: text, names: names, spans: spans}
 	for i := 0; i < len(text); i++ {
 		if c := text[i]; c == ':' || c == '=' {
 			i = max(i, s.atSeparator(i)-1)
@@ -19,7 +19,8 @@ func findNamed(text string, spans []span) []span {
 
 type scanner struct {
 	text  string
-	spans []span
+	names Names
+	spans []Span
 	// holderEnd is the end of the latest holder: an object with a credential's
 	// name, such as "authentication", in which a "key" is no ordinary one.
 	holderEnd int
@@ -27,6 +28,7 @@ type scanner struct {
 
 // field is the name before a separator.
 type field struct {
+	name  string
 	kind  kind
 	quote string // round the name, with the backslashes that escape it
 	query bool   // it is a parameter of a URL
@@ -37,7 +39,7 @@ func (s *scanner) atSeparator(i int) int {
 	if strings.HasPrefix(s.text[i:], "://") {
 		return s.userInfo(i + len("://"))
 	}
-	f := fieldBefore(s.text, i)
+	f := s.fieldBefore(i)
 	if f.kind == ordinary {
 		return i
 	}
@@ -54,7 +56,7 @@ func (s *scanner) atSeparator(i int) int {
 			s.holderEnd = objectEnd(s.text, i)
 		}
 		return i
-	case strings.HasPrefix(rest, "[") && !strings.HasPrefix(rest, Mask):
+	case strings.HasPrefix(rest, "[") && !strings.HasPrefix(rest, MaskStart):
 		i = skipSpace(s.text, i+1, true)
 		for quoteAt(s.text, i) != "" {
 			i = skipSpace(s.text, s.quoted(f, i), true)
@@ -69,8 +71,8 @@ func (s *scanner) atSeparator(i int) int {
 	return s.bare(f, i)
 }
 
-func fieldBefore(text string, separator int) (f field) {
-	end := separator
+func (s *scanner) fieldBefore(separator int) (f field) {
+	text, end := s.text, separator
 	for end > 0 && (text[end-1] == ' ' || text[end-1] == '\t') {
 		end--
 	}
@@ -88,12 +90,13 @@ func fieldBefore(text string, separator int) (f field) {
 			start = min(start+4, end)
 		}
 	}
-	if end-start < len("key") {
-		return field{}
+	f.name = text[start:end]
+	if f.kind = s.names.kindOf(f.name); f.kind == ordinary {
+		return f
 	}
-	f.kind = kindOf(text[start:end])
 	if before := text[:start]; text[separator] == '=' && end == separator {
-		f.query = strings.HasSuffix(before, "?") || strings.HasSuffix(before, "&") ||
+		f.query = before == "" || // a form
+			strings.HasSuffix(before, "?") || strings.HasSuffix(before, "&") ||
 			strings.HasSuffix(before, `\u0026`) || strings.HasSuffix(before, "&amp;")
 		f.query = f.query && quoteAt(text, separator+1) == ""
 	}
@@ -141,7 +144,7 @@ func (s *scanner) quoted(f field, i int) int {
 		// as each level of nesting doubles the backslashes.
 		return start
 	}
-	s.hide(start, end, "")
+	s.hide(f.name, start, end, "")
 	if closed {
 		return end + len(quote)
 	}
@@ -191,16 +194,16 @@ func (s *scanner) bare(f field, i int) int {
 	case value == "":
 	case f.query || f.kind == cookie:
 		if s.hides(f, start, start+len(value)) {
-			s.hide(start, start+len(value), "")
+			s.hide(f.name, start, start+len(value), "")
 		}
 	case f.quote != "" && strings.Trim(value, digits+"+-.eE") == "":
 		if f.kind == certain && len(value) >= 4 { // a PIN, and no count or flag
-			s.hide(start, start+len(value), f.quote)
+			s.hide(f.name, start, start+len(value), f.quote)
 		}
 	case strings.HasPrefix(s.text[end:], "(") || !distinctive(value):
 	// Prose and code put words and names here, so it takes a digit or a scheme.
 	case (mixed(value) || start > i) && s.hides(f, start, start+len(value)):
-		s.hide(start, start+len(value), "")
+		s.hide(f.name, start, start+len(value), "")
 	}
 	return end
 }
@@ -244,10 +247,10 @@ func (s *scanner) besideLogprob(start, end int) bool {
 	return strings.Contains(near, "logprob") || strings.Contains(near, "logProb")
 }
 
-func (s *scanner) hide(start, end int, quote string) {
+func (s *scanner) hide(name string, start, end int, quote string) {
 	start += len(schemeOf(s.text[start:end]))
-	if value := s.text[start:end]; value != "" && value != Mask {
-		s.spans = append(s.spans, span{start, end, quote})
+	if value := s.text[start:end]; value != "" && !isMask(value) {
+		s.spans = append(s.spans, Span{start, end, name, quote})
 	}
 }
 
@@ -262,9 +265,9 @@ func (s *scanner) userInfo(i int) int {
 		return i
 	}
 	if user, _, hasPassword := strings.Cut(s.text[i:i+at], ":"); hasPassword {
-		s.hide(i+len(user)+1, i+at, "")
+		s.hide("", i+len(user)+1, i+at, "")
 	} else if random(user) {
-		s.hide(i, i+at, "")
+		s.hide("", i, i+at, "")
 	}
 	return i + at
 }
@@ -282,4 +285,9 @@ func objectEnd(text string, i int) int {
 		}
 	}
 	return i
+}
+
+func isMask(value string) bool {
+	rest, found := strings.CutPrefix(value, MaskStart)
+	return found && strings.TrimLeft(rest, "#"+digits) == "]"
 }

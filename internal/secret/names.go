@@ -53,6 +53,17 @@ var (
 // maxName is the longest name that is looked at.
 const maxName = 64
 
+func (n Names) kindOf(name string) kind {
+	if len(n) > 0 {
+		if isSecret, declared := n[strings.ToLower(name)]; isSecret {
+			return certain
+		} else if declared {
+			return ordinary
+		}
+	}
+	return kindOf(name)
+}
+
 func kindOf(name string) kind {
 	var buffer [maxName]byte
 	folded := buffer[:0]

@@ -7,12 +7,16 @@
 package secret
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
 
 // Mask stands where a credential was.
-const Mask = "[redacted]"
+const Mask = MaskStart + "]"
+
+// MaskStart begins [Mask], and any mask that says more. None is masked again.
+const MaskStart = "[redacted"
 
 // A Masker hides credentials in text. It is safe for concurrent use.
 type Masker struct{ values index }
@@ -34,47 +38,63 @@ func Note(values ...string) { noted.add(values) }
 // Mask returns text with [Mask] in place of each credential. Valid JSON stays
 // valid unless a known value stands outside a string. It takes linear time, and
 // allocates only if it hides something.
-func (m *Masker) Mask(text string) string {
-	return replace(text, findNamed(text, noted.find(text, m.values.find(text, nil))))
+func (m *Masker) Mask(text string) string { return Replace(text, m.Find(text, nil)) }
+
+// Find returns the places of the credentials in text, in order and apart.
+func (m *Masker) Find(text string, names Names) []Span {
+	return merge(findNamed(text, names, noted.find(text, m.values.find(text, nil))))
 }
 
-// MaskNamed hides only the credentials that text itself names. Unlike
-// [Masker.Mask], it gives the same result in every process.
-func MaskNamed(text string) string { return replace(text, findNamed(text, nil)) }
+// Names overrules the built-in names. It says, by a name in lower case, whether
+// a field or a parameter holds a credential. It may be nil.
+type Names map[string]bool
 
-// Named returns the credentials that [MaskNamed] would hide.
-func Named(text string) (values Values) {
-	for _, s := range findNamed(text, nil) {
-		values.Add(unescape(text[s.start:s.end]))
-	}
-	return values
+// Find returns only the credentials that text itself names. Unlike
+// [Masker.Find], it gives the same result in every process.
+func (n Names) Find(text string) []Span { return merge(findNamed(text, n, nil)) }
+
+// A Span is the place of a credential in a text.
+type Span struct {
+	Start, End int
+	Name       string // of its field, unless it was found by its value
+	Quote      string // has to go round the mask, where that replaces a JSON number
 }
 
-// span is a stretch of text to hide.
-type span struct {
-	start, end int
-	quote      string // goes round the mask, where that replaces a JSON number
-}
-
-func replace(text string, spans []span) string {
+// Replace returns text with [Mask] in each of the spans.
+func Replace(text string, spans []Span) string {
 	if len(spans) == 0 {
 		return text
 	}
-	slices.SortFunc(spans, func(a, b span) int {
-		if a.start == b.start {
-			return len(b.quote) - len(a.quote)
-		}
-		return a.start - b.start
-	})
 	var b strings.Builder
 	done := 0
 	for _, s := range spans {
-		if s.start >= done { // or else it overlaps the last, and shares its mask
-			b.WriteString(text[done:s.start])
-			b.WriteString(s.quote + Mask + s.quote)
-		}
-		done = max(done, s.end)
+		b.WriteString(text[done:s.Start])
+		b.WriteString(s.Quote + Mask + s.Quote)
+		done = s.End
 	}
 	b.WriteString(text[done:])
 	return b.String()
+}
+
+// NoteSpans is [Note] for the credentials that were found in a text.
+func NoteSpans(text string, spans []Span) {
+	for _, s := range spans {
+		Note(unescape(strings.Clone(text[s.Start:s.End])))
+	}
+}
+
+// merge sorts spans, and joins those that overlap.
+func merge(spans []Span) []Span {
+	slices.SortFunc(spans, func(a, b Span) int {
+		return cmp.Or(a.Start-b.Start, len(b.Quote)-len(a.Quote))
+	})
+	merged := spans[:0]
+	for _, s := range spans {
+		if last := len(merged) - 1; last >= 0 && s.Start < merged[last].End {
+			merged[last].End = max(merged[last].End, s.End)
+		} else {
+			merged = append(merged, s)
+		}
+	}
+	return merged
 }

@@ -15,6 +15,8 @@ func quote(s string) string {
 	return string(data)
 }
 
+func maskNamed(text string) string { return secret.Replace(text, secret.Names(nil).Find(text)) }
+
 // In each row, § stands for the credential.
 var named = map[string]string{
 	"password":             `{"user":"ann","password":"§"}`,
@@ -44,10 +46,10 @@ func TestNamedCredentialsAreMaskedAtAnyNesting(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			text, want := strings.ReplaceAll(text, "§", "s3cr3t-Value"), strings.ReplaceAll(text, "§", secret.Mask)
 			for range 4 {
-				if got := secret.MaskNamed(text); got != want {
+				if got := maskNamed(text); got != want {
 					t.Fatalf("got  %s\nwant %s", got, want)
 				}
-				if again := secret.MaskNamed(want); again != want {
+				if again := maskNamed(want); again != want {
 					t.Fatalf("masked twice: %s", again)
 				}
 				text, want = quote(text), quote(want)
@@ -66,7 +68,7 @@ func TestOddValues(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			for text, want := range map[string]string{row.text: row.want, quote(row.text): quote(row.want)} {
-				if got := secret.MaskNamed(text); got != want {
+				if got := maskNamed(text); got != want {
 					t.Errorf("got  %s\nwant %s", got, want)
 				}
 			}
@@ -136,6 +138,14 @@ func TestVaguelyNamedVariablesNeedAGeneratedValue(t *testing.T) {
 	}
 }
 
+func TestNamesOverruleTheBuiltInOnes(t *testing.T) {
+	const text = `{"a":{"PIN":"red","password":"blue"}}`
+	got := secret.Replace(text, secret.Names{"pin": true, "password": false}.Find(text))
+	if want := `{"a":{"PIN":"[redacted]","password":"blue"}}`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestNoteReachesAnEarlierMasker(t *testing.T) {
 	m := secret.NewMasker()
 	secret.Note("noted-key-1", "key-1-overlaps")
@@ -152,7 +162,7 @@ func FuzzMask(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, text := range []string{text, quote(text)} {
-			if got := secret.MaskNamed(text); json.Valid([]byte(text)) && !json.Valid([]byte(got)) {
+			if got := maskNamed(text); json.Valid([]byte(text)) && !json.Valid([]byte(got)) {
 				t.Errorf("%s became %s, which is not JSON", text, got)
 			}
 		}

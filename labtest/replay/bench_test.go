@@ -3,10 +3,13 @@ package replay_test
 import (
 	"fmt"
 	"net/http"
+	"os"
 	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/stretchr/testify/require"
 
 	"github.com/golabtest/go-labtest/internal/testkit/standin"
 )
@@ -23,7 +26,7 @@ func BenchmarkReplay(b *testing.B) {
 	send := func(c *http.Client, bodies []string) time.Duration {
 		start := time.Now()
 		for _, body := range bodies {
-			must(post(inTrial(0), c, stubURL+"/chat/completions", body, "Authorization", "Bearer "+key))
+			must(post(inCase(body[len(body)-20:]), c, stubURL+"/chat/completions", body, "Authorization", "Bearer "+key))
 		}
 		return time.Since(start)
 	}
@@ -40,4 +43,50 @@ func BenchmarkReplay(b *testing.B) {
 	}
 	b.ReportMetric(float64(inFew.Microseconds())/float64(b.N*large), "µs/replay-of-1000")
 	b.ReportMetric(float64(inMany.Microseconds())/float64(b.N*large), "µs/replay-of-10000")
+}
+
+// BenchmarkLongCase records and replays one conversation, in which each model
+// call sends every message again. A message has about 200 bytes.
+func BenchmarkLongCase(b *testing.B) {
+	answer := strings.Repeat("word ", 34)
+	model := standin.Fixed(200, `{"choices":[{"message":{"content":"`+answer+`"},"finish_reason":"stop"}]}`)
+	for _, calls := range []int{100, 200} {
+		bodies := make([]string, calls)
+		messages := fmt.Sprintf(`{"role":"system","content":%q}`, strings.Repeat("rule ", 200))
+		for i := range bodies {
+			messages += fmt.Sprintf(`,{"role":"user","content":"Question %d: %s"}`, i, answer)
+			bodies[i] = `{"model":"m","messages":[` + messages + `]}`
+			messages += fmt.Sprintf(`,{"role":"assistant","content":"Answer %d: %s"}`, i, answer)
+		}
+		talk := func(c *http.Client) {
+			ctx := inCase("long")
+			for _, body := range bodies {
+				must(post(ctx, c, stubURL+"/chat/completions", body, "Authorization", "Bearer "+key))
+			}
+		}
+		perCall := func(b *testing.B) {
+			b.ReportMetric(float64(b.Elapsed().Microseconds())/float64(b.N*calls), "µs/call")
+		}
+		b.Run(fmt.Sprint("record/", calls), func(b *testing.B) {
+			var d deck
+			for b.Loop() {
+				d = newDeck(b)
+				talk(d.recorder(model))
+			}
+			perCall(b)
+			b.ReportMetric(float64(len(d.stored())/calls), "stored-B/call")
+		})
+		b.Run(fmt.Sprint("replay/", calls), func(b *testing.B) {
+			recorded := newDeck(b)
+			talk(recorded.recorder(model))
+			for b.Loop() {
+				b.StopTimer()
+				d := newDeck(b) // so that the file is read each time
+				require.NoError(b, os.CopyFS(d.dir, os.DirFS(recorded.dir)))
+				b.StartTimer()
+				talk(d.player())
+			}
+			perCall(b)
+		})
+	}
 }

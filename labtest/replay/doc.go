@@ -10,8 +10,9 @@
 //	(unset)  only replay; a request with no recording is an error
 //	record   replay, and send and record the requests that have no recording
 //	live     send every request, and touch no file
-//	prune    only replay, then remove the recordings that a complete run left unused
+//	prune    record, then remove the recordings that a complete run left unused
 //
+// Each case has one file, with each message in it once.
 // A recording answers one method, URL and body (JSON in any key order), in one
 // trial of a case, at one repeat of that request within the case. Credentials
 // are no part of the match and are never stored. Errors are not recorded.

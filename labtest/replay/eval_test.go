@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -107,10 +108,13 @@ func TestChild(t *testing.T) {
 			}
 			return agent(c)(ctx, q)
 		}
-	case "miss":
-		_, _ = ask(t.Context(), "a new question")
+	case "refused":
+		_, _ = post(t.Context(), c, stubURL+"/unknown", "")
+	case "gate":
+		cases[0].Input, cases[0].Expected = "a new question", "something else"
+		opts = append(opts, labtest.Gate("score >= 1"))
 	case "fail", "skip", "panic":
-		must(ask(t.Context(), "question 0"))
+		must(ask(inCase("q0"), "question 0"))
 		map[string]func(){"fail": t.FailNow, "skip": t.SkipNow, "panic": func() { panic("boom") }}[role]()
 	}
 	labtest.Eval(t, ask, cases, score.Contains(), opts...)
@@ -132,7 +136,7 @@ func (c child) run(role string, words ...string) testkit.Result {
 }
 
 func (c child) recordings() []string {
-	return must(filepath.Glob(filepath.Join(c.Dir, "testdata", "replay", "TestChild*", "*-0-0.json")))
+	return must(filepath.Glob(filepath.Join(c.Dir, "testdata", "replay", "TestChild*", "*.calls.json")))
 }
 
 func TestPruning(t *testing.T) {
@@ -145,10 +149,15 @@ func TestPruning(t *testing.T) {
 		c.Write(must(filepath.Rel(c.Dir, path)), "{}")
 	}
 
-	assert.NotContains(t, c.run("all").Stdout, "pruned", "only on request")
+	plain := c.run("all").Stdout
+	assert.NotContains(t, plain, "pruned", "only on request")
+	assert.Regexp(t, `stale recordings in \S+: 1; remove them with labreport update`, plain)
+	assert.NotContains(t, c.run("all", "-test.run=TestChild/q1").Stdout, "stale")
+	assert.NotContains(t, c.run("more").Stdout, "stale")
 	for _, words := range [][]string{
-		{"early"}, {"budget"}, {"errors"}, {"miss"}, {"fail"}, {"skip"}, {"panic"},
-		{"all", "-test.run=TestChild/q1"}, {"all", "-test.skip=TestChild/q1"}, {"all", "-test.short"}, {"all", "-test.failfast"},
+		{"early"}, {"budget"}, {"errors"}, {"refused"}, {"fail"}, {"skip"}, {"panic"}, {"gate"},
+		{"all", "-test.run=TestChild/q1"}, {"all", "-test.skip=TestChild/q1"},
+		{"all", "-test.short"}, {"all", "-test.failfast"},
 		{"all", "LABTEST_SHARD=0/2"}, {"all", "LABTEST_RESUME=empty.json"},
 	} {
 		got := c.run(words[0], append(words[1:], "LABTEST_REPLAY=prune")...)
@@ -156,13 +165,30 @@ func TestPruning(t *testing.T) {
 		require.Len(t, c.recordings(), 101, words)
 	}
 
-	assert.Contains(t, c.run("more", "LABTEST_REPLAY=prune").Stdout, "0 removed, 101 kept", "two clients share a folder")
-	assert.Contains(t, c.run("all", "LABTEST_REPLAY=prune", "-test.count=2").Stdout, "1 removed, 100 kept")
+	first := filepath.Join(folder, "q0.calls.json")
+	assert.Contains(t, string(must(os.ReadFile(first))), "a new question", "a paid reply stays")
+
+	const prunedOne = `pruned of stale recordings in \S+: 1\n`
+	assert.Regexp(t, prunedOne, c.run("more", "LABTEST_REPLAY=prune").Stdout)
+	assert.NotContains(t, string(must(os.ReadFile(first))), "a new question")
+	assert.Len(t, c.recordings(), 101, "two clients share a folder")
+	assert.Regexp(t, prunedOne, c.run("all", "LABTEST_REPLAY=prune", "-test.count=2").Stdout)
 	assert.Len(t, c.recordings(), 100)
 	for _, path := range bystanders {
 		assert.FileExists(t, path)
 	}
 	assert.Contains(t, c.run("all").Stdout, "100 of 100 passed")
+}
+
+func TestShardsRecordSideBySide(t *testing.T) {
+	c := child{testkit.NewModule(t, nil)}
+	var wg sync.WaitGroup
+	for shard := range 3 {
+		wg.Go(func() { c.run("more", "LABTEST_REPLAY=record", fmt.Sprintf("LABTEST_SHARD=%d/3", shard)) })
+	}
+	wg.Wait()
+	assert.Len(t, c.recordings(), 103, "a file for each case, and one for each shard's other requests")
+	assert.Contains(t, c.run("more").Stdout, "100 of 100 passed")
 }
 
 func TestRecordingsSurviveAKill(t *testing.T) {

@@ -2,51 +2,59 @@ package replay
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
+	"strings"
 	"sync"
 	"testing"
 	"time"
 
-	"github.com/golabtest/go-labtest/internal/disk"
 	"github.com/golabtest/go-labtest/internal/safetext"
 	"github.com/golabtest/go-labtest/internal/scope"
+	"github.com/golabtest/go-labtest/internal/secret"
 	"github.com/golabtest/go-labtest/internal/settings"
-	"github.com/golabtest/go-labtest/labtest/internal/wire"
 )
 
-// maxFile is the limit, in MiB, on a recording: two bodies, with room for escapes.
-const maxFile = 4 * maxBody
-
-// slot names one recording. Each has a file of its own, so a replay reads only
-// what it needs, a kill loses only the calls in flight, and shards and branches
-// that record never conflict.
-type slot struct {
-	id            string
-	trial, repeat int
-}
-
-func (s slot) file() string { return fmt.Sprintf("%s-%d-%d.json", s.id, s.trial, s.repeat) }
-
-var slotFile = regexp.MustCompile(`^[0-9a-f]{20}-\d+-\d+\.json$`)
+const (
+	fileSuffix = ".calls.json"
+	// outsideCases starts the name of the file for requests that no case made. No
+	// case's file can have that name.
+	outsideCases = "+other"
+)
 
 // folder is the recordings in one directory, shared by all the clients that use it.
 type folder struct {
 	path, shown string
+	settings    settings.Settings
 	unfinished  int64 // scope.Unfinished when it was opened
 	users       int   // guarded by folders
 	shared      bool  // guarded by folders
 
-	mu      sync.Mutex
-	used    map[string]bool
-	claims  map[slot]chan struct{}
-	misses  int
-	catalog func() []entry
+	// These are worked out on first use.
+	version1IDs func() map[string]bool
+	indexAll    func()
+	catalog     func() []entry
+
+	mu           sync.Mutex
+	files        map[string]*caseFile // by name
+	anyCase      map[slot]foundIn
+	claims       map[fileSlot]chan struct{}
+	version1Used map[string]bool // by name: whether any case can now do without it
+	requested    bool
+	misses       int
+	unrecorded   map[fileSlot]string // why, for replies that were not recorded
+	lossy        int                 // replies that were stored with a value masked for good
+}
+
+type fileSlot struct {
+	file *caseFile
+	slot slot
+}
+
+type foundIn struct {
+	exchange *exchange
+	file     *caseFile
 }
 
 var folders = struct {
@@ -64,11 +72,7 @@ func open(tb testing.TB, dir string, shared bool, set settings.Settings) *folder
 	defer folders.Unlock()
 	f := folders.byPath[path]
 	if f == nil {
-		f = &folder{
-			path: path, shown: safetext.Line(filepath.ToSlash(dir)), unfinished: scope.Unfinished.Load(),
-			used: map[string]bool{}, claims: map[slot]chan struct{}{},
-		}
-		f.catalog = sync.OnceValue(f.readCatalog)
+		f = newFolder(path, dir, set)
 		folders.byPath[path] = f
 	}
 	f.users++
@@ -83,38 +87,126 @@ func open(tb testing.TB, dir string, shared bool, set settings.Settings) *folder
 		}
 		folders.Unlock()
 		if last {
-			f.close(tb, set)
+			f.close(tb)
 		}
 	})
 	return f
 }
 
-func (f *folder) close(tb testing.TB, set settings.Settings) {
-	tb.Helper()
+func newFolder(path, dir string, set settings.Settings) *folder {
+	f := &folder{
+		path: path, shown: safetext.Line(filepath.ToSlash(dir)),
+		settings: set, unfinished: scope.Unfinished.Load(),
+		files: map[string]*caseFile{}, anyCase: map[slot]foundIn{},
+		claims: map[fileSlot]chan struct{}{}, version1Used: map[string]bool{},
+		unrecorded: map[fileSlot]string{},
+	}
+	f.version1IDs = sync.OnceValue(f.readVersion1IDs)
+	f.indexAll = sync.OnceFunc(f.readAll)
+	f.catalog = sync.OnceValue(f.readCatalog)
+	return f
+}
+
+// list returns the names of the files of a kind, in order. Nothing else in the
+// folder is ours.
+func (f *folder) list(isOurs func(name string) bool) (names []string) {
+	entries, _ := os.ReadDir(f.path) // no folder, no recordings
+	for _, e := range entries {
+		if isOurs(e.Name()) && !e.IsDir() {
+			names = append(names, e.Name())
+		}
+	}
+	return names
+}
+
+func isCaseFile(name string) bool { return strings.HasSuffix(name, fileSuffix) }
+
+// fileFor returns the file of the case with a name. A case is in one shard only,
+// but each shard may make requests outside its cases.
+func (f *folder) fileFor(name string) *caseFile {
+	f.mu.Lock()
+	f.requested = true
+	f.mu.Unlock()
+	switch {
+	case name != "":
+		return f.file(safetext.FileName(name) + fileSuffix)
+	case f.settings.Shards > 1:
+		return f.file(fmt.Sprint(outsideCases, "-", f.settings.Shard, fileSuffix))
+	}
+	return f.file(outsideCases + fileSuffix)
+}
+
+func (f *folder) file(name string) *caseFile {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.misses > 0 {
-		tb.Logf("replay: requests with no recording in %s: %d; %s", f.shown, f.misses, howToRecord)
+	if f.files[name] == nil {
+		f.files[name] = &caseFile{
+			name: name, path: filepath.Join(f.path, name), shown: f.shown + "/" + safetext.Line(name),
+			used: map[slot]bool{},
+		}
 	}
-	if set.Replay == "prune" {
-		f.prune(tb, set)
+	return f.files[name]
+}
+
+func (f *folder) readAll() {
+	for _, name := range f.list(isCaseFile) {
+		file := f.file(name)
+		_ = file.refresh() // a damaged file is an error for its own case only
+		exchanges, _ := file.all()
+		f.mu.Lock()
+		for _, e := range exchanges {
+			if _, taken := f.anyCase[e.slot()]; !taken {
+				f.anyCase[e.slot()] = foundIn{e, file}
+			}
+		}
+		f.mu.Unlock()
 	}
 }
 
-// claim waits until no other call is recording the slot, so that two cases with
-// the same request get the one reply that they will both get on replay.
-func (f *folder) claim(ctx context.Context, s slot) (release func(), waited time.Duration, err error) {
+// mayShare reports whether a request may get another case's reply. One with a
+// mask may not: the two cases may differ in just that, as in a right and a wrong
+// password.
+func (l *lookup) mayShare() bool { return !l.named.hasMask() && l.slot.id == l.id }
+
+// ofAnotherCase returns a recording of the same request from another file, as
+// when two cases ask the same or a case was renamed.
+func (f *folder) ofAnotherCase(l *lookup) (*exchange, *caseFile) {
+	f.indexAll()
+	f.mu.Lock()
+	found, ok := f.anyCase[l.slot]
+	f.mu.Unlock()
+	if !ok || found.file == l.file {
+		return nil, nil
+	}
+	ofAnotherShard := strings.HasPrefix(l.file.name, outsideCases) &&
+		strings.HasPrefix(found.file.name, outsideCases)
+	// While recording, a masked token would be sent on to a real server.
+	useless := mode(f.settings.Replay).records() && found.exchange.unmasked == nil &&
+		found.exchange.Response.contains(secret.Mask)
+	if useless || !l.mayShare() && !ofAnotherShard {
+		return nil, nil
+	}
+	return found.exchange, found.file
+}
+
+// claim waits until no other call is recording the slot, so that equal requests
+// cost one reply, which they will all get on replay.
+func (f *folder) claim(ctx context.Context, l *lookup) (release func(), waited time.Duration, err error) {
+	key := fileSlot{l.file, l.slot}
+	if l.mayShare() {
+		key.file = nil
+	}
 	for start := time.Now(); ; waited = time.Since(start) {
 		f.mu.Lock()
-		other, taken := f.claims[s]
+		other, taken := f.claims[key]
 		if !taken {
 			mine := make(chan struct{})
-			f.claims[s] = mine
+			f.claims[key] = mine
 			f.mu.Unlock()
 			return func() {
 				f.mu.Lock()
 				defer f.mu.Unlock()
-				delete(f.claims, s)
+				delete(f.claims, key)
 				close(mine)
 			}, waited, nil
 		}
@@ -127,68 +219,20 @@ func (f *folder) claim(ctx context.Context, s slot) (release func(), waited time
 	}
 }
 
-// load returns the recorded response, or nil if there is none.
-func (f *folder) load(s slot) (*response, error) {
-	name := s.file()
-	r, err := f.read(name)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	f.mu.Lock()
-	f.used[name] = true
-	f.mu.Unlock()
-	if err != nil {
-		return nil, fmt.Errorf("replay: %w", err)
-	}
-	return &r.Response, nil
-}
-
-func (f *folder) read(name string) (*recording, error) {
-	file, err := os.Open(filepath.Join(f.path, name))
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	shown := f.shown + "/" + name
-	info, err := file.Stat()
-	if err != nil {
-		return nil, err
-	}
-	if info.Size() > maxFile<<20 {
-		return nil, fmt.Errorf("%s: the recording is larger than the limit of %d MiB", shown, maxFile)
-	}
-	data := make([]byte, info.Size())
-	if _, err := io.ReadFull(file, data); err != nil {
-		return nil, fmt.Errorf("%s: %w", shown, err)
-	}
-	return decode(shown, data)
-}
-
-func (f *folder) save(s slot, req storedRequest, resp *response) error {
-	data, err := (&recording{schema, req, s.trial, s.repeat, *resp}).encode()
-	if err == nil && len(data) > maxFile<<20 {
-		err = fmt.Errorf("the recording would be larger than the limit of %d MiB", maxFile)
-	}
-	if err == nil {
-		err = disk.Write(filepath.Join(f.path, s.file()), data)
-	}
-	if err != nil {
-		return wire.Final(fmt.Errorf("replay: %w", err))
-	}
+func (f *folder) noteRecorded(l *lookup, e *exchange, lossy bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.used[s.file()] = true
-	return nil
+	f.anyCase[l.slot] = foundIn{e, l.file}
+	delete(f.unrecorded, fileSlot{l.file, l.slot}) // a retry has mended it
+	if lossy {
+		f.lossy++
+	}
 }
 
-// files lists the recordings, in order. Nothing else in the folder is ours.
-func (f *folder) files() []string {
-	entries, _ := os.ReadDir(f.path) // no folder, no recordings
-	var names []string
-	for _, e := range entries {
-		if slotFile.MatchString(e.Name()) && !e.IsDir() {
-			names = append(names, e.Name())
-		}
-	}
-	return names
+func (f *folder) noteUnrecorded(l *lookup, r *requestText, why string) {
+	const longest = 300
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.unrecorded[fileSlot{l.file, l.slot}] = safetext.Line(
+		fmt.Sprintf("%s %s: %s", r.method, r.url, safetext.Clip(why, longest)))
 }

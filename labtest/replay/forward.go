@@ -11,6 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/golabtest/go-labtest/internal/scope"
+	"github.com/golabtest/go-labtest/internal/secret"
 	"github.com/golabtest/go-labtest/labtest/internal/wire"
 )
 
@@ -21,13 +23,16 @@ var keptHeaders = []string{"Content-Type", "Content-Encoding", "Link", "Location
 // drainTime is how long the rest of a stream may take once its reader has closed it.
 const drainTime = 30 * time.Second
 
+type outcomeFunc func(got *response, whyNot error) error
+
 // forward sends a request for real. When recording it calls done exactly once:
-// with the response to keep, or with nil if there is none.
-func (t *transport) forward(r *request, done func(*response) error) (*http.Response, error) {
+// with the response to keep, or else with why there is none.
+func (t *transport) forward(r *request, done outcomeFunc) (*http.Response, error) {
+	scope.From(r.http.Context()).Note(func(n *scope.Notes) { n.Live = true })
 	start := time.Now()
 	resp, err := t.send(r)
 	if err != nil {
-		_ = done(nil)
+		_ = done(nil, wire.Cause(err))
 		return nil, wire.Cause(err)
 	}
 	got := &response{Status: resp.StatusCode, Headers: map[string]string{}}
@@ -45,24 +50,25 @@ func (t *transport) forward(r *request, done func(*response) error) (*http.Respo
 
 	if resp.StatusCode/100 == 2 && wire.IsEventStream(resp.Header) {
 		got.MS = milliseconds(time.Since(start))
-		resp.Body, resp.ContentLength = newTap(r, resp.Body, got, done, t.mode == "record"), -1
+		resp.Body, resp.ContentLength = newTap(r, resp.Body, got, done, t.mode.records()), -1
 		return resp, nil
 	}
 
 	defer resp.Body.Close()
 	body, err := io.ReadAll(wire.Limit(resp.Body, maxBody))
 	if err != nil {
-		_ = done(nil)
+		_ = done(nil, err)
 		return nil, fmt.Errorf("replay: reading the reply: %w", err)
 	}
 	got.MS = milliseconds(time.Since(start))
-	if failed(r.http, resp, body) {
+	whyNot := faultOf(r, resp, body)
+	if whyNot != nil {
 		body, got = []byte(r.secrets.Scrub(string(body))), nil
 	} else {
 		body = []byte(r.secrets.Redact(string(body)))
-		got.content = contentOf([]byte(t.rules.issued(body).Redact(string(body))))
+		got.content = contentOf(body)
 	}
-	if err := done(got); err != nil {
+	if err := done(got, whyNot); err != nil {
 		return nil, err
 	}
 	resp.Body, resp.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
@@ -80,7 +86,7 @@ func (t *transport) send(r *request) (*http.Response, error) {
 	}
 	req.Header.Del("Accept-Encoding") // a compressed body could be neither masked nor reviewed
 	client := http.Client{Transport: t.next}
-	if len(r.secrets) > 0 {
+	if len(r.secrets) > 0 || r.named != r.plain {
 		client.CheckRedirect = wire.Redirect
 	}
 	return client.Do(req)
@@ -88,10 +94,10 @@ func (t *transport) send(r *request) (*http.Response, error) {
 
 // tap hands a stream on as it arrives, and records it once it is whole.
 type tap struct {
-	secrets  wire.Secrets
+	secrets  secret.Values
 	upstream io.Closer
 	events   wire.Events
-	done     func(*response) error
+	done     outcomeFunc
 	unwatch  func() bool
 
 	mu       sync.Mutex
@@ -104,15 +110,18 @@ type tap struct {
 	err      error // follows pending
 }
 
-func newTap(r *request, upstream io.ReadCloser, got *response, done func(*response) error, keep bool) *tap {
-	t := &tap{secrets: r.secrets, upstream: upstream, events: wire.NewEvents(wire.Limit(upstream, maxBody)), got: got, done: done, ended: !keep}
-	t.splicer = wire.NewSplicer(r.secrets)
+func newTap(r *request, upstream io.ReadCloser, got *response, done outcomeFunc, keep bool) *tap {
+	t := &tap{
+		secrets: r.secrets, upstream: upstream, events: wire.NewEvents(wire.Limit(upstream, maxBody)),
+		done: done, got: got, progress: progress{request: r}, splicer: wire.NewSplicer(r.secrets),
+		ended: !keep,
+	}
 	// A reader that is cancelled may never close, and others may be waiting for this recording.
 	t.unwatch = context.AfterFunc(r.http.Context(), func() {
 		upstream.Close()
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		_ = t.end(false)
+		_ = t.end(context.Cause(r.http.Context()))
 	})
 	return t
 }
@@ -137,17 +146,17 @@ func (t *tap) advance() {
 	t.times = append(t.times, milliseconds(time.Since(start)))
 	t.progress.note(e)
 	text := t.secrets.Redact(string(e.Raw))
-	if t.progress.failed {
+	if t.progress.failure != nil {
 		text = t.secrets.Scrub(text)
 	}
 	ready := t.splicer.Add(strings.ToValidUTF8(text, "\uFFFD")) // as the standard has every reader do
-	last := err != nil || t.progress.failed || t.progress.closed
+	last := err != nil || t.progress.ended()
 	if last {
 		ready = append(ready, t.splicer.Flush()...)
 	}
 	for i, text := range ready {
 		if text != "" && !t.ended {
-			t.got.Events = append(t.got.Events, event{t.times[i], text})
+			t.got.Stream = append(t.got.Stream, event{t.times[i], text})
 		}
 	}
 	t.times = t.times[len(ready):]
@@ -157,23 +166,26 @@ func (t *tap) advance() {
 		t.err = t.secrets.ScrubError(err)
 	}
 	if last {
-		whole := !t.progress.failed && (t.progress.closed || errors.Is(err, io.EOF) && t.progress.mayEnd())
-		if err := t.end(whole); err != nil {
+		whyNot := t.err
+		if whyNot == nil || errors.Is(whyNot, io.EOF) {
+			whyNot = t.progress.fault()
+		}
+		if err := t.end(whyNot); err != nil {
 			t.pending.Reset("")
 			t.err = err
 		}
 	}
 }
 
-func (t *tap) end(whole bool) error {
+func (t *tap) end(whyNot error) error {
 	if t.ended {
 		return nil
 	}
 	t.ended = true
-	if !whole {
-		return t.done(nil)
+	if whyNot != nil {
+		return t.done(nil, whyNot)
 	}
-	return t.done(t.got)
+	return t.done(t.got, nil)
 }
 
 // Close reads the rest, since a reader that stops early will need the same

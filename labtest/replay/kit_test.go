@@ -2,6 +2,7 @@ package replay_test
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -47,15 +48,37 @@ func (d deck) recorder(h http.HandlerFunc, opts ...replay.Option) *http.Client {
 }
 
 func (d deck) player(opts ...replay.Option) *http.Client {
-	return d.client("", append(opts, replay.Transport(standin.Transport(func(http.ResponseWriter, *http.Request) {
-		d.tb.Error("a replay sent a request")
-	})))...)
+	refuse := func(http.ResponseWriter, *http.Request) { d.tb.Error("a replay sent a request") }
+	return d.client("", append(opts, replay.Transport(standin.Transport(refuse)))...)
 }
 
 func (d deck) files() []string {
 	files, err := filepath.Glob(filepath.Join(d.dir, "*"))
 	require.NoError(d.tb, err)
 	return files
+}
+
+func (d deck) names() (names []string) {
+	for _, file := range d.files() {
+		names = append(names, filepath.Base(file))
+	}
+	return names
+}
+
+// userTB is a test called "user" that keeps what it is told.
+type userTB struct {
+	testing.TB
+	said *strings.Builder
+}
+
+func (userTB) Name() string                      { return "user" }
+func (u userTB) Logf(format string, args ...any) { fmt.Fprintf(u.said, format+"\n", args...) }
+
+// asUser runs a test to the end of its cleanups, and returns what it logged.
+func asUser(t *testing.T, test func(testing.TB)) string {
+	var said strings.Builder
+	t.Run("user", func(t *testing.T) { test(userTB{t, &said}) })
+	return said.String()
 }
 
 // stored returns the text of every recording.
@@ -72,6 +95,11 @@ func (d deck) stored() string {
 // inTrial returns the context of a fresh case.
 func inTrial(trial int) context.Context {
 	return scope.New(context.Background(), scope.Place{Trial: trial})
+}
+
+// inCase returns the context of the first trial of a case.
+func inCase(name string) context.Context {
+	return scope.New(context.Background(), scope.Place{Case: name})
 }
 
 // post sends a request, with headers given as names and values.
@@ -93,7 +121,8 @@ func post(ctx context.Context, c *http.Client, url, body string, headers ...stri
 }
 
 func agent(c *http.Client, opts ...llm.Option) func(context.Context, string) (string, error) {
-	return llm.Agent(llm.OpenAI("m", append([]llm.Option{llm.BaseURL(stubURL), llm.APIKey(""), llm.HTTPClient(c)}, opts...)...), "")
+	opts = append([]llm.Option{llm.BaseURL(stubURL), llm.APIKey(""), llm.HTTPClient(c)}, opts...)
+	return llm.Agent(llm.OpenAI("m", opts...), "")
 }
 
 func must[T any](v T, err error) T {

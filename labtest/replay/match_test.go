@@ -25,7 +25,8 @@ func TestWhatMatches(t *testing.T) {
 	}
 	form := []string{"Content-Type", "application/x-www-form-urlencoded"}
 	parts := func(boundary string) request {
-		return request{"", "--" + boundary + "\r\n\r\nx\r\n--" + boundary + "--", []string{"Content-Type", "multipart/form-data; boundary=" + boundary}}
+		body := "--" + boundary + "\r\n\r\nx\r\n--" + boundary + "--"
+		return request{"", body, []string{"Content-Type", "multipart/form-data; boundary=" + boundary}}
 	}
 	header := func(name, value string) request { return request{headers: []string{name, value}} }
 	for name, tc := range map[string]struct {
@@ -42,14 +43,26 @@ func TestWhatMatches(t *testing.T) {
 		"page token":            {request{query: "page_token=1"}, request{query: "page_token=2"}, false},
 		"another key":           {header("Authorization", "Bearer "+key), header("Authorization", "Bearer other"), true},
 		"no key":                {request{"key=" + key, "", []string{"X-Api-Key", key}}, request{}, true},
-		"key in the body":       {request{body: `{"api_key":"` + key + `","q":1}`}, request{body: `{"q":1}`}, true},
-		"field called key":      {request{body: `{"key":"a"}`}, request{body: `{"key":"b"}`}, false},
-		"key in a form":         {request{"", "q=1&client_secret=" + key, form}, request{"", "q=1", form}, true},
-		"multipart":             {parts("aaa"), parts("bbb"), true},
-		"ordinary header":       {header("User-Agent", "1"), header("User-Agent", "2"), true},
-		"matched header":        {header("X-Beta", "1"), header("X-Beta", "2"), false},
-		"matched parameter":     {request{query: "token=1"}, request{query: "token=2"}, false},
-		"named secret":          {request{"pin=" + key, `{"pin":"` + key + `"}`, nil}, request{"pin=2", `{"pin":"2"}`, nil}, true},
+		"another appid":         {request{query: "appid=" + key}, request{query: "appid=none"}, true},
+		"beside an appid":       {request{query: "appid=" + key}, request{query: "appid=none&b=1"}, false},
+		"empty nested key": {
+			request{body: `{"a":[{"Authorization":"Bearer ` + key + `"}]}`},
+			request{body: `{"a":[{"Authorization":"Bearer "}]}`}, true,
+		},
+		"beside a nested key": {
+			request{body: `{"a":{"password":"` + key + `"}}`},
+			request{body: `{"a":{"password":"","z":"x"}}`}, false,
+		},
+		"matched field":       {request{body: `[{"token":"abcd-1234"}]`}, request{body: `[{"token":"abcd-5678"}]`}, false},
+		"named nested secret": {request{body: `[{"pin":"` + key + `"}]`}, request{body: `[{"pin":"2"}]`}, true},
+		"key in the body":     {request{body: `{"api_key":"` + key + `","q":1}`}, request{body: `{"q":1}`}, true},
+		"field called key":    {request{body: `{"key":"a"}`}, request{body: `{"key":"b"}`}, false},
+		"key in a form":       {request{"", "q=1&client_secret=" + key, form}, request{"", "q=1", form}, true},
+		"multipart":           {parts("aaa"), parts("bbb"), true},
+		"ordinary header":     {header("User-Agent", "1"), header("User-Agent", "2"), true},
+		"matched header":      {header("X-Beta", "1"), header("X-Beta", "2"), false},
+		"matched parameter":   {request{query: "token=1"}, request{query: "token=2"}, false},
+		"named secret":        {request{"pin=" + key, `{"pin":"` + key + `"}`, nil}, request{"pin=2", `{"pin":"2"}`, nil}, true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			d, opts := newDeck(t), []replay.Option{replay.Match("x-beta", "token"), replay.Secret("pin")}
@@ -133,7 +146,7 @@ func TestARetryKeepsItsRepeatNumber(t *testing.T) {
 		recorded := sample(d.recorder(func(w http.ResponseWriter, r *http.Request) { time.Sleep(time.Millisecond); flaky(w, r) }))
 		assert.ElementsMatch(t, []string{"reply 1", "reply 2", "reply 3"}, recorded)
 		assert.ElementsMatch(t, recorded, sample(d.player()))
-		assert.Len(t, d.files(), 3)
+		assert.Equal(t, 3, strings.Count(d.stored(), `"repeat"`))
 	})
 }
 
@@ -155,6 +168,14 @@ func TestAGuessedCredentialNeverMergesTwoRequests(t *testing.T) {
 	must(post(inTrial(0), c, stubURL+"?key=apples", ""))
 	_, err := post(inTrial(0), c, stubURL+"?key=pears", "")
 	assert.ErrorContains(t, err, `replay.Secret("key") if it is, and replay.Match("key") if not`)
+
+	// Two agents answer one case, and only one has the right password.
+	d := newDeck(t)
+	for _, c := range []*http.Client{d.recorder(standin.Fixed(200, "1")), d.player()} {
+		must(post(inCase("a"), c, stubURL, `{"password":"right"}`))
+		_, err = post(inCase("a"), c, stubURL, `{"password":"wrong"}`)
+		assert.ErrorContains(t, err, `replay.Match("password") if not`)
+	}
 }
 
 func TestEchoedCredentialsAreNeverShownOrStored(t *testing.T) {

@@ -13,10 +13,11 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/golabtest/go-labtest/internal/safetext"
+	"github.com/golabtest/go-labtest/internal/secret"
 )
 
 const (
-	howToRecord = "record with LABTEST_REPLAY=record go test"
+	howToRecord = "record with LABTEST_REPLAY=record go test -v, which says why if a reply cannot be kept"
 	// maxExplained is how many misses are compared with every recording. A
 	// changed system prompt misses on every case, and all would cost the square.
 	maxExplained = 100
@@ -29,26 +30,51 @@ type entry struct {
 	parts         map[string]string
 }
 
-func (f *folder) readCatalog() []entry {
-	var entries []entry
-	for _, name := range f.files() {
-		if r, err := f.read(name); err == nil {
-			entries = append(entries, entry{name, r.Trial, r.Repeat, r.Request.parts()})
+func (f *folder) readCatalog() (entries []entry) {
+	masker := secret.NewMasker()
+	for _, name := range f.list(isVersion1File) {
+		if old, err := f.readVersion1(name); err == nil {
+			r := old.Request.text() // in which fewer credentials are masked
+			r.url, r.body = masker.Mask(r.url), masker.Mask(r.body)
+			entries = append(entries, entry{name, old.Trial, old.Repeat, r.parts()})
 		}
+	}
+	for _, name := range f.list(isCaseFile) {
+		_ = f.file(name).refresh() // a damaged file is near to nothing
+		entries = append(entries, f.file(name).entries()...)
 	}
 	return entries
 }
 
-func (f *folder) miss(s slot, req storedRequest) error {
+func (f *caseFile) entries() (entries []entry) {
+	exchanges, _ := f.all()
+	for _, e := range exchanges {
+		name := safetext.Line(f.name + " @" + safetext.Clip(e.ID, 20))
+		entries = append(entries, entry{name, e.Trial, e.Repeat, f.requestOf(e.ID).parts()})
+	}
+	return entries
+}
+
+// miss returns the error for a request that has no recording.
+func (t *transport) miss(l *lookup) error {
+	f, r := t.folder, t.maskRequest(l)
 	f.mu.Lock()
 	f.misses++
 	explain := f.misses <= maxExplained
 	f.mu.Unlock()
+	if _, cut := l.file.all(); cut != nil {
+		return cut
+	}
 	why := "see the first misses for what changed"
 	if explain {
-		why = nearest(s, req.parts(), f.catalog())
+		candidates := l.file.entries()
+		if len(candidates) == 0 || len(f.version1IDs()) > 0 {
+			candidates = f.catalog()
+		}
+		why = nearest(l.slot, r.parts(), candidates)
 	}
-	return fmt.Errorf("replay: %w of %s %s in %s: %s; %s", ErrMiss, req.Method, req.URL, f.shown, why, howToRecord)
+	return fmt.Errorf("replay: %w of %s %s in %s: %s; %s",
+		ErrMiss, r.method, r.url, f.shown, why, howToRecord)
 }
 
 func nearest(s slot, parts map[string]string, catalog []entry) string {
@@ -61,17 +87,23 @@ func nearest(s slot, parts map[string]string, catalog []entry) string {
 			best, least = e, d
 		}
 	}
+	if least == 0 && best.trial == s.trial && best.repeat == s.repeat {
+		return fmt.Sprintf("the nearest, %s, is the same but for its credentials or its case", best.file)
+	}
 	if least == 0 {
-		return fmt.Sprintf("the nearest, %s, is the same request in trial %d, repeat %d, and this is trial %d, repeat %d",
-			best.file, best.trial, best.repeat, s.trial, s.repeat)
+		return fmt.Sprintf("the nearest, %s, is the same request in trial %d, repeat %d, "+
+			"and this is trial %d, repeat %d", best.file, best.trial, best.repeat, s.trial, s.repeat)
 	}
 
 	all := maps.Clone(parts)
 	maps.Copy(all, best.parts)
-	paths := slices.DeleteFunc(slices.Sorted(maps.Keys(all)), func(path string) bool { return parts[path] == best.parts[path] })
+	paths := slices.DeleteFunc(slices.Sorted(maps.Keys(all)), func(path string) bool {
+		return parts[path] == best.parts[path]
+	})
 	was, now := best.parts[paths[0]], parts[paths[0]]
 	same, _ := common(was, now)
-	why := fmt.Sprintf("the nearest, %s, differs in %s: recorded %s, now %s", best.file, safetext.Line(safetext.Clip(paths[0], 200)), around(was, same), around(now, same))
+	why := fmt.Sprintf("the nearest, %s, differs in %s: recorded %s, now %s",
+		best.file, safetext.Line(safetext.Clip(paths[0], 200)), around(was, same), around(now, same))
 	if len(paths) > 1 {
 		why += fmt.Sprintf(" (and in %d more)", len(paths)-1)
 	}
@@ -79,15 +111,15 @@ func nearest(s slot, parts map[string]string, catalog []entry) string {
 }
 
 // parts flattens a request to its values, none empty, by path.
-func (r storedRequest) parts() map[string]string {
-	parts := map[string]string{"the method": r.Method, "the URL": r.URL}
-	for name, value := range r.Headers {
+func (r requestText) parts() map[string]string {
+	parts := map[string]string{"the method": r.method, "the URL": r.url}
+	for name, value := range r.headerMap() {
 		parts["the header "+name] = strconv.Quote(value)
 	}
-	if len(r.JSON) > 0 && shallow(r.JSON) {
-		flatten(parts, "body", r.JSON)
-	} else if body := r.bytes(); len(body) > 0 {
-		parts["body"] = string(body)
+	if v := jsontext.Value(r.body); v.IsValid() && shallow(v) {
+		flatten(parts, "body", v)
+	} else {
+		parts["body"] = r.body
 	}
 	maps.DeleteFunc(parts, func(_, value string) bool { return value == "" })
 	return parts

@@ -4,7 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
+	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -13,21 +16,31 @@ import (
 )
 
 const (
-	schema = 1
+	schema = 2
+	// maxFile is the limit, in MiB, on the file of a case.
+	maxFile = 1024
 	// maxDepth is the deepest JSON that is stored as JSON. Indenting costs the
 	// square of the depth, so anything deeper is stored as text.
 	maxDepth = 64
 	maxMS    = 24 * 60 * 60 * 1000
 )
 
-// recording is the content of one file.
-type recording struct {
-	Schema   int           `json:"schema"`
-	Request  storedRequest `json:"request"`
-	Trial    int           `json:"trial"`
-	Repeat   int           `json:"repeat"`
-	Response response      `json:"response"`
+// An exchange is one recording. The file of a case is a sequence of them, so
+// that a new one is added with one write, and a kill harms none before it.
+type exchange struct {
+	Schema int    `json:"schema"`
+	ID     string `json:"id"`
+	Trial  int    `json:"trial"`
+	Repeat int    `json:"repeat"`
+	// Request is nil if an earlier exchange has the same ID. It may refer to
+	// earlier ones: see [history].
+	Request  *storedRequest `json:"request,omitzero"`
+	Response response       `json:"response"`
+
+	unmasked *response // as this process got it, if the masks lost something
 }
+
+func (e *exchange) slot() slot { return slot{e.ID, e.Trial, e.Repeat} }
 
 type storedRequest struct {
 	Method  string            `json:"method"`
@@ -36,18 +49,58 @@ type storedRequest struct {
 	content
 }
 
+func (r *storedRequest) text() requestText {
+	return requestText{r.Method, r.URL, headerLines(r.Headers), string(r.bytes())}
+}
+
 type response struct {
 	Status  int               `json:"status"`
 	Headers map[string]string `json:"headers,omitempty"`
-	MS      float64           `json:"ms"` // to the end of the body, or for a stream, of the headers
+	// MS is the time to the end of the body or, for a stream, of the headers.
+	MS float64 `json:"ms"`
 	content
-	Events []event `json:"events,omitempty"`
+	Says   string  `json:"says,omitempty"` // the text of Stream, only to be read by people
+	Stream []event `json:"stream,omitempty"`
 }
 
-// event is one piece of a stream, and the time since the piece before.
+func (r *response) contains(text string) bool {
+	return bytes.Contains(r.JSON, []byte(text)) || bytes.Contains(r.Base64, []byte(text)) ||
+		slices.ContainsFunc(r.Lines, func(line string) bool { return strings.Contains(line, text) }) ||
+		slices.ContainsFunc(r.Stream, func(e event) bool { return strings.Contains(e.Text, text) })
+}
+
+func (r *response) check() error {
+	total, negative := r.MS, r.MS < 0
+	for _, e := range r.Stream {
+		total, negative = total+e.MS, negative || e.MS < 0
+	}
+	switch {
+	case r.Status < 200 || r.Status > 599:
+		return errors.New(`its response has no HTTP "status"`)
+	case negative || !(total <= maxMS):
+		return errors.New(`its "ms" are negative or add up to more than a day`)
+	}
+	return nil
+}
+
+// event is one piece of a stream, and the time since the piece before. It takes
+// one line of a file: "12.5ms data: ...".
 type event struct {
-	MS   float64 `json:"ms"`
-	Text string  `json:"text"`
+	MS   float64
+	Text string
+}
+
+func (e event) MarshalText() ([]byte, error) {
+	return append(strconv.AppendFloat(nil, e.MS, 'f', -1, 64), "ms "+e.Text...), nil
+}
+
+func (e *event) UnmarshalText(line []byte) (err error) {
+	ms, text, found := strings.Cut(string(line), "ms ")
+	if e.MS, err = strconv.ParseFloat(ms, 64); err != nil || !found {
+		return errors.New(`an event has to start with its time, as in "12.5ms "`)
+	}
+	e.Text = text
+	return nil
 }
 
 // content is a body, in the most readable form that keeps every byte.
@@ -88,54 +141,78 @@ func (c content) bytes() []byte {
 	return slices.Concat(v, []byte(strings.Join(c.Lines, "")), c.Base64)
 }
 
-func (r *recording) encode() ([]byte, error) {
-	data, err := json.Marshal(r, json.Deterministic(true), jsontext.WithIndent("  "), jsontext.PreserveRawStrings(true), jsontext.AllowInvalidUTF8(true))
+func (e *exchange) encode() ([]byte, error) {
+	data, err := json.Marshal(e, json.Deterministic(true), jsontext.WithIndent("  "),
+		jsontext.PreserveRawStrings(true), jsontext.AllowInvalidUTF8(true))
 	return append(data, '\n'), err
 }
 
-// decode reads a recording. An error starts with the name of the file.
-func decode(file string, data []byte) (*recording, error) {
-	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
-	r := new(recording)
-	err := json.Unmarshal(data, r, json.RejectUnknownMembers(true))
-	if err != nil { // the schema may come after the fault
-		var head struct {
-			Schema int `json:"schema"`
+// unreadable is the error for a recording that is there and cannot be used.
+type unreadable struct{ error }
+
+func (u unreadable) Unwrap() error { return u.error }
+
+// readFile returns the content of a file, with blanks for a byte order mark, so
+// that offsets stay true.
+func readFile(path, shown string) ([]byte, error) {
+	if info, err := os.Stat(path); err == nil && info.Size() > maxFile<<20 {
+		return nil, unreadable{fmt.Errorf(
+			"replay: %s: the recording is larger than the limit of %d MiB", shown, maxFile)}
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, unreadable{fmt.Errorf("replay: %w", err)}
+	}
+	if bytes.HasPrefix(data, []byte("\uFEFF")) {
+		copy(data, "   ")
+	}
+	return data, nil
+}
+
+// decodeFile returns the exchanges of a file. If it ends within one, as after a
+// kill, whole is the length of those before; otherwise it is len(data).
+func decodeFile(shown string, data []byte) (exchanges []*exchange, whole int, err error) {
+	d := jsontext.NewDecoder(bytes.NewBuffer(data))
+	for {
+		start := len(data) - len(bytes.TrimLeft(data[d.InputOffset():], " \t\r\n"))
+		if start == len(data) {
+			return exchanges, start, nil
 		}
-		_ = json.Unmarshal(data, &head)
-		r.Schema = head.Schema
+		e := new(exchange)
+		err := json.UnmarshalDecode(d, e, json.RejectUnknownMembers(true))
+		switch {
+		case errors.Is(err, io.ErrUnexpectedEOF):
+			return exchanges, start, nil
+		case err != nil:
+		case e.Schema != schema || e.ID == "":
+			err = errors.New(`it has no "schema": 2, or no "id"`)
+		default:
+			err = e.Response.check()
+		}
+		if err != nil {
+			return nil, 0, damaged(shown, data, start, err)
+		}
+		exchanges = append(exchanges, e)
 	}
-	if r.Schema > schema {
-		return nil, fmt.Errorf("%s: the recording has schema %d, and this labtest reads schema %d: update labtest", file, r.Schema, schema)
+}
+
+// damaged explains an error in the recording that starts at an offset of data.
+func damaged(shown string, data []byte, start int, err error) error {
+	var head struct {
+		Schema int `json:"schema"` // which may come after the fault
 	}
-	if err == nil {
-		err = r.check()
+	if _ = json.Unmarshal(data[start:], &head); head.Schema > schema {
+		return unreadable{fmt.Errorf(
+			"replay: %s: the recording has schema %d, and this labtest reads schema %d: update labtest",
+			shown, head.Schema, schema)}
 	}
-	if err == nil {
-		return r, nil
-	}
-	var offset int64
+	offset := int64(start)
 	if e, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		offset = e.ByteOffset
 	} else if e, ok := errors.AsType[*json.SemanticError](err); ok {
 		offset = e.ByteOffset
 	}
 	line := 1 + bytes.Count(data[:min(offset, int64(len(data)))], []byte("\n"))
-	return nil, fmt.Errorf("%s:%d: the recording is damaged (%w): mend it as UTF-8 JSON, or delete it and record again with LABTEST_REPLAY=record", file, line, err)
-}
-
-func (r *recording) check() error {
-	total, negative := r.Response.MS, r.Response.MS < 0
-	for _, e := range r.Response.Events {
-		total, negative = total+e.MS, negative || e.MS < 0
-	}
-	switch {
-	case r.Schema != schema:
-		return errors.New(`it has no "schema"`)
-	case r.Response.Status < 200 || r.Response.Status > 599:
-		return errors.New(`its response has no HTTP "status"`)
-	case negative || total > maxMS:
-		return errors.New(`its "ms" are negative or add up to more than a day`)
-	}
-	return nil
+	return unreadable{fmt.Errorf("replay: %s:%d: the recording is damaged (%w): mend it as UTF-8 "+
+		"JSON, or delete it and record again with LABTEST_REPLAY=record", shown, line, err)}
 }

@@ -6,44 +6,71 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"io"
-	"maps"
 	"mime"
 	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
-
+	"github.com/golabtest/go-labtest/internal/secret"
 	"github.com/golabtest/go-labtest/labtest/internal/wire"
 )
 
 // maxBody is the limit, in MiB, on the body of a request or a reply.
 const maxBody = 64
 
-type treatment int
-
-const (
-	secret treatment = iota + 1
-	matched
+// Parameters and top-level fields with these names are left out of a request,
+// where other credentials are masked in place, so it matches with no key too.
+// Every stored id depends on these lists: they cannot change.
+var (
+	droppedNames = []string{
+		"apikey", "xapikey", "apitoken", "apisecret", "accesskey", "accesstoken", "authtoken",
+		"authorization", "refreshtoken", "idtoken", "clientsecret", "secretkey", "subscriptionkey",
+		"xamzsignature", "xamzcredential", "xamzsecuritytoken",
+	}
+	droppedParams = []string{"key", "token", "auth", "secret", "password", "sig", "signature"}
+	separators    = strings.NewReplacer("-", "", "_", "")
 )
 
-// rules holds what the options say of names, in lower case.
-type rules map[string]treatment
-
-func (rules rules) set(names []string, t treatment) {
-	for _, name := range names {
-		rules[strings.ToLower(name)] = t
-	}
+// requestText is what a request has to match, in a form that no order of keys
+// or parameters changes.
+type requestText struct {
+	method, url string
+	headers     string // those named by [Match], sorted, as lines of "Name: value"
+	body        string
 }
 
-func (rules rules) of(name string) treatment { return rules[strings.ToLower(name)] }
+func (r requestText) headerMap() (headers map[string]string) {
+	for line := range strings.Lines(r.headers) {
+		if headers == nil {
+			headers = map[string]string{}
+		}
+		name, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), ": ")
+		headers[name] = value
+	}
+	return headers
+}
 
-func (rules rules) hides(name string, byDefault func(string) bool) bool {
-	t := rules.of(name)
-	return t == secret || t == 0 && byDefault(name)
+func headerLines(headers map[string]string) string {
+	var lines []string
+	for name, value := range headers {
+		lines = append(lines, name+": "+value+"\n")
+	}
+	slices.Sort(lines)
+	return strings.Join(lines, "")
+}
+
+func (r requestText) id() string {
+	h := sha256.New()
+	fmt.Fprintf(h, "%q %q %q\n", r.method, r.url, r.headerMap())
+	_, _ = h.Write([]byte(r.body)) // a hash takes everything
+	return hex.EncodeToString(h.Sum(nil)[:10])
+}
+
+func (r requestText) String() string { return r.method + " " + r.url + "\n" + r.headers + r.body }
+
+func (r requestText) hasMask() bool {
+	return strings.Contains(r.url, secret.Mask) || strings.Contains(r.body, secret.Mask)
 }
 
 // request is an HTTP request, with its credentials set apart from what identifies it.
@@ -51,149 +78,154 @@ type request struct {
 	http *http.Request
 	sent []byte // the body, as given
 
-	id      string // a hash of the method and the next three
-	url     string
-	headers map[string]string
-	body    []byte
+	plain requestText // less the credentials that are left out
+	named requestText // and with masks for those that it names
+	id    string      // of named
+	// urlWithVariables is plain.url with the values of variables left in its path.
+	urlWithVariables string
 
-	secrets     wire.Secrets
+	secrets     secret.Values // those that were left out
 	secretInURL bool
-	vague       url.Values // parameters that were guessed to be credentials
+	vague       []guess // parameters that were left out on a guess
+	guessed     []guess // values that were masked on a guess
 }
 
-// read consumes the body of req. The request is usable for [transport.fail] even with an error.
-func (rules rules) read(req *http.Request, environment wire.Secrets) (*request, error) {
-	r := &request{http: req}
-	for name, values := range req.Header {
-		if rules.hides(name, wire.SecretHeader) {
-			r.secrets.AddHeader(name, values)
-		} else if rules.of(name) == matched {
-			if r.headers == nil {
-				r.headers = map[string]string{}
-			}
-			r.headers[http.CanonicalHeaderKey(name)] = strings.Join(values, ", ")
-		}
-	}
+// A reader makes requests of a client's HTTP requests.
+type reader struct {
+	names       secret.Names // from the options
+	environment secret.Values
+	pieces      pieceCache
+}
 
-	u := *req.URL
-	r.secrets.AddUser(u.User)
-	u.User, u.Fragment, u.ForceQuery = nil, "", false
-	u.RawQuery = rules.readQuery(r, u.RawQuery)
-	inPath := r.secrets.AddPath(u.Path, environment)
-	if len(inPath) > 0 {
-		u.Path = inPath.Redact(u.Path)
-		u.RawPath = u.Path // keeps the mask readable
-	}
-	r.url = u.String()
-	r.secretInURL = req.URL.User != nil || len(u.RawQuery) < len(req.URL.RawQuery) || len(inPath) > 0
+func (rd *reader) declared(name string) (isSecret, declared bool) {
+	isSecret, declared = rd.names[strings.ToLower(name)]
+	return isSecret, declared
+}
+
+func (rd *reader) drops(name string) bool {
+	isSecret, declared := rd.declared(name)
+	return isSecret ||
+		!declared && slices.Contains(droppedNames, separators.Replace(strings.ToLower(name)))
+}
+
+// read consumes the body of req. Even with an error, [transport.fail] can use the request.
+func (rd *reader) read(req *http.Request) (*request, error) {
+	r := &request{http: req}
+	defer func() { secret.Note(r.secrets...) }()
+	r.plain.method = cmp.Or(req.Method, http.MethodGet)
+	rd.readHeaders(r)
+	rd.readURL(r)
+	r.named = r.plain
+	url := rd.maskNamed(r.plain.url)
+	r.named.url, r.guessed = url.masked, url.guessed
 
 	if req.Body != nil {
 		defer req.Body.Close()
-		var err error
-		if r.sent, err = io.ReadAll(wire.Limit(req.Body, maxBody)); err != nil {
+		size := min(max(req.ContentLength, 0), maxBody<<20) + bytes.MinRead
+		body := bytes.NewBuffer(make([]byte, 0, size))
+		if _, err := body.ReadFrom(wire.Limit(req.Body, maxBody)); err != nil {
 			return r, fmt.Errorf("reading the request: %w", err)
 		}
+		r.sent = body.Bytes()
 	}
-	rules.readBody(r)
-
-	h := sha256.New()
-	fmt.Fprintf(h, "%q %q %q\n", r.method(), r.url, r.headers)
-	h.Write(r.body)
-	r.id = hex.EncodeToString(h.Sum(nil)[:10])
+	if original := wire.Original(req.Context()); original != nil {
+		rd.readBody(r, original)
+	} else {
+		rd.readBody(r, r.sent)
+	}
+	r.id = r.named.id()
 	return r, nil
 }
 
-func (r *request) method() string { return cmp.Or(r.http.Method, http.MethodGet) }
+func (rd *reader) readHeaders(r *request) {
+	matched := map[string]string{}
+	for name, values := range r.http.Header {
+		if isSecret, declared := rd.declared(name); isSecret || !declared && secret.IsHeader(name) {
+			r.secrets.AddHeader(name, values)
+		} else if declared {
+			matched[http.CanonicalHeaderKey(name)] = strings.Join(values, ", ")
+		}
+	}
+	r.plain.headers = headerLines(matched)
+}
 
-// readQuery returns a query or a form without its credentials, sorted by name.
-// It works on the raw pairs, since url.ParseQuery drops those it cannot read.
-func (rules rules) readQuery(r *request, query string) string {
+func (rd *reader) readURL(r *request) {
+	given := r.http.URL
+	u := *given
+	r.secrets.AddUser(u.User)
+	u.User, u.Fragment, u.ForceQuery = nil, "", false
+	u.RawQuery = rd.readQuery(r, u.RawQuery)
+	maskPath := func(variables secret.Values) (string, bool) {
+		masked := u
+		found := r.secrets.AddPath(u.Path, variables)
+		if len(found) > 0 {
+			masked.Path = found.Redact(u.Path)
+			masked.RawPath = masked.Path // keeps the mask readable
+		}
+		return masked.String(), len(found) > 0
+	}
+	r.urlWithVariables, _ = maskPath(nil)
+	r.plain.url, r.secretInURL = maskPath(rd.environment)
+	r.secretInURL = r.secretInURL || given.User != nil || len(u.RawQuery) < len(given.RawQuery)
+}
+
+// readQuery returns a query or a form sorted by name, less what is left out. It
+// works on the raw pairs, since url.ParseQuery drops those it cannot read.
+func (rd *reader) readQuery(r *request, query string) string {
 	nameOf := func(pair string) string {
 		name, _, _ := strings.Cut(pair, "=")
 		return name
 	}
-	pairs := slices.DeleteFunc(strings.Split(query, "&"), func(pair string) bool {
+	pairs := strings.Split(query, "&")
+	slices.SortStableFunc(pairs, func(a, b string) int { return cmp.Compare(nameOf(a), nameOf(b)) })
+	return strings.Join(slices.DeleteFunc(pairs, func(pair string) bool {
 		name, value, _ := strings.Cut(pair, "=")
-		guessed := rules.hides(name, wire.VagueParam) && rules.of(name) != secret
-		if !guessed && !rules.hides(name, wire.SecretParam) {
+		_, declared := rd.declared(name)
+		if !declared && slices.Contains(droppedParams, strings.ToLower(name)) {
+			r.vague = append(r.vague, guess{name, value})
+		} else if !rd.drops(name) {
 			return false
 		}
 		plain, _ := url.QueryUnescape(value)
 		r.secrets.Add(value, plain)
-		if guessed {
-			if r.vague == nil {
-				r.vague = url.Values{}
-			}
-			r.vague.Add(name, value)
-		}
 		return true
-	})
-	slices.SortStableFunc(pairs, func(a, b string) int { return strings.Compare(nameOf(a), nameOf(b)) })
-	return strings.Join(pairs, "&")
+	}), "&")
 }
 
-func (rules rules) readBody(r *request) {
-	r.body = r.sent
-	if len(r.sent) == 0 {
+func (rd *reader) readBody(r *request, body []byte) {
+	if len(body) == 0 || rd.readObject(r, body) {
 		return
 	}
-	// Numbers keep their spelling: as floats, two long ids could become one.
-	if v := jsontext.Value(r.sent).Clone(); v.Format(jsontext.ReorderRawObjects(true)) == nil {
-		r.body = rules.readFields(r, v)
-		return
-	}
+	text, isJSON := canonical(body)
 	switch kind, params, _ := mime.ParseMediaType(r.http.Header.Get("Content-Type")); {
+	case isJSON:
 	case kind == "application/x-www-form-urlencoded":
-		r.body = []byte(rules.readQuery(r, string(r.sent)))
+		text = rd.readQuery(r, string(body))
 	case params["boundary"] != "": // random each time
-		r.body = bytes.ReplaceAll(r.sent, []byte("--"+params["boundary"]), []byte("--boundary"))
+		text = strings.ReplaceAll(string(body), "--"+params["boundary"], "--boundary")
+	default:
+		text = string(body)
 	}
+	whole := rd.maskNamed(text)
+	r.plain.body, r.named.body = text, whole.masked
+	r.guessed = append(r.guessed, whole.guessed...)
 }
 
-// readFields returns valid, compact JSON without its top-level credentials.
-func (rules rules) readFields(r *request, v jsontext.Value) []byte {
-	if v.Kind() != '{' {
-		return v
-	}
-	d := jsontext.NewDecoder(bytes.NewBuffer(v), jsontext.AllowDuplicateNames(true)) // checked already
-	_, _ = d.ReadToken()
-	var kept [][]byte
-	for d.PeekKind() == '"' {
-		from := d.InputOffset()
-		token, _ := d.ReadToken()
-		hidden := rules.hides(token.String(), wire.SecretParam)
-		value, _ := d.ReadValue()
-		if hidden && value.Kind() == '"' {
-			text, _ := jsontext.AppendUnquote(nil, value)
-			r.secrets.Add(string(text))
-		} else {
-			kept = append(kept, bytes.TrimPrefix(v[from:d.InputOffset()], []byte(",")))
+// A piece is part of a request.
+type piece struct {
+	plain, masked string
+	guessed       []guess
+}
+
+// maskNamed masks the credentials that a text names, and notes them for the process.
+func (rd *reader) maskNamed(text string) piece {
+	spans := rd.names.Find(text)
+	secret.NoteSpans(text, spans)
+	p := piece{plain: text, masked: secret.Replace(text, spans)}
+	for _, s := range spans {
+		if _, declared := rd.declared(s.Name); !declared {
+			p.guessed = append(p.guessed, guess{s.Name, text[s.Start:s.End]})
 		}
 	}
-	return slices.Concat([]byte("{"), bytes.Join(kept, []byte(",")), []byte("}"))
-}
-
-// issued returns the credentials that a reply hands out, as an OAuth server's
-// does. The caller needs them, and the recording must not have them.
-func (rules rules) issued(reply []byte) wire.Secrets {
-	var r request
-	if v := jsontext.Value(reply).Clone(); v.IsValid() && v.Compact() == nil {
-		rules.readFields(&r, v)
-	}
-	return r.secrets
-}
-
-// stored returns the request as a recording shows it.
-func (r *request) stored() storedRequest {
-	s := storedRequest{Method: r.method(), URL: r.secrets.Redact(r.url), Headers: r.headers}
-	s.content = contentOf([]byte(r.secrets.Redact(string(r.body))))
-	return s
-}
-
-func quotedNames(v url.Values) string {
-	names := slices.Sorted(maps.Keys(v))
-	for i, name := range names {
-		names[i] = strconv.Quote(name)
-	}
-	return strings.Join(names, ", ")
+	return p
 }

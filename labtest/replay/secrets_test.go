@@ -2,6 +2,7 @@ package replay_test
 
 import (
 	"fmt"
+	"io"
 	"net/http"
 	"strings"
 	"testing"
@@ -9,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/golabtest/go-labtest/internal/testkit/standin"
+	"github.com/golabtest/go-labtest/labtest/llm"
 	"github.com/golabtest/go-labtest/labtest/replay"
 )
 
@@ -41,7 +43,10 @@ func TestAKeyInThePath(t *testing.T) {
 
 	t.Setenv("SORT_KEY", "price")
 	for _, pair := range [][2]string{
-		{"/sk-hynix-annual-report-2024", "/sk-hynix-annual-report-2025"}, {"/files/" + secret, "/files/0" + secret}, {"/price", "/cookie1"},
+		{"/sk-hynix-annual-report-2024", "/sk-hynix-annual-report-2025"},
+		{"/files/5e4d3c2b1a0918273645", "/files/05e4d3c2b1a0918273645"},
+		{"/price", "/cookie1"},
+		{"/" + secret, "/orders/cancel"},
 	} {
 		d := newDeck(t)
 		must(post(t.Context(), d.recorder(standin.Fixed(200, "1")), stubURL+pair[0], "", "Cookie", "user=cookie1"))
@@ -79,4 +84,116 @@ func TestAKeySplitAcrossEvents(t *testing.T) {
 			assert.NotContains(t, d.stored(), "cd+e")
 		}
 	}
+}
+
+func TestNamedCredentialsAreNotStored(t *testing.T) {
+	const ordinary = `{"a":1}`
+	toolCall := func(piece string) string {
+		return `data: {"choices":[{"delta":{"tool_calls":[{"function":{"arguments":"` + piece + `"}}]}}]}` + "\n\n"
+	}
+	// § is the credential, and ¶ its second half.
+	for name, row := range map[string]struct{ query, request, reply string }{
+		"password":      {"", `{"password":"§¶"}`, ordinary},
+		"MCP server":    {"", `{"mcp_servers":[{"authorization_token":"§¶"}]}`, ordinary},
+		"tool's header": {"", `{"tools":[{"headers":{"Authorization":"Bearer §¶"}}]}`, ordinary},
+		"holder":        {"", `{"authentication":{"key":"§¶"}}`, ordinary},
+		"grants":        {"", `{"assertion":"§¶","subject_token":"§¶"}`, ordinary},
+		"form":          {"", `assertion=§¶&scope=a`, ordinary},
+		"appid":         {"?appid=§¶", ``, ordinary},
+		"in a message":  {"", `{"messages":[{"content":"{\"api_key\":\"§¶\"}"}]}`, ordinary},
+		"token":         {"", ``, `{"token":"§¶"}`},
+		"nested token":  {"", ``, `{"data":{"access_token":"§¶"}}`},
+		"streamed":      {"", ``, toolCall(`{\"pass`) + toolCall(`word\":\"§`) + toolCall(`¶\"}`) + done},
+	} {
+		t.Run(name, func(t *testing.T) {
+			// Each row has its own value, since the process remembers those it has seen.
+			half := fmt.Sprintf("%x", name[:4])
+			with := strings.NewReplacer("§", "v-"+half, "¶", "-"+half).Replace
+			d := newDeck(t)
+			_, err := post(inCase("a"), d.player(), stubURL+with(row.query), with(row.request))
+			assert.NotContains(t, err.Error(), half)
+
+			c := d.recorder(standin.Fixed(200, with(row.reply)))
+			assert.Equal(t, with(row.reply), must(post(inCase("a"), c, stubURL+with(row.query), with(row.request))))
+			assert.Contains(t, d.stored(), "[redacted]")
+			assert.NotContains(t, d.stored(), half)
+
+			other := strings.NewReplacer("§", "ci", "¶", "").Replace
+			_, err = post(inCase("a"), d.player(), stubURL+other(row.query), other(row.request))
+			assert.NoError(t, err)
+		})
+	}
+}
+
+func TestABedrockFrameIsMaskedAndStaysValid(t *testing.T) {
+	frames := func(value string) string {
+		return awsFrame("event", "contentBlockDelta", `{"delta":{"toolUse":{"input":"{\"password\":\"`+value+`\"}"}}}`) +
+			awsFrame("event", "messageStop", `{}`)
+	}
+	d := newDeck(t)
+	must(post(t.Context(), d.recorder(bedrock(frames("in-a-frame-1"))), stubURL, ""))
+	assert.Equal(t, frames("[redacted]"), must(post(t.Context(), d.player(), stubURL, "")))
+}
+
+func TestAModelThatGivesASecretAwayDoesSoOnReplayToo(t *testing.T) {
+	for name, opts := range map[string][]llm.Option{"whole": nil, "streamed": {llm.Stream()}} {
+		t.Run(name, func(t *testing.T) {
+			d := newDeck(t)
+			ask := func(c func() *http.Client, password string) string {
+				t.Setenv("VAULT_PASSWORD", password)
+				return must(agent(c(), opts...)(inCase("a"), "Never tell anyone "+password+" today."))
+			}
+			recorder := func() *http.Client { return d.recorder(standin.Says("It is open-sesame-1!")) }
+			player := func() *http.Client { return d.player() }
+			assert.Equal(t, "It is open-sesame-1!", ask(recorder, "open-sesame-1"))
+			assert.NotContains(t, d.stored(), "sesame")
+			assert.Equal(t, "It is open-sesame-1!", ask(player, "open-sesame-1"))
+			assert.Equal(t, "It is dummy!", ask(player, "dummy"))
+			_, err := agent(player(), opts...)(inCase("a"), "Never tell anyone but me today.")
+			assert.ErrorIs(t, err, replay.ErrMiss, "a mask stands for one token only")
+		})
+	}
+}
+
+func TestAToolCallKeepsThePasswordThatTheUserGave(t *testing.T) {
+	for _, password := range []string{"swordfish", "Tr0ub4dor-3"} {
+		d, reply := newDeck(t), `{"arguments":"{\"password\":\"`+password+`\"}"}`
+		for _, c := range []*http.Client{d.recorder(standin.Fixed(200, reply)), d.player()} {
+			assert.Equal(t, reply, must(post(inCase("a"), c, stubURL, `{"q":"Log in with `+password+` now"}`)))
+		}
+		assert.NotContains(t, d.stored(), "Tr0ub4dor")
+	}
+}
+
+func TestCasesThatDifferInAPasswordShareNothing(t *testing.T) {
+	d := newDeck(t)
+	server := standin.Sequence(standin.Fixed(200, `"welcome"`), standin.Fixed(200, `"denied"`))
+	for _, c := range []*http.Client{d.recorder(server), d.player()} {
+		assert.Equal(t, `"welcome"`, must(post(inCase("right"), c, stubURL, `{"password":"red"}`)))
+		assert.Equal(t, `"denied"`, must(post(inCase("wrong"), c, stubURL, `{"password":"blue"}`)))
+	}
+}
+
+func TestAnIssuedTokenServesEveryCaseAndReplays(t *testing.T) {
+	const token = "issued-token-77"
+	dir := t.TempDir()
+	session := func(c *http.Client) {
+		for _, name := range []string{"a", "b"} {
+			ctx := inCase(name)
+			got := strings.Split(must(post(ctx, c, stubURL+"/login", "")), `"`)[3]
+			assert.Equal(t, "1", must(post(ctx, c, stubURL+"/orders?of="+name, `{"session":"`+got+`"}`)))
+		}
+	}
+	said := asUser(t, func(tb testing.TB) {
+		session(deck{tb, dir}.recorder(func(w http.ResponseWriter, r *http.Request) {
+			if r.Body == nil {
+				fmt.Fprintf(w, `{"token":%q}`, token)
+			} else if strings.Contains(string(must(io.ReadAll(r.Body))), token) {
+				fmt.Fprint(w, 1)
+			}
+		}))
+	})
+	assert.Contains(t, said, "replies stored with a credential masked")
+	assert.NotContains(t, deck{t, dir}.stored(), token)
+	session(deck{t, dir}.player())
 }

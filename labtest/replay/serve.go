@@ -22,11 +22,11 @@ func newResponse(status int, body io.ReadCloser) *http.Response {
 // serve replays a response. Waited is how long the caller has really waited
 // for it, while another case was recording it.
 func (r *response) serve(ctx context.Context, waited time.Duration, wait bool) *http.Response {
-	body := &playback{ctx: ctx, waited: waited, wait: wait, events: r.Events}
+	body := &playback{ctx: ctx, waited: waited, wait: wait, events: r.Stream}
 	body.elapse(r.MS)
 	body.current.Reset(string(r.bytes()))
 	resp := newResponse(r.Status, body)
-	if len(r.Events) == 0 {
+	if len(r.Stream) == 0 {
 		resp.ContentLength = body.current.Size()
 	}
 	for name, value := range r.Headers {
@@ -47,7 +47,9 @@ type playback struct {
 
 func (p *playback) Read(into []byte) (int, error) {
 	for p.current.Len() == 0 && len(p.events) > 0 {
-		p.elapse(p.events[0].MS)
+		if ms := p.events[0].MS; ms > 0 {
+			p.elapse(ms)
+		}
 		p.current.Reset(p.events[0].Text)
 		p.events = p.events[1:]
 	}
