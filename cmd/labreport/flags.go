@@ -19,6 +19,7 @@ const usage = `labreport reports on the evals in a go test run.
   labreport run [flags] [go test arguments]  run go test, show progress, and save the results
   labreport diff [flags] OLD NEW             judge NEW against OLD, case by case
   labreport history [flags] [DIR]            follow saved runs over time and by tag
+  labreport view [-port N] [DIR]             read, compare and label saved runs in a browser
   labreport version
 
 Exit codes: 0 pass, 1 fail, 3 inconclusive, 2 bad arguments, input or output.

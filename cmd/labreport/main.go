@@ -7,6 +7,7 @@
 //	labreport run [flags] [go test arguments] run go test, show progress, and save the results
 //	labreport diff [flags] OLD NEW            judge NEW against OLD, case by case
 //	labreport history [flags] [DIR]           follow saved runs over time and by tag
+//	labreport view [-port N] [DIR]            read, compare and label saved runs in a browser
 //
 // It exits with 0 for a pass, 1 for a failure, 3 if the result is inconclusive,
 // and 2 if it cannot use its arguments, read its input or write its output.
@@ -36,7 +37,7 @@ const (
 
 type command func(args []string, spool *record.Spool) (scenario.Verdict, error)
 
-var commands = map[string]command{"run": runCommand, "diff": diffCommand, "history": historyCommand}
+var commands = map[string]command{"run": runCommand, "diff": diffCommand, "history": historyCommand, "view": viewCommand}
 
 func main() {
 	// A closed pipe is then an error like any other, not a silent death.

@@ -18,6 +18,10 @@ import (
 // inBoth runs a test on the page as a file, and on the same page in the viewer.
 func inBoth(t *testing.T, runs []*record.Run, test func(*testing.T, *tab)) {
 	t.Run("file", func(t *testing.T) { test(t, openReport(t, runs)) })
+	t.Run("viewer", func(t *testing.T) {
+		_, p := viewRuns(t, runs)
+		test(t, p)
+	})
 }
 
 const openRow = ".row:has([aria-expanded=true])"
@@ -49,7 +53,7 @@ func TestBackAndForward(t *testing.T) {
 		states := []string{state()}
 		for _, act := range []func(){
 			func() { p.click(".pager button:last-child") },
-			func() { p.slash(); p.press("teapot") }, // six keys, and one step back
+			func() { p.shortcut("/"); p.press("teapot") }, // six keys, and one step back
 			func() { p.click(".row") },
 			func() { p.click(chip("wrong")) },
 		} {
@@ -117,7 +121,7 @@ func TestASearchOpensTheTrialThatMatched(t *testing.T) {
 		return c
 	}))
 	inBoth(t, runs, func(t *testing.T, p *tab) {
-		p.slash()
+		p.shortcut("/")
 		p.press("needle (HERE")
 		assert.Equal(t, []string{"Needle", "(here"}, p.texts(".row mark"))
 		p.click(".row")
@@ -130,7 +134,7 @@ func TestASearchOpensTheTrialThatMatched(t *testing.T) {
 
 func TestTheKeyboardWalksThroughEveryResult(t *testing.T) {
 	inBoth(t, sample.FailedGate(t), func(t *testing.T, p *tab) {
-		p.slash()
+		p.shortcut("/")
 		p.press("policy" + kb.ArrowDown)
 		first := p.names()
 		assert.Equal(t, first[0], p.focused())

@@ -36,17 +36,17 @@ func TestBot(t *testing.T) {
 `
 
 func TestAMissedGateReachesEveryFormat(t *testing.T) {
-	m, labreport := testkit.NewModule(t, map[string]string{"bot_test.go": missedGateTest}), testkit.Labreport(t)
+	m, command := testkit.NewModule(t, map[string]string{"bot_test.go": missedGateTest}), labreport(t)
 	read := func(name string) string {
 		data, err := os.ReadFile(filepath.Join(m.Dir, name))
 		require.NoError(t, err)
 		return string(data)
 	}
-	result := m.Run(labreport, "run", "-o", "r.json", "-o", "r.html", "-o", "r.md", "-o", "r.xml", "-o", "r.csv", ".")
+	result := m.Run(command, "run", "-o", "r.json", "-o", "r.html", "-o", "r.md", "-o", "r.xml", "-o", "r.csv", ".")
 	require.Equal(t, 1, result.Exit, result.Stdout+result.Stderr)
 	files := map[string]string{"html": "r.html", "markdown": "r.md", "junit": "r.xml", "csv": "r.csv"}
 	for format, file := range files {
-		converted := m.Run(labreport, "-format", format, "r.json")
+		converted := m.Run(command, "-format", format, "r.json")
 		assert.Equal(t, 1, converted.Exit, format)
 		assert.True(t, read(file) == converted.Stdout, "%s from the saved report differs", format)
 	}

@@ -82,7 +82,7 @@ func TestSearchSortAndPages(t *testing.T) {
 	p.click(".pager button:last-child")
 	assert.Equal(t, "26–50 of 80", p.text(pager))
 
-	p.slash()
+	p.shortcut("/")
 	p.press("norway TEAPOT")
 	assert.Equal(t, []string{"abroad-teapot"}, p.names())
 	p.press(" search_policy")
@@ -99,7 +99,7 @@ func TestSearchSortAndPages(t *testing.T) {
 
 func TestOpeningACaseFromTheKeyboard(t *testing.T) {
 	p := openReport(t, sample.FailedGate(t))
-	p.slash()
+	p.shortcut("/")
 	p.press(strings.Repeat(kb.Tab, 1+len(p.texts(".cases th button"))) + kb.ArrowDown + kb.Enter)
 	for _, want := range []string{
 		"testdata/support.csv:10", "How long do I have to return a toaster?",

@@ -46,7 +46,7 @@ func TestGSM8K(t *testing.T) {
 func TestGSM8KRegressionsAreOneClickAway(t *testing.T) {
 	data := testkit.Shared(t, "data", "gsm8k")
 	m := testkit.NewModule(t, map[string]string{"gsm8k_test.go": gsm8kTest})
-	result := m.Run("GSM8K="+data, testkit.Labreport(t), "run", "-o", "report.html", ".")
+	result := m.Run("GSM8K="+data, labreport(t), "run", "-o", "report.html", ".")
 	require.Zero(t, result.Exit, result.Stdout+result.Stderr)
 	path := filepath.Join(m.Dir, "report.html")
 	info, err := os.Stat(path)

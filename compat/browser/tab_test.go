@@ -33,6 +33,7 @@ var stopChromium = func() {}
 func TestMain(m *testing.M) {
 	m.Run()
 	stopChromium()
+	_ = os.RemoveAll(built.dir)
 }
 
 // chromium starts one browser for all tests.
@@ -185,10 +186,10 @@ func (p *tab) press(keys string) {
 	p.settle()
 }
 
-// slash presses that key as a keyboard does. KeyEvent would type the character
+// shortcut presses a key as a keyboard does. KeyEvent would type the character
 // even though the page prevents it.
-func (p *tab) slash() {
-	key := input.DispatchKeyEventParams{Type: "keyDown", Key: "/", Text: "/"}
+func (p *tab) shortcut(name string) {
+	key := input.DispatchKeyEventParams{Type: "keyDown", Key: name, Text: name}
 	_, err := chromedp.Call(p.ctx, input.DispatchKeyEvent, key)
 	require.NoError(p.t, err)
 }

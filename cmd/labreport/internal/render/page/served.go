@@ -1,11 +1,10 @@
 package page
 
 import (
+	"context"
 	"io"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/outline"
 	"github.com/golabtest/go-labtest/internal/record"
@@ -50,40 +49,52 @@ func (t *table) named(names []string) (rows []outline.Row) {
 	return rows
 }
 
-// WriteRows writes the named cases of a section whole, as JSON.
-func (p *Page) WriteRows(w io.Writer, section string, names []string) error {
+// FilledRows is some rows whole, with what is known of their files, for JSON.
+type FilledRows struct {
+	Rows  []*row       `json:"rows"`
+	Media []mediaEntry `json:"media"`
+}
+
+// Rows returns the named cases of a section.
+func (p *Page) Rows(section string, names []string) *FilledRows {
 	t := p.table(section)
-	return p.writeRows(w, t, t.named(names))
+	return p.fill(t, t.named(names))
 }
 
-// WriteTrial writes one of a run's Cases as the only row of a table, as JSON.
-func (p *Page) WriteTrial(w io.Writer, run *record.Run, i int) error {
+// OneTrial returns one of a run's Cases as a row of its own. Unless it is graded,
+// it holds only what the agent was given and did, and nothing of the scorer's.
+func (p *Page) OneTrial(run *record.Run, i int, graded bool) *FilledRows {
 	rows := []outline.Row{{Name: run.Cases[i].Name, Sides: []outline.Side{{Calls: []int{i}}}}}
-	return p.writeRows(w, newTable("", []*record.Run{run}, rows), rows)
+	filled := p.fill(newTable("", []*record.Run{run}, rows), rows)
+	r := filled.Rows[0]
+	r.Flags, r.Scores = nil, nil
+	if t := r.Trials[0]; !graded {
+		r.Trials[0] = trial{Trial: t.Trial, Actual: t.Actual, Clipped: t.Clipped, Steps: t.Steps, Media: t.Media}
+	}
+	return filled
 }
 
-func (p *Page) writeRows(w io.Writer, t *table, rows []outline.Row) error {
-	var reply struct {
-		Rows  []*row       `json:"rows"`
-		Media []mediaEntry `json:"media"`
-	}
-	budget, files := newTextBudget(), p.newMedia()
+func (p *Page) fill(t *table, rows []outline.Row) *FilledRows {
+	filled, budget, files := &FilledRows{}, newTextBudget(), p.newMedia()
 	budget.expect(rows)
 	for i := range rows {
-		reply.Rows = append(reply.Rows, t.row(&rows[i], budget, files))
+		filled.Rows = append(filled.Rows, t.row(&rows[i], budget, files))
 	}
 	for _, f := range files.held {
-		reply.Media = append(reply.Media, describe(f))
+		filled.Media = append(filled.Media, describe(f))
 	}
-	return json.MarshalWrite(w, reply, embedded)
+	return filled
 }
 
 // Search returns the names of a section's cases that hold every word, in any
 // letter case. It reads the same texts as searchText in rows.js, unshortened.
-func (p *Page) Search(section string, words []string) (names []string) {
+func (p *Page) Search(ctx context.Context, section string, words []string) (names []string) {
 	t := p.table(section)
 	var text strings.Builder
 	for _, r := range t.rows {
+		if ctx.Err() != nil {
+			return nil
+		}
 		text.Reset()
 		text.WriteString(r.Name)
 		for agent, side := range r.Sides {

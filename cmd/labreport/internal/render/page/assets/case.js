@@ -25,11 +25,11 @@ function caseView(scene, key) {
   const absent = table.agents.filter((_, agent) => !trialsOf(row, agent).length);
   return el("div.stack", null,
     unknown && el("p.warning", { role: "alert" }, `This case has no trial "${key}".`),
-    (row.tags || row.source) && el("div.head", null,
-      row.tags?.map((tag) => el("span.tag", null, tag)), row.source && el("code.where", null, row.source)),
     questionView(row),
     el("div.sides.panes", null, panes.map((_, i) => paneView(scene, panes, i))),
     absent.map((name) => el("p.soft", null, `${name} has no trial of this case.`)),
+    (row.tags || row.source) && el("div.head", null,
+      row.source && el("code.soft", null, row.source), row.tags?.map((tag) => el("span.tag", null, tag))),
     rerun ? el("div", null, el("h4", null, "Rerun"), command(rerun)) : null);
 }
 

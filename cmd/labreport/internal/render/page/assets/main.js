@@ -44,4 +44,5 @@ function start() {
     if (target.matches(".run[open]") && !CaseTable.all.has(target)) CaseTable.of(target)?.show({});
   }, true);
   follow();
+  host.start();
 }

@@ -9,6 +9,9 @@ const host = {
     new Set(table.rows.filter((row) => words.every((word) => searchText(row).includes(word)))),
   // actions returns further controls for one trial of an opened case.
   actions: () => null,
+  // tools returns further controls for a table.
+  tools: () => null,
+  start: () => {},
 };
 
 // The bits of a row's flags, as in package outline.

@@ -32,11 +32,13 @@ class CaseTable {
     this.previous = el("button.chip", { onclick: () => this.turn(-1, 0) }, "Previous");
     this.next = el("button.chip", { onclick: () => this.turn(1, 0) }, "Next");
     this.root = section.querySelector(".cases");
-    this.root.replaceChildren(
-      el("div.tools", null, el("h3", null, "Cases"), [...this.chips.values()], this.tag, this.agent, this.search),
+    this.parts = [
+      el("div.tools", null,
+        el("h3", null, "Cases"), [...this.chips.values()], this.tag, this.agent, this.search, host.tools(table)),
       this.notice,
       el("table", null, el("thead", null, el("tr", null, this.heads)), this.body),
-      el("div.pager", null, this.status, this.previous, this.next));
+      el("div.pager", null, this.status, this.previous, this.next),
+    ];
   }
 
   buildTools() {
@@ -83,11 +85,13 @@ class CaseTable {
   show(view) {
     this.view = view;
     this.typing = false;
-    this.drawing = this.draw(view).catch((error) => this.say(error.message));
+    this.drawing = this.draw(view).catch((error) => view === this.view && this.say(error.message));
     return this.drawing;
   }
 
+  // say shows a notice, or none. The table joins the page when it first has something to say or show.
   say(text) {
+    if (!this.notice.isConnected) this.root.replaceChildren(...this.parts);
     this.notice.textContent = text;
     this.notice.hidden = !text;
   }
