@@ -49,6 +49,7 @@ func viewCommand(args []string, _ *record.Spool) (scenario.Verdict, error) {
 
 	fmt.Printf("http://%s/\n", listener.Addr())
 	fmt.Fprintf(os.Stderr, "showing the runs in %s; Ctrl-C stops\n", safetext.Line(dir))
+	go viewer.Prepare()
 	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 		return "", err
 	}

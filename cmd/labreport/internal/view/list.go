@@ -47,6 +47,7 @@ type listedTest struct{ Name, Tone, Score string }
 type summary struct {
 	version string
 	done    chan struct{}
+	earlier entry // to show until then
 	entry   entry
 	foreign bool
 }
@@ -63,12 +64,17 @@ func (s *summary) ready() bool {
 func runURL(id string) string { return "/run?" + url.Values{"id": {id}}.Encode() }
 
 func newEntry(file saved, tone, word, note string) entry {
-	return entry{ID: file.id, Name: file.name(), URL: runURL(file.id), When: file.when, Tone: tone, Word: word, Note: note}
+	return entry{
+		ID: file.id, Name: file.name(), URL: runURL(file.id), When: file.when, Tone: tone, Word: word, Note: note,
+	}
 }
 
 func entryOf(file saved, r *record.Report) entry {
 	e := newEntry(file, string(r.Verdict.And(scenario.Pass)), outline.Word(r.Verdict), r.VerdictNote)
 	e.When, e.Commit, e.Comparable = cmp.Or(r.Started, e.When), r.Commit, !file.live
+	if r.Verdict == scenario.Pass {
+		e.Note = cmp.Or(e.Note, outline.Passed(r))
+	}
 	if file.live {
 		e.Tone, e.Word, e.Note = page.LiveTone, page.LiveWord, page.Progress(r.Runs...)
 	}
@@ -94,10 +100,14 @@ func entryOf(file saved, r *record.Report) entry {
 func (c *cache) summarise(file saved) *summary {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if s := c.summaries[file.id]; s != nil && (s.version == file.version || !s.ready()) {
-		return s
+	old := c.summaries[file.id]
+	if old != nil && (old.version == file.version || !old.ready()) {
+		return old
 	}
-	s := &summary{version: file.version, done: make(chan struct{})}
+	s := &summary{version: file.version, done: make(chan struct{}), earlier: newEntry(file, "none", "READING", "")}
+	if old != nil && old.entry.Word == page.LiveWord {
+		s.earlier = old.entry
+	}
 	c.summaries[file.id] = s
 	go func() {
 		defer close(s.done)
@@ -118,6 +128,14 @@ func (c *cache) knownForeign(file saved) bool {
 	defer c.mu.Unlock()
 	s := c.summaries[file.id]
 	return s != nil && s.version == file.version && s.ready() && s.foreign
+}
+
+// Prepare starts to read the newest runs, while the user opens a browser.
+func (s *Server) Prepare() {
+	files, _ := s.folder.list() // the list shows the warnings
+	for _, file := range files[:min(len(files), listPage)] {
+		s.cache.summarise(file)
+	}
 }
 
 type listView struct {
@@ -163,9 +181,9 @@ func (s *Server) list(w http.ResponseWriter, r *http.Request) error {
 		v.Older = number + 1
 	}
 	c := chrome{Title: "labreport view", Refresh: 2000}
-	for i, summary := range summaries {
+	for _, summary := range summaries {
 		if !summary.ready() {
-			v.Entries, c.Refresh = append(v.Entries, newEntry(shown[i], "none", "READING", "")), 200
+			v.Entries, c.Refresh = append(v.Entries, summary.earlier), 500
 		} else if !summary.foreign {
 			v.Entries = append(v.Entries, summary.entry)
 		}

@@ -34,8 +34,8 @@ class Review {
       const typing = event.target.matches("input, textarea"), key = event.key.toLowerCase();
       if (typing || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
       // On any other control, Enter keeps its usual meaning.
-      const onward = key === "enter" && this.labelled && !event.target.matches("a, summary, button:not(.give)");
-      const action = onward ? actions.s : Object.hasOwn(actions, key) && actions[key];
+      const onward = key === "enter" && !event.target.matches("a, summary, button:not([aria-pressed=true])");
+      const action = onward ? () => this.labelled && this.moveOn() : Object.hasOwn(actions, key) && actions[key];
       if (!action && key !== "n") return;
       event.preventDefault();
       if (action) this.act(action);
@@ -116,7 +116,8 @@ class Review {
     this.back.disabled = !this.given.length;
     this.told.replaceChildren(el("span", null, this.account()));
     this.drawScale();
-    if (moved || wasLabelled !== this.labelled) this.drawOutput();
+    if (moved) this.drawOutput();
+    else if (wasLabelled !== this.labelled) this.timeline.replaceChildren(timelineView(output.rows[0].trials[0]));
   }
 
   account() {
@@ -141,11 +142,12 @@ class Review {
     if (!output) return;
     learnFiles(output);
     const [row] = output.rows, [trial] = row.trials, query = new URLSearchParams(location.search);
+    this.timeline = el("div", null, timelineView(trial)); // which gains the blamed step with the grade
     box.replaceChildren(...[
       el("div.head", null, el("b", null, row.name), row.tags?.map((tag) => el("span.tag", null, tag)),
         row.source && el("code.where", null, row.source)),
       questionView(row), field("Output", trial.actual), unreferencedMedia(row, trial), shortenedNote(trial),
-      timelineView(trial), newCaseForm(query.get("section"), row, +query.get("agent"), trial),
+      this.timeline, newCaseForm(query.get("section"), row, +query.get("agent"), trial),
     ].flat(2).filter(Boolean));
   }
 
