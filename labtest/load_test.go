@@ -91,6 +91,7 @@ func TestLoadUntidyFiles(t *testing.T) {
 			"Question,\n\"Draft\" 2\nExported,Monday\n\ninput;expected\nq1;a1\nq2;a2",
 			"# made by hand, on Monday\ninput,expected\nq1,a1\nq2,a2",
 			"Prompt,v3\n\ninput,expected\nq1,a1\nq2,a2",
+			",input,,expected\n,q1,,a1\n,q2,,a2",
 			"sep=;\ninput;expected\nq1;a1\nq2;a2",
 			"input,expected\nq1,a1\ninput,expected\nq2,a2",
 			"\ufeffinput,expected\r\nq1,a1\r\n\ufeff\"input\",\"expected\"\r\nq2,a2",

@@ -3,14 +3,12 @@
 // must not import their dependencies.
 package tablefile
 
-// MaxUnpacked is the most bytes that a compressed file may stand for.
-const MaxUnpacked = 1 << 30
-
 // A Sheet is one table of a workbook.
 type Sheet struct {
 	Name   string
 	Hidden bool
 	Rows   [][]string // from row 1, with each cell as it is shown
+	Err    error      // why Rows is not whole, which matters only if this is the sheet to load
 }
 
 // Each reader is nil until its package is imported, whose init sets it.

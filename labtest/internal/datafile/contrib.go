@@ -42,7 +42,7 @@ func (f *File) readWorkbook(m *mapper, row rowFunc) error {
 	for _, sheet := range f.sheets {
 		names = append(names, sheet.Name)
 		head := sheetTable(sheet).start()
-		if sheet.Hidden || len(head.head) == 0 {
+		if sheet.Hidden || len(head.head) == 0 && sheet.Err == nil {
 			continue
 		}
 		shown = append(shown, sheet.Name)
@@ -63,6 +63,8 @@ func (f *File) readWorkbook(m *mapper, row rowFunc) error {
 	i := indexOf(names, chosen)
 	if i < 0 {
 		return f.errorf(0, "there is no sheet %s among %s", quote(chosen), quoteAll(names))
+	} else if err := f.sheets[i].Err; err != nil {
+		return f.errorf(0, "sheet %s: %w", quote(names[i]), err)
 	}
 	return f.readTable(m, []table{sheetTable(f.sheets[i]).start()}, row)
 }

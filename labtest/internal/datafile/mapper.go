@@ -174,6 +174,7 @@ func (c *Case) annotate(p *plan, row []member) {
 	var nested []member
 	for _, i := range p.others {
 		switch v := row[i].Value; {
+		case v.kind == cell && v.text == "" && position(row[i].key) == i+1: // a margin, with no header
 		case i == p.metadata && v.kind <= null:
 		case i == p.metadata && v.kind == object:
 			nested = v.members()
