@@ -64,6 +64,9 @@ const (
 
 func readChoice(text string) (letters, bool) {
 	words := splitWords(text)
+	if words[0].lower == "both" {
+		words = words[1:]
+	}
 	if all, last := words.list(0); all != 0 && last == len(words)-2 { // nothing but letters
 		return all, true
 	}
@@ -88,8 +91,8 @@ func readChoice(text string) (letters, bool) {
 			continue
 		}
 		s := words.strength(first, last)
-		if turned && (s == picked || words.isStated(first, last)) {
-			s = max(top, picked) // a correction
+		if turned && words.isCorrection(first, last) {
+			s = max(top, picked)
 		}
 		if s == unmarked || s < top {
 			continue

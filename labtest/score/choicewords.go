@@ -18,41 +18,8 @@ type word struct{ gap, text, lower string }
 // wording is a text as words. The last is empty and holds the closing gap.
 type wording []word
 
-var (
-	choiceMarkup = strings.NewReplacer(
-		`\textbf`, "", `\mathbf`, "", `\mathrm`, "", `\text`, "", `\left`, "", `\right`, "",
-		"’", "'", "答案是", " answer ", "答案", " answer ")
-
-	linking = strings.Fields(`is are was be would should must will option options choice choices letter
-		the therefore thus then clearly probably likely most definitely actually indeed seems appears
-		here with to this question`)
-	picking    = strings.Fields("pick picked choose chose select selected go going say guess")
-	approving  = strings.Fields("correct right best answer answers")
-	explaining = strings.Fields("explanation reasoning rationale why here's")
-	concluding = strings.Fields("so therefore thus hence")
-	hedging    = strings.Fields("maybe possibly perhaps")
-	turning    = strings.Fields("but however actually wait")
-	rejecting  = strings.Fields(`not wrong incorrect false isn't aren't can't cannot doesn't neither nor never
-		wouldn't don't won't out eliminate eliminated eliminating eliminates exclude excluded excluding
-		reject rejected discard dismiss avoid except than unlikely ruled`)
-	auxiliary = strings.Fields("is are was can must would should does be seems clearly definitely the also")
-
-	// After "a" or "I", any other word makes it an article or a pronoun.
-	afterNoNoun = strings.Fields("because since as is and or which for with but given due")
-	// After another letter, any other word makes it part of a name, as in "B cells".
-	afterNoName = append(strings.Fields(`so based according in on of by from to at here then now again too
-		only alone if when while where whereas though although unless considering assuming using per not
-		are was has had does can would should will must seems looks appears fits matches makes says states
-		gives means best correctly obviously clearly definitely probably indeed instead rather this that it the`),
-		afterNoNoun...)
-
-	// disbelief matches the start of a clause that denies or only supposes its rest.
-	disbelief = regexp.MustCompile(`(?:\bnot|n't|never|hardly)(?: \w+ly)? ` +
-		`(?:think|believe|say|feel|mean|agree|conclude|sure|certain|convinced)\b|` +
-		`\b(?:i|we)(?: \w+ly)? doubt\b|\b(?:unlikely|doubtful|whether|instead of)\b|` +
-		`\b(?:wrong|incorrect|false|mistake)(?: to| that| answer| option| choice)|` +
-		`\b(?:if|suppose|assume) (?:the (?:\w+ )?answer|(?:i|we|you) (?:pick|cho+se|select))`)
-)
+// longestClause is how many words beside a letter are read.
+const longestClause = 12
 
 const closingMarks = ")]}*_$`\"'\\"
 
@@ -70,7 +37,8 @@ func splitWords(text string) (words wording) {
 		for end < len(text) {
 			r, size := utf8.DecodeRuneInString(text[end:])
 			// Don't, e.g. and X-ray are single words.
-			if next, _ := utf8.DecodeRuneInString(text[end+size:]); !inWord(r) && (!strings.ContainsRune("'.-", r) || !inWord(next)) {
+			next, _ := utf8.DecodeRuneInString(text[end+size:])
+			if !inWord(r) && (!strings.ContainsRune("'.-", r) || !inWord(next)) {
 				break
 			}
 			end += size
@@ -96,7 +64,8 @@ func (w wording) letter(i int) (letters, bool) {
 	if len(this.text) != 1 || this.lower[0] < 'a' || this.lower[0] > 'z' {
 		return 0, false
 	}
-	if this.text == "I" && (strings.HasPrefix(next.text, "II") || next.lower == "and" && strings.HasPrefix(w.at(i+2).text, "II")) {
+	beforeII := strings.HasPrefix(next.text, "II") || next.lower == "and" && strings.HasPrefix(w.at(i+2).text, "II")
+	if this.text == "I" && beforeII {
 		return 0, false // a Roman numeral
 	}
 	if (this.lower == "a" || this.lower == "i") && !w.named(i) && !slices.Contains(afterNoNoun, next.lower) &&
@@ -112,6 +81,9 @@ func (w wording) letter(i int) (letters, bool) {
 // list returns the letters that are listed from word i on, as in "A, C, and D",
 // and the index of the last.
 func (w wording) list(i int) (all letters, last int) {
+	if run := w.run(i); run != 0 {
+		return run, i
+	}
 	all, _ = w.letter(i)
 	for last = i; all != 0; {
 		next := last + 1
@@ -123,13 +95,28 @@ func (w wording) list(i int) (all letters, last int) {
 		}
 		gaps := w.at(last+1).gap + w.at(next).gap
 		letter, ok := w.letter(next)
-		// In "B, C is a trap" the second letter starts a new clause.
-		if !ok || all&letter != 0 || strings.ContainsAny(gaps, ".:;!?/=\n") || w.hasOwnVerb(i, next) {
+		// In "B, C is a trap" the second letter starts a new clause, and in
+		// "B) C major" the text of the option.
+		isText := next == last+1 && w.at(next).gap == ") " || w.beginsName(next)
+		if !ok || all&letter != 0 || strings.ContainsAny(gaps, ".:!?/=\n") || isText || w.hasOwnVerb(i, next) {
 			break
 		}
 		all, last = all|letter, next
 	}
 	return all, last
+}
+
+var letterRun = regexp.MustCompile(`^A?B?C?D?E?F?G?H?$`)
+
+// run returns the letters of a word such as "ACD" that is the whole answer.
+func (w wording) run(i int) (all letters) {
+	labelled := w.at(i-1).lower == "answer" && strings.Contains(w.at(i).gap, ":")
+	if (i == 0 || labelled) && i == len(w)-2 && len(w[i].text) > 1 && letterRun.MatchString(w[i].text) {
+		for _, c := range w[i].text {
+			all |= 1 << (c - 'A')
+		}
+	}
+	return all
 }
 
 // hasOwnVerb reports whether word i is the subject of a clause that the letter at
@@ -144,13 +131,16 @@ func (w wording) hasOwnVerb(first, i int) bool {
 func (w wording) beginsName(i int) bool {
 	next := w.at(i + 1)
 	first, _ := utf8.DecodeRuneInString(next.text)
-	return next.gap == " " && unicode.IsLower(first) && !w.named(i) && !slices.Contains(afterNoName, next.lower)
+	isAdverb := strings.HasSuffix(next.lower, "ly")
+	return next.gap == " " && unicode.IsLower(first) && !w.named(i) && !isAdverb &&
+		!slices.Contains(afterNoName, next.lower)
 }
 
 // named reports whether word i is called an option.
 func (w wording) named(i int) bool {
 	before := w.at(i - 1).lower
-	return (before == "option" || before == "choice") && strings.TrimSpace(w.at(i).gap) == "" && w.at(i).text != w.at(i).lower
+	return (before == "option" || before == "choice") && strings.TrimSpace(w.at(i).gap) == "" &&
+		w.at(i).text != w.at(i).lower
 }
 
 // opensAnswer reports whether word i begins a line such as "Final answer: ...".
@@ -180,7 +170,8 @@ func (w wording) lead(i int) int {
 // follows is looser than joined: an answer may be on the line after its label.
 func (w wording) follows(i int) bool {
 	gap := w.at(i).gap
-	return !strings.ContainsAny(gap, ".;!?") && (!strings.Contains(gap, ",") || slices.Contains(linking, w.at(i-1).lower))
+	return !strings.ContainsAny(gap, ".;!?") &&
+		(!strings.Contains(gap, ",") || slices.Contains(linking, w.at(i-1).lower))
 }
 
 // verdict returns the word that is said of word i, as in "B is the best".
@@ -224,9 +215,8 @@ func (w wording) deniedAfter(i int) bool {
 
 // clauseBefore returns the words of word i's clause that lead up to it, in lower case.
 func (w wording) clauseBefore(i int) string {
-	const longest = 12
 	var clause []string
-	for ; len(clause) < longest && w.joined(i) && !strings.Contains(w[i].gap, ":"); i-- {
+	for ; len(clause) < longestClause && w.joined(i) && !strings.Contains(w[i].gap, ":"); i-- {
 		word := w[i-1].lower
 		_, isLetter := w.letter(i - 1)
 		if isLetter || word == "because" || slices.Contains(turning, word) || slices.Contains(concluding, word) {
@@ -236,6 +226,33 @@ func (w wording) clauseBefore(i int) string {
 	}
 	slices.Reverse(clause)
 	return strings.Join(clause, " ")
+}
+
+// isCriticised reports whether an option that is merely named, in word i, has a
+// word of denial anywhere in its clause, as in "Option B makes no sense".
+func (w wording) isCriticised(i int) bool {
+	if !w.named(i) || w.at(i-2).lower == "is" {
+		return false
+	}
+	clause := strings.Fields(w.clauseBefore(i))
+	for j := i + 1; j <= i+longestClause && w.joined(j) && !strings.HasPrefix(w.at(j).gap, ")"); j++ {
+		if _, isLetter := w.letter(j); isLetter || slices.Contains(subordinating, w.at(j).lower) {
+			break
+		}
+		clause = append(clause, w.at(j).lower)
+	}
+	return slices.ContainsFunc(clause, func(word string) bool {
+		return word != "than" && slices.Contains(rejecting, word) || slices.Contains(disparaging, word)
+	})
+}
+
+// isCorrection reports whether the letters are the writer's own pick, as they must
+// be to replace an answer: "but I choose C", and not "but many choose C".
+func (w wording) isCorrection(first, last int) bool {
+	own := slices.ContainsFunc(strings.Fields(w.clauseBefore(first)), func(word string) bool {
+		return word == "i" || word == "i'd" || word == "i'll" || word == "we"
+	})
+	return w.isStated(first, last) || own && w.strength(first, last) == picked
 }
 
 // isStated reports whether the letters end a clause such as "it is B".
@@ -256,6 +273,9 @@ func (w wording) strength(i, last int) strength {
 	switch {
 	case strings.HasPrefix(strings.TrimLeft(after.gap, " "), "="), w.beginsName(last):
 		return unmarked // a variable, or a name
+	case lead == "answer" && previous == "is" && this.gap == " " && after.gap == " " &&
+		len(after.text) > 1 && after.text != after.lower:
+		return setApart // "B Paris" may be an option and its text, and "B Cells" a name
 	case lead == "answer" && at == i-1 && this.gap == " " && !ends && !closed:
 		return setApart // "answer B says that ..."
 	case lead == "answer" || lead == "answers" || lead == "boxed":
@@ -263,6 +283,8 @@ func (w wording) strength(i, last int) strength {
 	case slices.Contains(picking, lead), slices.Contains(approving, lead) && at < i-1,
 		(after.lower == "is" || after.lower == "are") && slices.Contains(approving, w.verdict(last)):
 		return picked
+	case w.isCriticised(i):
+		return unmarked
 	case w.named(i), (previous == "option" || previous == "choice") && (ends || closed),
 		w.isStated(i, last), upper && after.text == "" && concludes:
 		return setApart

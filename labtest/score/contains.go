@@ -81,8 +81,8 @@ func joinsLeft(before, part string) bool {
 	previous, _ := utf8.DecodeLastRuneInString(before)
 	first, _ := utf8.DecodeRuneInString(strings.TrimLeftFunc(part, isCurrency))
 	switch {
-	case !inSpacedWord(first):
-		return false
+	case !inSpacedWord(first): // but -5 is not in 10-5, nor .5 in 1.5
+		return isDigit(previous) && (first == '-' || first == '.')
 	case !unicode.IsDigit(first):
 		return inSpacedWord(previous) || wordPrefix.MatchString(before)
 	}

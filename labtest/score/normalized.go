@@ -64,6 +64,8 @@ func carriesMeaning(before string, mark rune, after string) bool {
 		// Between numbers or lone letters these are arithmetic, and after one a grade.
 		left, _ := utf8.DecodeLastRuneInString(strings.TrimSuffix(before, " "))
 		return (isDigit(left) || loneLetter.MatchString(before)) && loneLetterOrEnd.MatchString(after)
+	case mark == '+' && before == "":
+		return !isDigit(next)
 	case mark == '#':
 		return unicode.IsLetter(previous)
 	case mark == '!':

@@ -4,6 +4,7 @@ import (
 	"math/big"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 )
 
 // This file decides which numeral of a text is the answer, from the words round
@@ -31,14 +32,20 @@ func expectedNumber(text string) (number, bool) {
 
 var (
 	// A mark such as [2] cites a source if it follows text, and not a label.
-	citation  = regexp.MustCompile(`([\pL\d.,;!?%)*"”。] ?)(?:\[(?:\^|\pL+ ?)?\d+(?:[,–-] ?\d+)*\],? ?)+`)
-	labelled  = regexp.MustCompile(`(?i)\b(?:is|answer)( ?\[)`)
-	reference = regexp.MustCompile(`【[^【】]*†[^【】]*】|https?://[^\s<>]+|(?m:\n\[\^?\d+\]:? +\S.*$)`)
+	citation = regexp.MustCompile(`([\pL\d.,;!?%)*"”。] ?)` +
+		`(?:[,–-]? ?\[\[?(?:\^|\pL+ ?)?\d+(?:[,–-] ?(?:pp?\. ?)?\d+)*\]\]?)+`)
+	labelled  = regexp.MustCompile(`(?i)\b(?:is|equals|answer)( ?\[)`)
+	reference = regexp.MustCompile(strings.Join([]string{
+		`【[^【】]*†[^【】]*】|\pL【\d+】`,
+		`https?://[^\s<>]+`,
+		`\((?i:see|cf\.|sources?:) [^()]*\)`,
+		`(?m:\n\[\^?\d+\]:? +\S.*$)`, // a line of a list of sources
+	}, "|"))
 )
 
 // plainText drops citations, and writes each numeral in one way.
 func plainText(text string) string {
-	if strings.ContainsAny(text, "[【/") {
+	if strings.ContainsAny(text, "[【/(") {
 		text = reference.ReplaceAllString(text, " ")
 		text = citation.ReplaceAllString(labelled.ReplaceAllString(text, "is:$1"), "$1 ")
 	}
@@ -79,7 +86,11 @@ func finalBox(text string) (content string, found bool) {
 
 var (
 	// conclusion matches text between two numbers that makes the second the result.
-	conclusion = regexp.MustCompile(`^[^\pL,;]*=|####|(?i:\banswer\b)|\bis\b|\nA:|(?:\pL\pL+\PL+){3}`)
+	conclusion = regexp.MustCompile(`^[^\pL,;]*=|####|\nA:|[.!?]\s+\pL+ \pL|` +
+		`(?i:\b(?:answer|is|are|so|therefore|thus|hence|total|equals|makes?|gives?|leaves?)\b)`)
+	// variable matches letters after a number, which [unit] may yet excuse.
+	variable   = regexp.MustCompile(`^(?:[a-z]{2,3}\b|[a-z]\d| ?[a-z]\$| [nxyz]\s*$)`)
+	ordinal    = regexp.MustCompile(`^(?:st|nd|rd|th)\b`)
 	inequality = regexp.MustCompile(`(?:(?:^|[\s$]|^[a-z])[<>]=?|[≤≥≠]|\\[lgn]eq?) ?-?$`)
 )
 
@@ -88,6 +99,10 @@ var (
 func soleNumber(text string) (number, bool) {
 	n, ok := lastNumber(text)
 	if !ok || inequality.MatchString(tail(n.before)) || strings.TrimSpace(text) == n.text+"!" {
+		return number{}, false
+	}
+	if after := head(n.after); variable.MatchString(after) && !ordinal.MatchString(after) &&
+		(!unit.MatchString(after) || strings.HasPrefix(after[1:], "$")) {
 		return number{}, false
 	}
 	earlier := strings.LastIndexFunc(n.before, isDigit)
@@ -112,7 +127,9 @@ func isHedged(n number) bool {
 var (
 	// These letters come straight before a number without making it a name.
 	prefix = regexp.MustCompile(`(?:\\[a-z]+|\b(?:USD|EUR|GBP|JPY|CHF|CAD|AUD|INR|CNY|RMB|Rs|RM|Rp|kr))$`)
-	denial = regexp.MustCompile(`(?i)(?:\bnot|n['’]t|\brather than|\binstead of) [-*\p{Sc}]*$`)
+	// A name such as COVID-19 gives way to a number earlier in its sentence.
+	hyphenated = regexp.MustCompile(`\d[^.=\n]*\p{Lu}{2}-$`)
+	denial     = regexp.MustCompile(`(?i)(?:\bnot|n['’]t|\brather than|\binstead of) [-*\p{Sc}]*$`)
 )
 
 // isInName reports whether a numeral after this text is part of a name, as in CO2.
@@ -124,35 +141,38 @@ func isInName(before string) bool {
 // so that an earlier one may be the answer.
 func isAside(before string) bool {
 	before = tail(before)
-	return isScript(before) || isInName(before) || denial.MatchString(before)
+	return isScript(before) || isInName(before) || hyphenated.MatchString(before) || denial.MatchString(before)
 }
 
 var (
 	leftPart = regexp.MustCompile(`(?:` + strings.Join([]string{
-		`\d:`,                                    // 4:30
-		`\d-\d+-`,                                // 1999-12-05
-		`[(\[] ?-?[\d.]+, ?-?`,                   // (1, 3)
-		`[\d)}] ?[+×÷] ?`,                        // 2 + 3
-		`(?:^|[\s(${=\d])[a-z] ?[-+*/×] ?`,       // 2x + 3
-		`\\frac ?(?:\{[^{}]*\} ?)?\{`,            // \frac{x}{2}
-		`\b(?:log|ln|exp|sin|cos|tan) ?[({]?`,    // \log 2
-		`\d (?:thousand|[mb]illion),? (?:and )?`, // 2 million 500 thousand
+		`\d[:']`,                            // 4:30, 5'6"
+		`\d-\d+-`,                           // 1999-12-05
+		`[(\[] ?-?[\d.]+, ?-?`,              // (1, 3)
+		`[\d)}] ?[+×÷] ?`,                   // 2 + 3
+		`(?:±|\\pm) ?`,                      // ±5
+		`(?:^|[\s(|${=\d])[a-z] ?[-+*/×] ?`, // 2x + 3
+		`(?:\\frac|\\overline|[}\]]) ?\{`,   // \frac{x}{2}, \sqrt[3]{2}
+		`\b(?:(?:log|ln|exp|sin|cos|tan) ?[({]?|[fg]\()`, // \log 2, f(3)
+		`\d (?:thousand|[mb]illion),? (?:and )?`,         // 2 million 500 thousand
 	}, "|") + `)$`)
 	rightPart = regexp.MustCompile(`^(?:` + strings.Join([]string{
-		`![}$\\]`,                // 5! in a formula
-		`\^\{?[a-z]\b`,           // 2^n
-		` ?\+ ?[a-z]\b`,          // 3 + x
-		`[abcefijknp-rtu-zMB]\b`, // 2n; the other letters are units
+		`![}$\\]`, // 5! in a formula
+		` (?:factorial|squared|cubed)\W*$`,
+		`\^\{?[a-z]\b`,                    // 2^n
+		` ?(?:\+ ?[a-z]|[-×] ?[knxyz])\b`, // 3 + x
+		`[abcefijknp-rtu-zMB]\b`,          // 2n; the other letters are units
 	}, "|") + `)`)
 
 	// unit matches the common units that are written straight after a number.
 	unit = regexp.MustCompile(`^(?i:[kcm]?m|[km]?g|ml|l|lbs?|oz|ft|mph|ms|min|h|hrs?|[kmgt]b|px|[ap]m)\b`)
 
 	scaleWord = regexp.MustCompile(`^(?:[*$}]*\s?(?:\\text\{ ?)?` +
-		`((?i:hundred|thousand|[mb]illion|trillion|lakh|crore|bn)\b|万|亿)|([kK])\b)`)
+		`((?i:hundred|thousand|[mb]illion|trillion|lakh|crore|[mb]n)\b|万|亿)|([kK])\b)`)
+	moneyScale  = regexp.MustCompile(`^([mMB])(?:[^\w$]|$)`) // $5M, but not the formula $5m$
 	scalePowers = map[string]string{
 		"hundred": "2", "thousand": "3", "k": "3", "万": "4", "lakh": "5", "million": "6",
-		"crore": "7", "亿": "8", "billion": "9", "bn": "9", "trillion": "12",
+		"crore": "7", "亿": "8", "billion": "9", "bn": "9", "mn": "6", "trillion": "12",
 	}
 )
 
@@ -161,6 +181,11 @@ var (
 func inContext(n number) (number, bool) {
 	if isNegative(n.before) {
 		n.value, n.text = n.value.Neg(n.value), "-"+n.text
+	}
+	if previous, _ := utf8.DecodeLastRuneInString(n.before); isCurrency(previous) {
+		if m := moneyScale.FindStringSubmatch(head(n.after)); m != nil {
+			n.after = m[1] + "n" + n.after[1:]
+		}
 	}
 	for range 2 { // as in "2 hundred thousand"
 		if m := scaleWord.FindStringSubmatch(head(n.after)); m != nil {

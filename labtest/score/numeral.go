@@ -33,8 +33,10 @@ var (
 		`|(?:(\d+) )?(` + plainPart + `)/(` + plainPart + `)` + // 4 5 6
 		`|(` + plainPart + `)(?:[eE]([-+]?\d+)|( ?[×x*·] ?10)?` + powerPart + `)?`) // 7 8 9 10 11 12
 
-	latex = strings.NewReplacer(`{,}`, ",", `,\!`, ",", `,\,`, ",", `-\,`, "-", `\ `, " ", `{.}`, ".", `{-}`, "-", `\times`, "×", `\cdot`, "×",
-		`\dfrac`, `\frac`, `\tfrac`, `\frac`, `\$`, "$", `\,`, "\u2009", `\!`, "")
+	markup = strings.NewReplacer(
+		`{,}`, ",", `,\!`, ",", `,\,`, ",", `-\,`, "-", `\ `, " ", `{.}`, ".", `{-}`, "-",
+		`\times`, "×", `\cdot`, "×", `\dfrac`, `\frac`, `\tfrac`, `\frac`, `\$`, "$", `\,`, "\u2009", `\!`, "",
+		`\boxed {`, `\boxed{`, `\fbox{`, `\boxed{`, "<sub>", "_{", "</sub>", "}", "<sup>", "^{", "</sup>", "}")
 	shortFraction = regexp.MustCompile(`\\frac ?(\d) ?(\d)`)
 	// A run is digits with single marks between them. It is one number only if all
 	// of it is grouped in threes, unlike "10:30 500" or "1 100/200".
@@ -42,8 +44,10 @@ var (
 	spacedGroup = regexp.MustCompile(`^\d{1,3}(?:[^\d.,:/]\d{3})+(?:[.,]\d+)?$`)
 	irrational  = regexp.MustCompile(`sqrt|[√∛π]|\\pi\b`)
 	superscript = regexp.MustCompile(`⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+`)
-	lowered     = strings.NewReplacer("⁻", "-", "⁰", "0", "¹", "1", "²", "2", "³", "3", "⁴", "4", "⁵", "5", "⁶", "6", "⁷", "7", "⁸", "8", "⁹", "9")
-	vulgar      = strings.NewReplacer("½", `\frac{1}{2}`, "¼", `\frac{1}{4}`, "¾", `\frac{3}{4}`, "⅓", `\frac{1}{3}`, "⅔", `\frac{2}{3}`, "⅛", `\frac{1}{8}`)
+	lowered     = strings.NewReplacer("⁻", "-",
+		"⁰", "0", "¹", "1", "²", "2", "³", "3", "⁴", "4", "⁵", "5", "⁶", "6", "⁷", "7", "⁸", "8", "⁹", "9")
+	vulgar = strings.NewReplacer("½", `\frac{1}{2}`, "¼", `\frac{1}{4}`, "¾", `\frac{3}{4}`,
+		"⅓", `\frac{1}{3}`, "⅔", `\frac{2}{3}`, "⅛", `\frac{1}{8}`)
 )
 
 // lastNumber reads a text from [plainText]. It works backwards a phrase at a time,
@@ -89,8 +93,8 @@ func phraseStart(text string, i int) int {
 
 // plainNumerals rewrites the typographic and LaTeX ways to write a number.
 func plainNumerals(text string) string {
-	if strings.ContainsAny(text, `\{`) {
-		text = shortFraction.ReplaceAllString(latex.Replace(text), `\frac{$1}{$2}`)
+	if strings.ContainsAny(text, `\{<`) {
+		text = shortFraction.ReplaceAllString(markup.Replace(text), `\frac{$1}{$2}`)
 	}
 	if !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) {
 		return text
@@ -169,13 +173,13 @@ func plainRune(r rune) rune {
 	return r
 }
 
-// isScript reports whether a numeral after this text is the power of a unit or
-// an index, as in cm^2, s^{-1} and x_1.
+// isScript reports whether a numeral after this text is the power of a unit, a
+// footnote or an index, as in cm^2, s^{-1} and x_1.
 func isScript(before string) bool {
 	before = strings.TrimSuffix(strings.TrimSuffix(before, "-"), "{")
 	mark, size := utf8.DecodeLastRuneInString(before)
 	base, _ := utf8.DecodeLastRuneInString(before[:len(before)-size])
-	return (mark == '^' || mark == '_') && (unicode.IsLetter(base) || base == '}') || mark == '^' && base == '$'
+	return (mark == '^' || mark == '_') && (unicode.IsLetter(base) || base == '}') || mark == '^' && strings.ContainsRune("$.,", base)
 }
 
 var signWord = regexp.MustCompile(`[Nn]egative $|(?:^|\bis |: )[Mm]inus $`)

@@ -30,6 +30,8 @@ func TestContainsNeedsWholeWordsAndNumbers(t *testing.T) {
 			"180", "118", "18.5", "1.18", "18,000", "18 000", "-18", "−18", "-$18", ".18", "9:18", "18/5",
 			"B18", "18th", "18k", "18 million", "18²", "18½", "18.05", "１18", "18e3",
 		},
+		"-5":      {"10-5"},
+		".5":      {"1.5"},
 		"500":     {"1,500", "1 500"},
 		"$18":     {"$180", "-$18", "$18.99"},
 		"30 days": {"130 days", "1.30 days", "30 daysx"},
@@ -81,6 +83,7 @@ func TestLastNumberRefusesAnExpectedTextThatIsNotOneNumber(t *testing.T) {
 		"9:30", "(0, 3)", "[0, 3]", "x+3", "x - 3", "2024-03-05", "$2n$", "2x", "12/25/1937", "March 5, 2024", "10-20",
 		"1,2,72", "3 or 4", "3 and 5", "2 hours 30 minutes", "2 hours and 30 minutes", "x = 2, y = 3", "x > 3", "3+4i",
 		"5!", "2^n", `\frac{x}{2}`, `\log 2`, "B12", "1.2.3", "3:4", "555-0100", `\boxed{2, 3}`, "#### 9:30", "5'11\"",
+		"2ab", "$2m$", "3 - x", "f(3)", "±5", "3rd of May 2020", "3 apples and then 4 pears",
 	} {
 		assert.ErrorContains(t, score.Check(t.Context(), score.LastNumber(), pair(expected, "")), "not one number", expected)
 	}
@@ -93,9 +96,10 @@ func TestLastNumberReadsNoPartOfSomethingElse(t *testing.T) {
 	byExpected{
 		"12":  {"<think>maybe 12</think>I cannot say.", "It is not 12.", "11 or 12", "Vitamin B12", `12? \boxed{\text{none}}`},
 		"125": {"0,125 Liter"},
-		"5":   {`\boxed{5!}`, "$5!$", "1999-12-05", "version 1.2.5", `\boxed{4} or \boxed{5}`, `\boxed{5`, "$5M"},
+		"5":   {`\boxed{5!}`, "$5!$", "1999-12-05", "version 1.2.5", `\boxed{4} or \boxed{5}`, `\boxed{5`, "±5", "|x-5|"},
+		"6":   {`5'6"`},
 		"30":  {"4:30", `\sin 30`},
-		"3":   {"2x+3", "(1, 3)", "x - 3", "2 + 3", `\boxed{2, 3}`, `\boxed{x > 3}`, "3 + x"},
+		"3":   {"2x+3", "(1, 3)", "x - 3", "2 + 3", `\boxed{2, 3}`, `\boxed{x > 3}`, "3 + x", "3 squared", `0.\overline{3}`, `\binom{5}{3}`},
 		"2":   {"$2n$", "2^n", `\frac{x}{2}`, "I cannot say [2].", "See https://example.com/2"},
 	}.score(t, score.LastNumber(), 0, "no number could be read")
 }
@@ -106,10 +110,11 @@ func TestLastNumberFindsTheAnswerAmongOtherNumerals(t *testing.T) {
 			"330 metres tall [2].", "330 metres【4:0†source】", "330 m.[1][2]", "330 m [1, 2]", "330 m[^3]", "330 m [doc2]",
 			"330 m [1].\n\n[1] A guide, 2021", "330 m ([source](https://example.com/2021/5))", "Step 1. The answer is [330]",
 			"[330]", "Answer: [330]", "It is 330, not 300.", "It is 330!", "USD330", `\approx330`,
+			"330 m.¹", "330 m [2, p. 14]", "330 m【2】", "330 m [1]-[3]", "330 m [[2]](https://example.com)", "330 (see step 3)",
 		},
-		"12":      {"12 tonnes of CO2", "12 litres of H2O", "12 in Q4", "<think>13?</think>12"},
+		"12":      {"12 tonnes of CO2", "12 litres of H2O", "12 in Q4", "12 cases of COVID-19", "12 t of CO<sub>2</sub>", "<think>13?</think>12"},
 		"9":       {`\boxed{9} when divided by 1000`, `\boxed{8}, no: \boxed{9}`, `\boxed{8}. Wait, it is 9.`, `\boxed{x = 9}`},
-		"1500000": {"1.5 million", "$1.5 Million", "**1.5** million", `\boxed{1.5} million`, "15 lakh", "150万", "1500k"},
+		"1500000": {"1.5 million", "$1.5 Million", "**1.5** million", `\boxed{1.5} million`, "15 lakh", "150万", "1500k", "$1.5M"},
 		"0.5":     {"1/2 or 0.5"},
 		"50":      {"0.5 or 50%"},
 		"-4":      {"It is minus 4."},
@@ -126,6 +131,9 @@ func TestChoiceTakesNoLetterThatIsDenied(t *testing.T) {
 		"If the answer is B, the sum is off.", "The answer is B cells, which is option D.", "The answer is B vitamins.",
 		"Some say the answer is B, but it is D.", "The answer is B. Wait, I choose C.",
 		"Answer: B C", "Answer: B) Paris or C) Oslo", "Answer: (B) Paris and (C) Oslo", "Answer: B, maybe C",
+		"Option B is a distractor.", "Option B makes no sense.", "Option B: incorrect", "I would not consider option B",
+		"There is no way the answer is B", "It's not true that the answer is B", "Is the answer B?",
+		"I first thought the answer is B, but no.", "The answer is B Cells, which is option D",
 		"<thought>The answer is B.</thought>I cannot say.",
 	}}.score(t, score.Choice(), 0, "")
 	byExpected{"D": {
@@ -135,12 +143,14 @@ func TestChoiceTakesNoLetterThatIsDenied(t *testing.T) {
 		"The answer is D. However, if I pick C the sum is off.", "It turns out the answer is D.",
 		"The answer is D based on the text.", "The answer is (D) because (A) and (C) are wrong.",
 		"The answer is D, and C is a trap.", "I choose D rather than option B.",
+		"The answer is D. But many would choose A.", "D) C major", "Answer: D) X and Y", "The answer is D overall.",
+		"Option D is the one that is not a mammal.", "Option D is better than the rest.", "The answer is D Paris",
 	}}.score(t, score.Choice(), 1, "")
 }
 
 func TestChoiceOfSeveralLetters(t *testing.T) {
 	right := []string{
-		"ANSWER: A, C, and D", "A,C,D", "D, A and C", "a, c, d", "A C D", "The answers are (A), (C) and (D).",
+		"ANSWER: A, C, and D", "A,C,D", "D, A and C", "a, c, d", "A C D", "ACD", "Answer: ACD", "Answer: A; C; D", "The answers are (A), (C) and (D).",
 		"Options A, C and D are correct.", `\boxed{A, C, D}`, "Answer: **A**, **C** & **D**",
 	}
 	byExpected{"A,C,D": right, "A, C and D": right}.score(t, score.Choice(), 1, "")
