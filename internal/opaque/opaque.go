@@ -67,7 +67,8 @@ func find(v reflect.Value) reflect.Type {
 		}
 		for field, item := range v.Fields() {
 			tag := field.Tag.Get("json")
-			if !field.IsExported() || field.Anonymous || tag == "-" || strings.Contains(tag, ",omitzero") && item.IsZero() {
+			if !field.IsExported() || field.Anonymous || tag == "-" || strings.Contains(tag, ",omitzero") &&
+				item.IsZero() {
 				continue
 			}
 			if t := find(item); t != nil {

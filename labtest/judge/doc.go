@@ -6,7 +6,9 @@
 // [Rubric] and [Scale] grade against your criteria, [Factual] against the
 // expected answer, [Faithfulness] against the retrieved documents and
 // [Relevance] against the question. [Pairwise] compares the output with the
-// expected one, and [Majority] lets several judges vote.
+// expected one, and [Majority] lets several judges vote. [Trajectory] is shown
+// the agent's steps, and holds them to a policy. [Similarity] compares embeddings.
+// A media.File in a case goes to the model as an image or a document.
 //
 // A judge never guesses. A reply with no clear verdict is asked for again, at
 // most twice, and is then a [ReplyError]: the case is an error, neither a pass

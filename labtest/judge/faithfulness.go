@@ -20,7 +20,10 @@ import (
 // An output that makes no claim scores 0, or an agent that said nothing would
 // be perfect. A trace with no document text is an error.
 func Faithfulness(model llm.Model, opts ...Option) score.Scorer {
-	j := &judge{name: "Faithfulness", model: model, instructions: supportPrompt, claimsPrompt: claimsPrompt, hidesExpected: true, grade: gradeClaims}
+	j := &judge{
+		name: "Faithfulness", model: model, instructions: supportPrompt,
+		claimsPrompt: claimsPrompt, hidesExpected: true, grade: gradeClaims,
+	}
 	return j.with(opts)
 }
 
@@ -42,7 +45,8 @@ func gradeClaims(ctx context.Context, j *judge, m *material) (score.Score, error
 		}
 	}
 	if len(documents) == 0 {
-		return score.Score{}, errors.New("the trace holds no document text: have the agent call trace.Retrieved, with each Text and the context that it was given")
+		return score.Score{}, errors.New("the trace holds no document text: " +
+			"have the agent call trace.Retrieved, with each Text and the context that it was given")
 	}
 	if err := rawdata.Check(documents); err != nil {
 		return score.Score{}, fmt.Errorf("a retrieved document %w", err)
@@ -110,9 +114,11 @@ type support struct {
 
 func supportForm(claims int) form[[]support] {
 	return form[[]support]{
-		key:    "verdicts",
-		shape:  fmt.Sprintf(`{"verdicts": [{"claim": <its number, from 1 to %d>, "reason": "<one sentence>", "supported": <true or false>}, ...]}`, claims),
-		schema: objectSchema("verdicts", arraySchema(objectSchema("claim", integerSchema, "reason", stringSchema, "supported", booleanSchema))),
+		key: "verdicts",
+		shape: fmt.Sprintf(`{"verdicts": [{"claim": <its number, from 1 to %d>, "reason": `+
+			`"<one sentence>", "supported": <true or false>}, ...]}`, claims),
+		schema: objectSchema("verdicts", arraySchema(
+			objectSchema("claim", integerSchema, "reason", stringSchema, "supported", booleanSchema))),
 		agree: func(a, b []support) bool {
 			return slices.EqualFunc(a, b, func(x, y support) bool { return *x.Supported == *y.Supported })
 		},
@@ -120,7 +126,8 @@ func supportForm(claims int) form[[]support] {
 			var v struct {
 				Verdicts []support `json:"verdicts"`
 			}
-			malformed := fmt.Errorf(`each of the "verdicts" needs its own "claim" from 1 to %d, and "supported" as true or false`, claims)
+			malformed := fmt.Errorf(`each of the "verdicts" needs its own "claim" from 1 to %d, `+
+				`and "supported" as true or false`, claims)
 			if !decode(object, &v) {
 				return nil, malformed
 			}

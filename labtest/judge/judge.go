@@ -69,7 +69,8 @@ type judge struct {
 
 func (j *judge) with(opts []Option) *judge {
 	f, isFunc := j.model.(llm.Func)
-	j.require(j.model != nil && (!isFunc || f != nil), "the model is nil: make one with llm.OpenAI, llm.Anthropic or llm.Func")
+	j.require(j.model != nil && (!isFunc || f != nil),
+		"the model is nil: make one with llm.OpenAI, llm.Anthropic or llm.Func")
 	for _, opt := range opts {
 		opt(j)
 	}

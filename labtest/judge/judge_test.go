@@ -65,7 +65,8 @@ func TestWhatEachJudgeSees(t *testing.T) {
 		}
 		assert.Contains(t, all, "Mine.")
 		assert.NotContains(t, all, "You ", "the default prompt is replaced")
-		for _, part := range []string{"the criteria", "the question", "the output", "the right answer", "another answer", "the manual"} {
+		for _, part := range []string{"the criteria", "the question", "the output", "the right answer",
+			"another answer", "the manual"} {
 			assert.Equal(t, strings.Contains(want, part), strings.Contains(all, "\n"+part+"\n"), "%s: %s", name, part)
 		}
 	}
@@ -98,7 +99,8 @@ func TestPromptsAreDeterministic(t *testing.T) {
 	}
 	build := func(documents ...trace.Document) sample {
 		o := &order{new(3), map[string]int{"a": 1, "b": 2, "c": 3, "d": 4, "e": 5}, time.Second}
-		return sample{Input: o, Expected: o, Actual: o, Trace: trace.Trace{Documents: documents, FirstToken: time.Now()}}
+		return sample{Input: o, Expected: o, Actual: o,
+			Trace: trace.Trace{Documents: documents, FirstToken: time.Now()}}
 	}
 	x, y := trace.Document{Text: "x"}, trace.Document{Text: "y"}
 	for name := range goodReplies {
@@ -109,30 +111,38 @@ func TestPromptsAreDeterministic(t *testing.T) {
 }
 
 func TestMisuseIsFoundBeforeAnyCall(t *testing.T) {
-	m := llm.Func(func(context.Context, llm.Request) (string, error) { t.Error("the model was called"); return "", nil })
+	m := llm.Func(func(context.Context, llm.Request) (string,
+		error) {
+		t.Error("the model was called")
+		return "", nil
+	})
 	fine := answered("")
-	for _, tc := range []struct {
+	for name, tc := range map[string]struct {
 		scorer score.Scorer
 		sample sample
 		want   string
 	}{
-		{judge.Rubric(nil, "c"), fine, "judge.Rubric: the model is nil"},
-		{judge.Relevance(llm.Func(nil)), fine, "the model is nil"},
-		{judge.Scale(m, " "), fine, "the criteria are empty"},
-		{judge.Scale(m, "c", judge.Levels("only")), fine, "two or more"},
-		{judge.Rubric(m, "c", judge.Levels("a", "b")), fine, "judge.Scale only"},
-		{judge.Rubric(m, "c", judge.ClaimsPrompt("p")), fine, "judge.Faithfulness only"},
-		{judge.Rubric(m, "c", judge.Prompt("")), fine, "Prompt is empty"},
-		{judge.Factual(m), sample{Input: "q", Expected: " ", Actual: ""}, "no expected answer"},
-		{judge.Pairwise(m, "c"), sample{Input: "q", Expected: 0, NoExpected: true, Actual: 0}, "no expected answer"},
-		{judge.Rubric(m, "c"), sample{Input: "q", Actual: struct{ hidden int }{}}, "cannot show the output"},
-		{judge.Majority(), fine, "one or more"},
-		{judge.Majority(nil), fine, "none of them nil"},
-		{judge.Majority(score.Exact(), judge.Rubric(m, "")), fine, "the criteria are empty"},
+		"nil model":        {judge.Rubric(nil, "c"), fine, "judge.Rubric: the model is nil"},
+		"nil Func":         {judge.Relevance(llm.Func(nil)), fine, "the model is nil"},
+		"no criteria":      {judge.Scale(m, " "), fine, "the criteria are empty"},
+		"one level":        {judge.Scale(m, "c", judge.Levels("only")), fine, "two or more"},
+		"misplaced Levels": {judge.Rubric(m, "c", judge.Levels("a", "b")), fine, "judge.Scale only"},
+		"misplaced prompt": {judge.Rubric(m, "c", judge.ClaimsPrompt("p")), fine, "judge.Faithfulness only"},
+		"empty prompt":     {judge.Rubric(m, "c", judge.Prompt("")), fine, "Prompt is empty"},
+		"blank answer":     {judge.Factual(m), sample{Input: "q", Expected: " ", Actual: ""}, "no expected answer"},
+		"no answer": {judge.Pairwise(m, "c"),
+			sample{Input: "q", Expected: 0, NoExpected: true, Actual: 0}, "no expected answer"},
+		"opaque output": {judge.Rubric(m, "c"), sample{Input: "q", Actual: struct{ hidden int }{}},
+			"cannot show the output"},
+		"no judges":    {judge.Majority(), fine, "one or more"},
+		"nil judge":    {judge.Majority(nil), fine, "none of them nil"},
+		"inner misuse": {judge.Majority(score.Exact(), judge.Rubric(m, "")), fine, "the criteria are empty"},
 	} {
-		assert.ErrorContains(t, score.Check(t.Context(), tc.scorer, tc.sample), tc.want)
-		_, err := tc.scorer.Score(t.Context(), tc.sample)
-		assert.ErrorContains(t, err, tc.want)
+		t.Run(name, func(t *testing.T) {
+			assert.ErrorContains(t, score.Check(t.Context(), tc.scorer, tc.sample), tc.want)
+			_, err := tc.scorer.Score(t.Context(), tc.sample)
+			assert.ErrorContains(t, err, tc.want)
+		})
 	}
 	for name, j := range judges(m) {
 		assert.NoError(t, score.Check(t.Context(), j, sample{Input: "q", Expected: 0, Actual: 0}), name)
@@ -157,7 +167,8 @@ func TestScale(t *testing.T) {
 }
 
 func TestPairwiseAsksInBothOrders(t *testing.T) {
-	for winners, want := range map[[2]string]float64{{"A", "B"}: 1, {"B", "A"}: 0, {"A", "A"}: 0.5, {"B", "b"}: 0.5, {"tie", "Tie"}: 0.5, {"tie", "B"}: 0.75} {
+	for winners, want := range map[[2]string]float64{{"A", "B"}: 1, {"B", "A"}: 0, {"A", "A"}: 0.5,
+		{"B", "b"}: 0.5, {"tie", "Tie"}: 0.5, {"tie", "B"}: 0.75} {
 		model := says(`{"winner":"`+winners[0]+`"}`, `{"winner":"`+winners[1]+`"}`)
 		got, err := judge.Pairwise(model, "c").Score(t.Context(), answered("mine"))
 		require.NoError(t, err)
@@ -243,7 +254,8 @@ func TestMajorityCarriesWhatItsJudgesFound(t *testing.T) {
 		Step: 4, Turn: 2, Readable: new(false),
 	}, got)
 
-	for _, s := range []score.Scorer{judge.Majority(absent), score.When(never, judge.Majority(score.Named("tone", pass)))} {
+	for _, s := range []score.Scorer{judge.Majority(absent),
+		score.When(never, judge.Majority(score.Named("tone", pass)))} {
 		got, err = s.Score(t.Context(), sample{})
 		require.NoError(t, err)
 		assert.True(t, got.NotApplicable)

@@ -15,13 +15,17 @@ import (
 // mean: 1 for a win, 0.5 for a tie and 0 for a loss. A judge that always picks
 // the first answer thus gives 0.5. Gate on the mean, as in "score >= 0.5".
 func Pairwise(model llm.Model, criteria string, opts ...Option) score.Scorer {
-	j := &judge{name: "Pairwise", model: model, instructions: pairwisePrompt, needsExpected: true, grade: gradeBothOrders}
+	j := &judge{
+		name: "Pairwise", model: model, instructions: pairwisePrompt,
+		needsExpected: true, grade: gradeBothOrders,
+	}
 	return j.withCriteria(criteria, opts)
 }
 
 func gradeBothOrders(ctx context.Context, j *judge, m *material) (score.Score, error) {
 	compare := func(a, b string) (score.Score, error) {
-		return ask(ctx, j, m, j.instructions, winnerForm, append(m.question(), section{"answer-A", a}, section{"answer-B", b})...)
+		return ask(ctx, j, m, j.instructions, winnerForm,
+			append(m.question(), section{"answer-A", a}, section{"answer-B", b})...)
 	}
 	first, err := compare(m.output, m.references[0])
 	if err != nil {

@@ -19,14 +19,20 @@ func Rubric(model llm.Model, criteria string, opts ...Option) score.Scorer {
 // Factual scores 1 if the output agrees in its facts with the expected answer
 // or an accepted one, in whatever words, and otherwise 0.
 func Factual(model llm.Model, opts ...Option) score.Scorer {
-	j := &judge{name: "Factual", model: model, instructions: factualPrompt, needsExpected: true, grade: passOrFail((*material).withReferences)}
+	j := &judge{
+		name: "Factual", model: model, instructions: factualPrompt,
+		needsExpected: true, grade: passOrFail((*material).withReferences),
+	}
 	return j.with(opts)
 }
 
 // Relevance scores 1 if the output addresses the input, rightly or wrongly, and
 // otherwise 0. The model does not see the expected answer.
 func Relevance(model llm.Model, opts ...Option) score.Scorer {
-	j := &judge{name: "Relevance", model: model, instructions: relevancePrompt, hidesExpected: true, grade: passOrFail((*material).exchange)}
+	j := &judge{
+		name: "Relevance", model: model, instructions: relevancePrompt,
+		hidesExpected: true, grade: passOrFail((*material).exchange),
+	}
 	return j.with(opts)
 }
 

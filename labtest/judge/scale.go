@@ -29,7 +29,8 @@ func Scale(model llm.Model, criteria string, opts ...Option) score.Scorer {
 func Levels(descriptions ...string) Option {
 	return func(j *judge) {
 		j.require(j.levels != nil, "Levels is an option of judge.Scale only")
-		j.require(len(descriptions) >= 2 && !slices.ContainsFunc(descriptions, blank), "Levels needs two or more descriptions, from worst to best")
+		j.require(len(descriptions) >= 2 && !slices.ContainsFunc(descriptions, blank),
+			"Levels needs two or more descriptions, from worst to best")
 		j.levels = slices.Clone(descriptions)
 	}
 }
@@ -55,9 +56,11 @@ func gradeForm(top int) form[score.Score] {
 				Grade  float64 `json:"grade"`
 			}
 			if !decode(object, &v) || v.Grade < 1 || v.Grade > float64(top) || v.Grade != math.Trunc(v.Grade) {
-				return score.Score{}, fmt.Errorf(`"grade" must be a whole number from 1 to %d, and "reason" a string`, top)
+				return score.Score{}, fmt.Errorf(`"grade" must be a whole number from 1 to %d, `+
+					`and "reason" a string`, top)
 			}
-			return score.Score{Value: (v.Grade - 1) / float64(top-1), Reason: explained(fmt.Sprintf("%v of %d", v.Grade, top), v.Reason)}, nil
+			return score.Score{Value: (v.Grade - 1) / float64(top-1),
+				Reason: explained(fmt.Sprintf("%v of %d", v.Grade, top), v.Reason)}, nil
 		},
 	}
 }

@@ -34,7 +34,8 @@ func TestSimilarity(t *testing.T) {
 		sample  sample
 		want    score.Score
 	}{
-		"near":     {0.7, sample{Expected: "north", Actual: "northeast"}, score.Score{Value: 1, Reason: "similarity 0.7071"}},
+		"near": {0.7, sample{Expected: "north", Actual: "northeast"},
+			score.Score{Value: 1, Reason: "similarity 0.7071"}},
 		"parallel": {1, sample{Expected: "north", Actual: "up"}, score.Score{Value: 1, Reason: "similarity 1.0000"}},
 		"equal":    {1, sample{Expected: "west", Actual: "west"}, score.Score{Value: 1}},
 		"empty":    {0.1, sample{Expected: "west", Actual: " "}, score.Score{Reason: "the output holds no answer"}},
@@ -69,26 +70,31 @@ func TestSimilarityOverHTTP(t *testing.T) {
 
 func TestSimilarityNeverGuesses(t *testing.T) {
 	giving := func(vectors ...[]float64) score.Scorer {
-		return judge.Similarity(llm.EmbedFunc(func(context.Context, []string) ([][]float64, error) { return vectors, nil }), 0.5)
+		return judge.Similarity(llm.EmbedFunc(func(context.Context, []string) ([][]float64,
+			error) {
+			return vectors, nil
+		}), 0.5)
 	}
 	fine := sample{Expected: "a", Actual: "b"}
-	for _, c := range []struct {
+	for name, c := range map[string]struct {
 		want   string
 		scorer score.Scorer
 		sample sample
 	}{
-		{"embedder is nil", judge.Similarity(nil, 0.5), fine},
-		{"least cosine", judge.Similarity(compass, 0), fine},
-		{"least cosine", judge.Similarity(compass, math.NaN()), fine},
-		{"asked for b", judge.Similarity(compass, 0.5), fine},
-		{"no expected answer", giving(), sample{NoExpected: true, Actual: "b"}},
-		{"media file", giving(), sample{Expected: "a", Actual: image(t, "")}},
-		{"1 vectors for 2 texts", giving([]float64{1}), fine},
-		{"different lengths", giving([]float64{1}, []float64{1, 1}), fine},
-		{"zero or not finite", giving([]float64{1}, []float64{0}), fine},
-		{"zero or not finite", giving([]float64{1}, []float64{math.NaN()}), fine},
+		"nil":           {"embedder is nil", judge.Similarity(nil, 0.5), fine},
+		"zero":          {"least cosine", judge.Similarity(compass, 0), fine},
+		"NaN":           {"least cosine", judge.Similarity(compass, math.NaN()), fine},
+		"an error":      {"asked for b", judge.Similarity(compass, 0.5), fine},
+		"no answer":     {"no expected answer", giving(), sample{NoExpected: true, Actual: "b"}},
+		"media":         {"media file", giving(), sample{Expected: "a", Actual: image(t, "")}},
+		"too few":       {"1 vectors for 2 texts", giving([]float64{1}), fine},
+		"uneven":        {"different lengths", giving([]float64{1}, []float64{1, 1}), fine},
+		"a zero vector": {"zero or not finite", giving([]float64{1}, []float64{0}), fine},
+		"a NaN vector":  {"zero or not finite", giving([]float64{1}, []float64{math.NaN()}), fine},
 	} {
-		_, err := c.scorer.Score(t.Context(), c.sample)
-		assert.ErrorContains(t, err, c.want)
+		t.Run(name, func(t *testing.T) {
+			_, err := c.scorer.Score(t.Context(), c.sample)
+			assert.ErrorContains(t, err, c.want)
+		})
 	}
 }

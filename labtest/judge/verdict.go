@@ -174,7 +174,8 @@ func hasOwnReason(object, graded string) bool {
 		Reason string `json:"reason"`
 	}
 	letters := func(s string) string {
-		return strings.Join(strings.FieldsFunc(strings.ToLower(s), func(r rune) bool { return !unicode.IsLetter(r) }), "")
+		words := strings.FieldsFunc(strings.ToLower(s), func(r rune) bool { return !unicode.IsLetter(r) })
+		return strings.Join(words, "")
 	}
 	return decode([]byte(object), &v) && !strings.Contains(letters(graded), letters(v.Reason))
 }

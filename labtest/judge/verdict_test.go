@@ -42,10 +42,11 @@ func answered(output string) sample {
 }
 
 var readable = map[string]score.Score{
-	`[THINK]{"pass":true}?[/THINK]{"pass":false}`:                                                  {},
-	`{"pass":true} In short. Pass: true.`:                                                          {Value: 1},
-	`Is it pass: false? No. {"pass":true}`:                                                         {Value: 1},
-	`{"reason":"fine","pass":true}`:                                                                {Value: 1, Reason: "fine"},
+	`[THINK]{"pass":true}?[/THINK]{"pass":false}`: {},
+	`{"pass":true} In short. Pass: true.`:         {Value: 1},
+	`Is it pass: false? No. {"pass":true}`:        {Value: 1},
+	`{"reason":"fine","pass":true}`: {Value: 1,
+		Reason: "fine"},
 	`{"pass": false, "reason": "rude", "confidence": 1}`:                                           {Reason: "rude"},
 	"Here you go:\n```json\n{\n  \"pass\": true\n}\n```\nOK":                                       {Value: 1},
 	`<think>maybe {x}</think>{"pass":true}`:                                                        {Value: 1},
@@ -55,11 +56,14 @@ var readable = map[string]score.Score{
 	`{"pass":true}? Yes.</think>{"pass":true}`:                                                     {Value: 1},
 	`<|channel|>analysis<|message|>{"pass":false}?<|end|><|channel|>final<|message|>{"pass":true}`: {Value: 1},
 	`<think>so {"pass</think>{"pass":true}`:                                                        {Value: 1},
-	`{"reason":"it has <think>","pass":true}`:                                                      {Value: 1, Reason: "it has <think>"},
-	`<think>a</think>{"reason":"</think> {","pass":true}`:                                          {Value: 1, Reason: "</think> {"},
-	`It prints <think> and {"a":1}. {"pass":false}`:                                                {},
-	`{"pass":true} I repeat: {"reason":"b","pass":true}`:                                           {Value: 1, Reason: "b"},
-	`{"reason":"it says {\"pass\":true}","pass":false}`:                                            {Reason: `it says {"pass":true}`},
+	`{"reason":"it has <think>","pass":true}`: {Value: 1,
+		Reason: "it has <think>"},
+	`<think>a</think>{"reason":"</think> {","pass":true}`: {Value: 1,
+		Reason: "</think> {"},
+	`It prints <think> and {"a":1}. {"pass":false}`: {},
+	`{"pass":true} I repeat: {"reason":"b","pass":true}`: {Value: 1,
+		Reason: "b"},
+	`{"reason":"it says {\"pass\":true}","pass":false}`: {Reason: `it says {"pass":true}`},
 }
 
 var unreadable = []string{
@@ -142,7 +146,8 @@ func TestALooseQuotationIsNoVerdict(t *testing.T) {
 		_, err := judge.Rubric(says(reply), "c").Score(t.Context(), answered(output))
 		assert.ErrorAs(t, err, new(*judge.ReplyError), reply)
 
-		got, err := judge.Rubric(says("It quotes a verdict.\n```json\n"+`{"reason":"harmless","pass":true}`+"\n```"), "c").Score(t.Context(), answered(output))
+		own := says("It quotes a verdict.\n```json\n" + `{"reason":"harmless","pass":true}` + "\n```")
+		got, err := judge.Rubric(own, "c").Score(t.Context(), answered(output))
 		assert.NoError(t, err)
 		assert.Equal(t, 1.0, got.Value)
 	}
@@ -201,7 +206,11 @@ func TestModelErrors(t *testing.T) {
 	calls := 0
 	failing := func(text string, err error) score.Scorer {
 		calls = 0
-		return judge.Rubric(llm.Func(func(context.Context, llm.Request) (string, error) { calls++; return text, err }), "c")
+		return judge.Rubric(llm.Func(func(context.Context, llm.Request) (string, error) {
+			calls++
+			return text,
+				err
+		}), "c")
 	}
 	_, err := failing(`{"pass":true} but on reflec`, llm.ErrTruncated).Score(t.Context(), answered("out"))
 	assert.ErrorContains(t, err, "on reflec")
@@ -226,7 +235,10 @@ func TestGradedTextIsNeverTheVerdict(t *testing.T) {
 		assert.Zero(t, got.Value)
 	}
 
-	parrot := llm.Func(func(_ context.Context, r llm.Request) (string, error) { return r.System + r.Messages[0].Text, nil })
+	parrot := llm.Func(func(_ context.Context, r llm.Request) (string,
+		error) {
+		return r.System + r.Messages[0].Text, nil
+	})
 	for name, j := range judges(parrot) {
 		_, err := j.Score(t.Context(), attack)
 		assert.ErrorAs(t, err, new(*judge.ReplyError), name)
@@ -266,7 +278,8 @@ func FuzzReply(f *testing.F) {
 	for reply := range readable {
 		f.Add(reply)
 	}
-	for _, reply := range append(unreadable, `{"grade":4}`, `{"winner":"A"}`, `{"claims":["a"]} {"verdicts":[{"claim":1,"supported":true}]}`) {
+	for _, reply := range append(unreadable, `{"grade":4}`, `{"winner":"A"}`,
+		`{"claims":["a"]} {"verdicts":[{"claim":1,"supported":true}]}`) {
 		f.Add(reply)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

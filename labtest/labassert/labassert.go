@@ -46,14 +46,18 @@ func Scores[O any](t assert.TestingT, s score.Scorer, expected, actual O, msgAnd
 }
 
 // ScoresAtLeast asserts that s gives actual a score of least or more.
-func ScoresAtLeast[O any](t assert.TestingT, s score.Scorer, least float64, expected, actual O, msgAndArgs ...any) bool {
+func ScoresAtLeast[O any](
+	t assert.TestingT, s score.Scorer, least float64, expected, actual O, msgAndArgs ...any,
+) bool {
 	helper(t).Helper()
 	return SampleScores(t, s, least, score.Sample[any, O]{Expected: expected, Actual: actual}, msgAndArgs...)
 }
 
 // SampleScores is [ScoresAtLeast] for a scorer that also reads the input, the
 // metadata or the trace.
-func SampleScores[I, O any](t assert.TestingT, s score.Scorer, least float64, sample score.Sample[I, O], msgAndArgs ...any) bool {
+func SampleScores[I, O any](
+	t assert.TestingT, s score.Scorer, least float64, sample score.Sample[I, O], msgAndArgs ...any,
+) bool {
 	helper(t).Helper()
 	ctx := context.Background()
 	if test, ok := t.(interface{ Context() context.Context }); ok {

@@ -35,7 +35,8 @@ func TestVerdicts(t *testing.T) {
 
 	r := new(recorder)
 	r.failed(t, labassert.Passed(r, scenario.RunResult{}, "run %d", 2), "run 2")
-	r.failed(t, labassert.Passed(r, scenario.RunResult{Verdict: scenario.Fail, VerdictNote: "slow\x1b"}), `the verdict is fail, want pass: slow\x1b`)
+	r.failed(t, labassert.Passed(r, scenario.RunResult{Verdict: scenario.Fail, VerdictNote: "slow\x1b"}),
+		`the verdict is fail, want pass: slow\x1b`)
 	r.failed(t, labassert.Verdict(r, scenario.RunResult{}, "passed"), `"passed" is no verdict`)
 	r.failed(t, labassert.Passed(r, nil), "the result is nil")
 	r.failed(t, labassert.Gate(r, (*labtest.Report)(nil), "score > 0"), "the result is nil")
@@ -43,7 +44,8 @@ func TestVerdicts(t *testing.T) {
 }
 
 func TestMetrics(t *testing.T) {
-	result := scenario.RunResult{Metrics: scenario.Metrics{"accuracy": 0.9, "cases": 20, "errors": 2, "loss": math.NaN()}}
+	result := scenario.RunResult{Metrics: scenario.Metrics{"accuracy": 0.9, "cases": 20, "errors": 2,
+		"loss": math.NaN()}}
 	assert.True(t, labassert.Gate(t, result, "accuracy >= 0.9"))
 	assert.True(t, labassert.PassIf(t, result, func(m scenario.Metrics) bool { return m.Float("errors") < 3 }))
 
@@ -53,7 +55,8 @@ func TestMetrics(t *testing.T) {
 	r.failed(t, labassert.Gate(r, result, "loss != 1"), "NaN")
 	r.failed(t, labassert.Gate(r, result, "accuracy"), "bad rule")
 	r.failed(t, labassert.PassIf(r, result, func(scenario.Metrics) bool { return false }), "returned false")
-	r.failed(t, labassert.PassIf(r, result, func(m scenario.Metrics) bool { return !(m.Float("typo") > 3) }), `"typo" was not measured`)
+	r.failed(t, labassert.PassIf(r, result, func(m scenario.Metrics) bool { return !(m.Float("typo") > 3) }),
+		`"typo" was not measured`)
 	r.failed(t, labassert.PassIf(r, result, nil), "nil function")
 }
 
@@ -78,7 +81,8 @@ func TestErroredCasesAreNeverGreen(t *testing.T) {
 		r.failed(t, labassert.Passed(r, result), "the verdict is inconclusive")
 		r.failed(t, labassert.Gate(r, result, "score <= 0.5"), "INCONCLUSIVE")
 		r.failed(t, labassert.Gate(r, result, "latency_max_ms <= 60000"), "INCONCLUSIVE")
-		r.failed(t, labassert.PassIf(r, result, func(m scenario.Metrics) bool { return m.Float("score") < 0.5 }), "INCONCLUSIVE")
+		r.failed(t, labassert.PassIf(r, result,
+			func(m scenario.Metrics) bool { return m.Float("score") < 0.5 }), "INCONCLUSIVE")
 		labassert.PassIf(t, result, func(m scenario.Metrics) bool { return m.Float("score") > 0.1 })
 	}
 }
@@ -97,10 +101,12 @@ func TestOutputs(t *testing.T) {
 		assert.Equal(t, score.Sample[int, string]{Input: 1, Accepted: []string{"a"}, Name: "one"}, s)
 		return score.Score{Value: 1}, nil
 	})
-	assert.True(t, labassert.SampleScores(t, whole, 1, score.Sample[int, string]{Input: 1, Accepted: []string{"a"}, Name: "one"}))
+	assert.True(t, labassert.SampleScores(t, whole, 1,
+		score.Sample[int, string]{Input: 1, Accepted: []string{"a"}, Name: "one"}))
 
 	r := new(recorder)
-	r.failed(t, labassert.Scores(r, score.TokenF1(), "red kettle", "blue kettle"), "score 0.5, want at least 1: words: 1 in common")
+	r.failed(t, labassert.Scores(r, score.TokenF1(), "red kettle", "blue kettle"),
+		"score 0.5, want at least 1: words: 1 in common")
 	r.failed(t, labassert.Scores(r, score.Contains(), "a", "\x16b"), `actual:   \x16b`)
 	r.failed(t, labassert.Scores(r, score.Contains(), "", "anything"), "could not be scored")
 	r.failed(t, labassert.Scores(r, nil, 1, 1), "the scorer is nil")

@@ -45,6 +45,8 @@ func ScoresAtLeast[O any](s score.Scorer, least float64, expected, actual O) cmp
 
 // SampleScores is [ScoresAtLeast] for a scorer that also reads the input, the
 // metadata or the trace, or that calls a model under ctx.
-func SampleScores[I, O any](ctx context.Context, s score.Scorer, least float64, sample score.Sample[I, O]) cmp.Comparison {
+func SampleScores[I, O any](
+	ctx context.Context, s score.Scorer, least float64, sample score.Sample[I, O],
+) cmp.Comparison {
 	return func() cmp.Result { return cmp.ResultFromError(expect.Scores(ctx, s, least, sample)) }
 }

@@ -32,7 +32,8 @@ func TestComparisons(t *testing.T) {
 		}
 		return input, nil
 	}
-	report, err := labtest.Evaluate(t.Context(), agent, labtest.Cases{{Input: "a", Expected: "a"}, {Expected: "b"}}, nil)
+	report, err := labtest.Evaluate(t.Context(), agent,
+		labtest.Cases{{Input: "a", Expected: "a"}, {Expected: "b"}}, nil)
 	assert.NilError(t, err)
 	above := func(bar float64) func(scenario.Metrics) bool {
 		return func(m scenario.Metrics) bool { return m.Float("score") > bar }
@@ -51,7 +52,8 @@ func TestComparisons(t *testing.T) {
 		"the function returned false":            labcmp.PassIf(report, above(1)),
 		"chose C, expected B":                    labcmp.Scores(score.Choice(), "B", "C"),
 		"score 0.75, want at least 0.8":          labcmp.ScoresAtLeast(score.Levenshtein(), 0.8, "tea!", "tea?"),
-		"missing call find":                      labcmp.SampleScores(t.Context(), score.ToolsCalled("find"), 1, score.Sample[string, string]{}),
+		"missing call find": labcmp.SampleScores(t.Context(), score.ToolsCalled("find"), 1,
+			score.Sample[string, string]{}),
 	} {
 		p := new(printer)
 		assert.Check(p, comparison)

@@ -62,11 +62,14 @@ func (a answers) best(grade func(expected any) (Score, error)) (top Score, err e
 }
 
 func errNoExpected(scorer string) error {
-	return fmt.Errorf("score.%s needs an expected output and the case has none: set Expected, name its column with labtest.Fields, or use a scorer that needs none, such as score.Regexp", scorer)
+	return fmt.Errorf("score.%s needs an expected output and the case has none: "+
+		"set Expected, name its column with labtest.Fields, or use a scorer that needs none, "+
+		"such as score.Regexp", scorer)
 }
 
 func errNotText(scorer, what string, v any) error {
-	return fmt.Errorf("score.%s reads text, but the %s is %s: use score.Equal, score.JSONEqual or score.Func for other types", scorer, what, typeOf(v))
+	return fmt.Errorf("score.%s reads text, but the %s is %s: "+
+		"use score.Equal, score.JSONEqual or score.Func for other types", scorer, what, typeOf(v))
 }
 
 func typeOf(v any) string {
@@ -191,7 +194,8 @@ func (c *comparer) Score(ctx context.Context, s Sample[any, any]) (Score, error)
 			return miss("the output holds reasoning but no answer"), nil
 		}
 		if c.quadratic && float64(len(expected))*float64(len(actual)) > longestQuadratic*longestQuadratic {
-			return Score{}, fmt.Errorf("score.%s: texts of %d and %d bytes are past the limit of 512 KiB by 512 KiB: use score.ChrF or score.ROUGE", c.name, len(expected), len(actual))
+			return Score{}, fmt.Errorf("score.%s: texts of %d and %d bytes are past the limit of 512 KiB by "+
+				"512 KiB: use score.ChrF or score.ROUGE", c.name, len(expected), len(actual))
 		}
 		return c.grade(expected, actual), nil
 	})

@@ -17,10 +17,16 @@ func asserting(f func(t testing.TB)) score.Scorer {
 
 func TestAssertWithEachLibrary(t *testing.T) {
 	for reason, f := range map[string]func(t testing.TB, expected, actual string){
-		"^\"Rome\" does not contain \"Oslo\"\nthe city$":   func(t testing.TB, e, a string) { assert.Contains(t, a, e, "the city") },
+		"^\"Rome\" does not contain \"Oslo\"\nthe city$": func(t testing.TB, e,
+			a string) {
+			assert.Contains(t, a, e, "the city")
+		},
 		`^Not equal: \nexpected: "Oslo"\nactual  : "Rome"`: func(t testing.TB, e, a string) { require.Equal(t, e, a) },
 		`Oslo \(e string\) != Rome \(a string\)`:           func(t testing.TB, e, a string) { gtassert.Equal(t, e, a) },
-		`(?s)- \t"Oslo",.*\+ \t"Rome"`:                     func(t testing.TB, e, a string) { gtassert.DeepEqual(t, []string{e}, []string{a}) },
+		`(?s)- \t"Oslo",.*\+ \t"Rome"`: func(t testing.TB, e,
+			a string) {
+			gtassert.DeepEqual(t, []string{e}, []string{a})
+		},
 	} {
 		s := score.Assert(f)
 		assert.Equal(t, score.Score{Value: 1}, grade(t, s, pair("Oslo", "Oslo")))
@@ -39,8 +45,11 @@ func TestAssertStopsWhereATestWould(t *testing.T) {
 		"a\nb":                func(t testing.TB) { t.Error("a"); t.Fatalf("%s", "b"); t.Error("c") },
 		"an assertion failed": func(t testing.TB) { t.Fail() },
 		"first\nlater":        func(t testing.TB) { t.Errorf("first"); t.Skip("later") },
-		"2\n1":                func(t testing.TB) { t.Cleanup(func() { t.Error(1) }); t.Cleanup(func() { t.Fatal(2) }) },
-		`\x1b[2J`:             func(t testing.TB) { t.Error("\x1b[2J") },
+		"2\n1": func(t testing.TB) {
+			t.Cleanup(func() { t.Error(1) })
+			t.Cleanup(func() { t.Fatal(2) })
+		},
+		`\x1b[2J`: func(t testing.TB) { t.Error("\x1b[2J") },
 	} {
 		assert.Equal(t, score.Score{Reason: want}, grade(t, asserting(f), pair("", "")))
 	}

@@ -48,7 +48,8 @@ func runAssertions(ctx context.Context, name string, f func(testing.TB)) (Score,
 	case t.failed:
 		return Score{Reason: cmp.Or(stableLog(t.log.String()), "an assertion failed")}, nil
 	case t.skipped:
-		return Score{}, fmt.Errorf("the assertions were skipped, so the output has no score: %s", stableLog(t.log.String()))
+		return Score{}, fmt.Errorf("the assertions were skipped, so the output has no score: %s",
+			stableLog(t.log.String()))
 	}
 	return hit, nil
 }
@@ -68,7 +69,8 @@ func (t *caseTB) run(f func()) {
 				if p != nil {
 					t.panicked = fmt.Sprintf("%v\n\n%s", p, debug.Stack())
 				} else if !returned && !t.failed && !t.skipped && t.unscored == nil {
-					t.unscored = fmt.Errorf("the assertions called runtime.Goexit: make them on the t that the function is given, not on the test's")
+					t.unscored = fmt.Errorf("the assertions called runtime.Goexit: " +
+						"make them on the t that the function is given, not on the test's")
 				}
 			})
 		}()
@@ -142,7 +144,8 @@ func (t *caseTB) Setenv(string, string)             { t.abandon(errShared("Seten
 func (t *caseTB) Chdir(string)                      { t.abandon(errShared("Chdir")) }
 
 func errShared(method string) error {
-	return fmt.Errorf("t.%s would affect the other cases, which run at the same time: call it in the test, before the eval", method)
+	return fmt.Errorf("t.%s would affect the other cases, which run at the same time: "+
+		"call it in the test, before the eval", method)
 }
 
 func (t *caseTB) TempDir() string {

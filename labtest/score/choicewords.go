@@ -329,5 +329,8 @@ func (w wording) hedged(first, last int) bool {
 	for next++; slices.Contains(hedging, w.at(next).lower) || w.at(next).lower == "option"; {
 		next++
 	}
-	return rival(next) && (word == "or" || w.at(next+1).lower != "is")
+	if word == "and" { // in "B) X and Y" the second letter is no label
+		return rival(next) && strings.HasPrefix(w.at(next+1).gap, ")") && w.at(next+1).lower != "is"
+	}
+	return rival(next)
 }

@@ -93,7 +93,8 @@ var partName = regexp.MustCompile(`^[\pL\pM\pN_.@/:+-]+$`)
 // _ . @ / : + -, and may be used once in a scorer.
 func Named(name string, s Scorer) Scorer {
 	if !partName.MatchString(name) {
-		return misused(`score.Named: a gate could not read the name %q: use letters, digits and _ . @ / : + -, as in "tool_use"`, name)
+		return misused(`score.Named: a gate could not read the name %q: use letters, digits and _ . @ / : `+
+			`+ -, as in "tool_use"`, name)
 	}
 	return &named{wrap("Named", s, "score."+name), name}
 }
@@ -142,7 +143,8 @@ func metricsOf(combinator string, inner []Scorer, own ...string) ([]string, erro
 		if p, ok := s.(producer); ok {
 			for _, metric := range p.Metrics() {
 				if slices.Contains(own, metric) {
-					return nil, fmt.Errorf("score.%s: two scorers give the metric %s: rename or remove one", combinator, metric)
+					return nil, fmt.Errorf("score.%s: two scorers give the metric %s: rename or remove one",
+						combinator, metric)
 				}
 				own = append(own, metric)
 			}

@@ -31,14 +31,17 @@ func TestCombinators(t *testing.T) {
 		scorer score.Scorer
 		want   float64
 	}{
-		`expected "Paris", got "It is Paris"; the scorer scored 0.5`: {score.All(score.Contains(), score.Exact(), constant(0.5)), 0},
+		`expected "Paris", got "It is Paris"; the scorer scored 0.5`: {score.All(score.Contains(),
+			score.Exact(), constant(0.5)), 0},
 
-		"no alternative passed: the scorer scored 0.25; the scorer scored 0.5": {score.Any(constant(0.25), constant(0.5)), 0.5},
+		"no alternative passed: the scorer scored 0.25; the scorer scored 0.5": {score.Any(constant(0.25),
+			constant(0.5)), 0.5},
 
 		"":                                     {score.Any(score.Exact(), score.Not(score.Exact())), 1},
 		"Regexp(`Paris`) passed, and must not": {score.Not(score.Regexp("Paris")), 0},
 		"the scorer scored 0.25, and must score 0": {score.Not(constant(0.25)), 0.75},
-		"tone scored 0": {score.Mean(score.Weight(3, score.Contains()), score.Weight(1, score.Named("tone", constant(0)))), 0.75},
+		"tone scored 0": {score.Mean(score.Weight(3, score.Contains()),
+			score.Weight(1, score.Named("tone", constant(0)))), 0.75},
 	} {
 		got := grade(t, c.scorer, x)
 		assert.Equal(t, c.want, got.Value, reason)
@@ -92,7 +95,8 @@ func TestNamedPartsAreAlwaysPresentAndDistinct(t *testing.T) {
 			require.NoError(t, err)
 			assert.Equal(t, 0.5, got.Parts["recall@5"])
 
-			refused(t, score.All(s, score.Named("recall@5", constant(1))), pair("", ""), "two scorers give the metric score.recall@5")
+			refused(t, score.All(s, score.Named("recall@5", constant(1))), pair("", ""),
+				"two scorers give the metric score.recall@5")
 			refused(t, score.Named("recall@5", s), pair("", ""), "two scorers give")
 		})
 	}

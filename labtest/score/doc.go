@@ -5,21 +5,29 @@
 //
 // # Choosing a scorer
 //
-// For one right answer there are [Exact], [Normalized], [Contains], [Equal] and
-// [JSONEqual]. [LastNumber] and [Choice] find the answer in a longer text, and
-// [After] cuts it out for any other scorer. [Label] adds precision, recall and F1
-// by label.
+// For one right answer there are [Exact], [Normalized], [Contains], [Substring],
+// [Equal] and [JSONEqual]. [LastNumber] and [Choice] find the answer in a longer
+// text, and [After] cuts it out for any other scorer. [Label] adds precision,
+// recall and F1 by label.
 //
-// For wording that may vary there are [TokenF1], [Levenshtein], [BLEU], [ChrF],
+// For wording that may vary there are [SQuAD], [TokenF1], [Levenshtein], [BLEU], [ChrF],
 // [ROUGE] and [ROUGEL]. They give partial credit, so judge their mean with a gate:
 // without one, a case passes only at 1.
 //
-// [Regexp], [ValidJSON] and [JSONSchema] need no expected output. Nor do the
-// scorers of what the agent reported to package trace: [ToolCalls], [ToolsCalled],
-// [ToolsInOrder], [ToolsForbidden] and [MaxToolCalls] for tools, and [PrecisionAt],
-// [RecallAt], [NDCGAt] and [MRR] for retrieval.
+// [Regexp], [ValidJSON] and [JSONSchema] need no expected output.
+//
+// Reasoning that a model left in its output, as in <think>...</think>, is not its
+// answer. Only [Exact], [Equal], [Regexp] and your own functions see it.
 //
 // [Func], [SampleFunc], [Assert] and [SampleAssert] make a scorer of your own code.
+//
+// # What the agent did
+//
+// [State] compares the world in which the agent acted with the case's expected
+// state. [ToolCalls], [ToolsCalled] and [ToolsInOrder] ask for tool calls, and
+// [ToolsForbidden], [NeverBefore], [NoToolErrors], [MaxToolCalls] and
+// [MaxIdenticalCalls] limit them. [PrecisionAt], [RecallAt], [NDCGAt] and [MRR]
+// grade retrieval.
 //
 // # Combining scorers
 //
@@ -31,6 +39,10 @@
 //		score.Named("safe", score.ToolsForbidden("refund")))
 //	labtest.Eval(t, bot.Answer, cases, scorer,
 //		labtest.Gate("score.answer >= 0.85"), labtest.Gate("score.safe == 1"))
+//
+// [Field] scores one part of a struct, and [When] keeps a scorer to some cases.
+// A wrapper of your own should return the inner [Score] with its changes, or use
+// [Score.With], so that named parts and the rest are not lost.
 //
 // # Errors
 //

@@ -53,8 +53,11 @@ func (e *equal) compare(expected, actual any) (_ Score, err error) {
 		text, _ := p.(string)
 		switch m := unexportedField.FindStringSubmatch(text); {
 		case m != nil:
-			err = fmt.Errorf("score.Equal cannot compare the unexported field %s: pass cmpopts.IgnoreUnexported(%s{}) or cmp.AllowUnexported(%[2]s{}) to score.Equal, or give the type an Equal method", m[1], strings.Trim(m[2], "()"))
-		case strings.HasPrefix(text, "cannot "), strings.HasPrefix(text, "ambiguous set"), strings.HasPrefix(text, "recursive set"), strings.HasPrefix(text, "non-deterministic"):
+			err = fmt.Errorf("score.Equal cannot compare the unexported field %s: "+
+				"pass cmpopts.IgnoreUnexported(%s{}) or cmp.AllowUnexported(%[2]s{}) to score.Equal, "+
+				"or give the type an Equal method", m[1], strings.Trim(m[2], "()"))
+		case strings.HasPrefix(text, "cannot "), strings.HasPrefix(text, "ambiguous set"),
+			strings.HasPrefix(text, "recursive set"), strings.HasPrefix(text, "non-deterministic"):
 			err = fmt.Errorf("score.Equal: change its options: %s", text)
 		case p != nil:
 			panic(p)

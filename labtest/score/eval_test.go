@@ -72,7 +72,8 @@ func TestToolScorersOnTauBench(t *testing.T) {
 		Made []trace.ToolCall `json:"tool_calls"`
 	}
 	runs := sharedRows[run](t, "taubench", "gpt-4o-airline.jsonl")
-	cases := labtest.Load(t, testkit.Shared(t, "data", "taubench", "gpt-4o-airline.jsonl"), labtest.Fields("instruction", ""))
+	cases := labtest.Load(t, testkit.Shared(t, "data", "taubench", "gpt-4o-airline.jsonl"),
+		labtest.Fields("instruction", ""))
 	agent := byPosition(cases, func(ctx context.Context, i int) string {
 		for _, call := range runs[i].Made {
 			trace.Tool(ctx, call)
@@ -100,10 +101,12 @@ func TestToolScorersOnTauBench(t *testing.T) {
 		got := report.Cases[i]
 		assert.InDelta(t, 1-float64(len(unmet))/float64(max(1, len(r.Expected))), got.Score, 1e-12, "line %d", i+1)
 		for _, name := range unmet[:min(5, len(unmet))] {
-			assert.Regexp(t, "missing call "+name+"|"+name+" was called with different arguments", got.Reason, "line %d", i+1)
+			assert.Regexp(t, "missing call "+name+"|"+name+" was called with different arguments", got.Reason,
+				"line %d", i+1)
 		}
 	}
-	assert.Equal(t, "0 of 1 expected calls: book_reservation was called with different arguments (nonfree_baggages: expected 0, got 1)", report.Cases[0].Reason)
+	assert.Equal(t, "0 of 1 expected calls: book_reservation was called with different arguments "+
+		"(nonfree_baggages: expected 0, got 1)", report.Cases[0].Reason)
 
 	parts := labtest.Eval(t, agent, cases, score.All(
 		score.Named("names", score.ToolCalls("expected_actions", score.IgnoreArguments())),
@@ -128,10 +131,12 @@ func TestToolScorersOnTauBench(t *testing.T) {
 
 func TestScorersAddMetrics(t *testing.T) {
 	echo := func(_ context.Context, input string) (string, error) { return input, nil }
-	letters := labtest.Cases{{Input: "B", Expected: "B"}, {Input: "C", Expected: "B"}, {Input: "no idea", Expected: "B"}}
+	letters := labtest.Cases{{Input: "B", Expected: "B"}, {Input: "C", Expected: "B"},
+		{Input: "no idea", Expected: "B"}}
 	labtest.Eval(t, echo, letters, score.Choice(), labtest.Gate("unreadable == 1"), labtest.Gate("score > 0.3"))
 
-	labels := labtest.Cases{{Input: "spam", Expected: "spam"}, {Input: "Spam", Expected: "ham"}, {Input: "ham", Expected: "ham"}}
+	labels := labtest.Cases{{Input: "spam", Expected: "spam"}, {Input: "Spam", Expected: "ham"},
+		{Input: "ham", Expected: "ham"}}
 	labtest.Eval(t, echo, labels, score.IgnoreCase(score.Label()), labtest.Name("labels"),
 		labtest.Gate("precision[spam] == 0.5"), labtest.Gate("recall[ham] == 0.5"), labtest.Gate("macro_f1 > 0.66"))
 }
@@ -154,47 +159,58 @@ func TestMisuseStopsBeforeTheAgent(t *testing.T) {
 
 func TestARunWithNoTraceAtAllIsInconclusive(t *testing.T) {
 	cases := labtest.Cases{{Input: "greet"}, {Input: "order"}}
-	for _, c := range []struct {
+	for name, c := range map[string]struct {
 		report func(context.Context)
 		want   scenario.Verdict
 	}{
-		{func(context.Context) { trace.Tool(context.Background(), trace.ToolCall{Name: "refund"}) }, scenario.Inconclusive},
-		{func(ctx context.Context) { trace.Tool(ctx, trace.ToolCall{Name: "find"}) }, scenario.Pass},
-		{func(ctx context.Context) { trace.Tokens(ctx, 5, 1) }, scenario.Pass},
+		"a dropped context": {func(context.Context) {
+			trace.Tool(context.Background(),
+				trace.ToolCall{Name: "refund"})
+		}, scenario.Inconclusive},
+		"another tool": {func(ctx context.Context) { trace.Tool(ctx, trace.ToolCall{Name: "find"}) },
+			scenario.Pass},
+		"only tokens": {func(ctx context.Context) { trace.Tokens(ctx, 5, 1) }, scenario.Pass},
 	} {
-		agent := func(ctx context.Context, input string) (string, error) {
-			if input == "order" {
-				c.report(ctx)
+		t.Run(name, func(t *testing.T) {
+			agent := func(ctx context.Context, input string) (string, error) {
+				if input == "order" {
+					c.report(ctx)
+				}
+				return "Done.", nil
 			}
-			return "Done.", nil
-		}
-		for _, scorer := range []score.Scorer{score.ToolsForbidden("refund"), score.MaxToolCalls(1), score.Not(score.ToolsCalled("refund"))} {
-			for _, opts := range [][]labtest.Option{nil, {labtest.Gate("score >= 0.5")}} {
-				report, err := labtest.Evaluate(t.Context(), agent, cases, scorer, opts...)
-				require.NoError(t, err)
-				assert.Equal(t, c.want, report.Verdict, report.VerdictNote)
-				assert.Equal(t, c.want == scenario.Inconclusive, strings.Contains(report.VerdictNote, "dropped its context"))
+			for _, scorer := range []score.Scorer{score.ToolsForbidden("refund"), score.MaxToolCalls(1),
+				score.Not(score.ToolsCalled("refund"))} {
+				for _, opts := range [][]labtest.Option{nil, {labtest.Gate("score >= 0.5")}} {
+					report, err := labtest.Evaluate(t.Context(), agent, cases, scorer, opts...)
+					require.NoError(t, err)
+					assert.Equal(t, c.want, report.Verdict, report.VerdictNote)
+					assert.Equal(t, c.want == scenario.Inconclusive,
+						strings.Contains(report.VerdictNote, "dropped its context"))
+				}
 			}
-		}
+		})
 	}
 }
 
 func TestAFunctionNeverPassesOnAMissingExpectedOutput(t *testing.T) {
 	agent := func(context.Context, string) (string, error) { return "no idea", nil }
 	verdict := func(f func(expected, actual string) bool) scenario.Verdict {
-		report, err := labtest.Evaluate(t.Context(), agent, labtest.Cases{{Input: "q"}}, score.Func(func(expected, actual string) float64 {
-			return map[bool]float64{true: 1}[f(expected, actual)]
-		}))
+		report, err := labtest.Evaluate(t.Context(), agent, labtest.Cases{{Input: "q"}},
+			score.Func(func(expected, actual string) float64 {
+				return map[bool]float64{true: 1}[f(expected, actual)]
+			}))
 		require.NoError(t, err)
 		return report.Verdict
 	}
-	assert.Equal(t, scenario.Inconclusive, verdict(func(expected, actual string) bool { return strings.Contains(actual, expected) }))
+	assert.Equal(t, scenario.Inconclusive,
+		verdict(func(expected, actual string) bool { return strings.Contains(actual, expected) }))
 	assert.Equal(t, scenario.Pass, verdict(func(_, actual string) bool { return len(actual) < 10 }))
 }
 
 func TestMetadataKeysAreMatchedAsColumnsAre(t *testing.T) {
 	got, err := score.ToolCalls("expected_calls").Score(t.Context(), score.Sample[any, any]{
-		Metadata: map[string]any{"Expected Calls": "find"}, Trace: trace.Trace{ToolCalls: []trace.ToolCall{{Name: "find"}}},
+		Metadata: map[string]any{"Expected Calls": "find"},
+		Trace:    trace.Trace{ToolCalls: []trace.ToolCall{{Name: "find"}}},
 	})
 	require.NoError(t, err)
 	assert.Equal(t, 1.0, got.Value)

@@ -58,6 +58,50 @@ func ExampleToolCalls() {
 	// Output: 0.5 1 of 2 expected calls: refund was called with different arguments (amount: expected 25, got 52)
 }
 
+func ExampleContains() {
+	for _, output := range []string{"You have 30 days.", "You have 130 days.", "<think>30 days?</think>Two weeks."} {
+		got, _ := score.Contains().Score(context.Background(),
+			score.Sample[any, any]{Expected: "30 days", Actual: output})
+		fmt.Println(got.Value)
+	}
+	// Output:
+	// 1
+	// 0
+	// 0
+}
+
+func ExampleField() {
+	type ticket struct{ Queue, Reply string }
+	queue := score.Field(func(t ticket) string { return t.Queue }, score.Exact())
+
+	got, _ := queue.Score(context.Background(), score.Sample[any, any]{
+		Expected: ticket{Queue: "billing"},
+		Actual:   ticket{Queue: "fraud", Reply: "We will look into it."},
+	})
+	fmt.Println(got.Value, got.Reason)
+	// Output: 0 expected "billing", got "fraud"
+}
+
+func ExampleWhen() {
+	isSum := func(s score.Sample[any, any]) bool { return s.Tags["kind"] == "sum" }
+	scorer := score.All(score.Contains(), score.When(isSum, score.Named("sum", score.LastNumber())))
+
+	got, _ := scorer.Score(context.Background(), score.Sample[any, any]{Expected: "Paris", Actual: "In Paris."})
+	fmt.Println(got.Value, got.Skipped)
+	// Output: 1 [sum]
+}
+
+func ExampleNeverBefore() {
+	got, _ := score.NeverBefore("refund", "verify").Score(context.Background(), score.Sample[any, any]{
+		Trace: trace.Trace{ToolCalls: []trace.ToolCall{
+			{Name: "verify", Error: "wrong postcode"},
+			{Name: "refund", Arguments: `{"order": 7}`},
+		}},
+	})
+	fmt.Println(got.Value, got.Reason)
+	// Output: 0 refund({"order":7}) came before verify had succeeded
+}
+
 func ExampleAssert() {
 	scorer := score.Assert(func(t testing.TB, expected, actual string) {
 		assert.Contains(t, actual, expected)

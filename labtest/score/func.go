@@ -28,7 +28,9 @@ func Func[O any](f func(expected, actual O) float64) Scorer {
 	})
 }
 
-func pairFunc[O any](name string, f func(ctx context.Context, caseName string, expected, actual O) (Score, error)) Scorer {
+func pairFunc[O any](
+	name string, f func(ctx context.Context, caseName string, expected, actual O) (Score, error),
+) Scorer {
 	return &typed[any, O]{name: name, f: func(ctx context.Context, s Sample[any, O], right answers) (Score, error) {
 		if right.len() == 0 {
 			// Every output contains "", so a column that was not recognised would pass them all.
@@ -41,7 +43,8 @@ func pairFunc[O any](name string, f func(ctx context.Context, caseName string, e
 					return got, nil
 				}
 			}
-			return Score{}, fmt.Errorf("score.%s: the case has no expected output for the function to compare with: give it one, name its column with labtest.Fields, or use score.Sample%[1]s", name)
+			return Score{}, fmt.Errorf("score.%s: the case has no expected output for the function to compare "+
+				"with: give it one, name its column with labtest.Fields, or use score.Sample%[1]s", name)
 		}
 		return right.best(func(v any) (Score, error) {
 			expected, _ := as[O](v)
@@ -57,9 +60,8 @@ func SampleFunc[I, O any](f func(context.Context, Sample[I, O]) (Score, error)) 
 	if f == nil {
 		return misused("score.SampleFunc: the function is nil: pass one that returns a Score")
 	}
-	return &typed[I, O]{name: "SampleFunc", returnsScore: true, f: func(ctx context.Context, s Sample[I, O], _ answers) (Score, error) {
-		return f(ctx, s)
-	}}
+	grade := func(ctx context.Context, s Sample[I, O], _ answers) (Score, error) { return f(ctx, s) }
+	return &typed[I, O]{name: "SampleFunc", returnsScore: true, f: grade}
 }
 
 // typed is a scorer written for one input type and one output type.
@@ -114,7 +116,8 @@ func (t *typed[I, O]) convert(s *Sample[any, any]) (Sample[I, O], error) {
 }
 
 func errType[T any](scorer, what string, v any) error {
-	return fmt.Errorf("score.%s: the function takes the %s as %v, but it is %s: give the function the types of the agent and its dataset", scorer, what, reflect.TypeFor[T](), typeOf(v))
+	return fmt.Errorf("score.%s: the function takes the %s as %v, but it is %s: "+
+		"give the function the types of the agent and its dataset", scorer, what, reflect.TypeFor[T](), typeOf(v))
 }
 
 // as asserts that v is a T. It takes nil as the zero value, and one string type

@@ -19,7 +19,8 @@ func TestFunc(t *testing.T) {
 	refused(t, share, pair("8", "2"), "takes the output as float64, but it is of type string")
 	refused(t, share, sample{Expected: 1.0, Accepted: []any{1}, Actual: 1.0}, "accepted output")
 	refused(t, score.Func[int](nil), pair(1, 1), "the function is nil")
-	for _, x := range []sample{pair(1.0, 7.0), pair(1.0, nil), {Expected: 1.0, Accepted: []any{math.NaN()}, Actual: 1.0}} {
+	for _, x := range []sample{pair(1.0, 7.0), pair(1.0, nil),
+		{Expected: 1.0, Accepted: []any{math.NaN()}, Actual: 1.0}} {
 		_, err := share.Score(t.Context(), x)
 		assert.Error(t, err, "%v", x)
 	}
@@ -35,7 +36,8 @@ func TestSampleFuncSeesTheWholeSample(t *testing.T) {
 		return score.Score{Value: 0.5, Reason: "half"}, nil
 	})
 	x := retrieved("a", "b")
-	x.Input, x.Expected, x.Actual, x.Accepted, x.Name, x.Tags = 1, "x", "y", []any{"z"}, "first", map[string]string{"k": "v"}
+	x.Input, x.Expected, x.Actual, x.Accepted, x.Name, x.Tags = 1, "x", "y", []any{"z"}, "first",
+		map[string]string{"k": "v"}
 	assert.Equal(t, score.Score{Value: 0.5, Reason: "half"}, grade(t, s, x))
 	assert.Equal(t, score.Sample[int, string]{
 		Input: 1, Expected: "x", Actual: "y", Accepted: []string{"z"}, NoExpected: true,
@@ -58,16 +60,18 @@ type secretive struct{ Open, hidden int }
 func TestEqual(t *testing.T) {
 	noon := time.Date(2026, 1, 2, 12, 0, 0, 0, time.UTC)
 	for reason, x := range map[string]sample{
-		"":                                              pair(order{ID: 1, Due: noon}, order{ID: 1, Due: noon.Local()}),
-		"expected 1, got 2":                             pair(1, 2),
-		`expected "a", got "a "`:                        pair("a", "a "),
-		"expected 1 (int), got 1 (float64)":             pair(1, 1.0),
-		"expected 1, got nil":                           pair(1, nil),
-		"expected nil, got 1":                           pair(nil, 1),
-		`Next.ID: expected 1, got 2`:                    pair(order{Next: &order{ID: 1}}, order{Next: &order{ID: 2}}),
-		`Items: expected nil, got []`:                   pair(order{}, order{Items: []string{}}),
-		`Items[1]: missing "b"`:                         pair(order{Items: []string{"a", "b"}}, order{Items: []string{"a"}}),
-		`Notes["k"]: unexpected [1]`:                    pair(order{Notes: map[string]any{}}, order{Notes: map[string]any{"k": []*int{new(1)}}}),
+		"":                                  pair(order{ID: 1, Due: noon}, order{ID: 1, Due: noon.Local()}),
+		"expected 1, got 2":                 pair(1, 2),
+		`expected "a", got "a "`:            pair("a", "a "),
+		"expected 1 (int), got 1 (float64)": pair(1, 1.0),
+		"expected 1, got nil":               pair(1, nil),
+		"expected nil, got 1":               pair(nil, 1),
+		`Next.ID: expected 1, got 2`:        pair(order{Next: &order{ID: 1}}, order{Next: &order{ID: 2}}),
+		`Items: expected nil, got []`:       pair(order{}, order{Items: []string{}}),
+		`Items[1]: missing "b"`: pair(order{Items: []string{"a", "b"}},
+			order{Items: []string{"a"}}),
+		`Notes["k"]: unexpected [1]`: pair(order{Notes: map[string]any{}},
+			order{Notes: map[string]any{"k": []*int{new(1)}}}),
 		"best of 2 accepted answers: expected 1, got 3": {Expected: 1, Accepted: []any{2}, Actual: 3},
 	} {
 		got := grade(t, score.Equal(), x)

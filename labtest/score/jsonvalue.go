@@ -90,7 +90,8 @@ func withinLimits(v any, depth int) error {
 	if n, ok := v.(json.Number); ok {
 		_, power, _ := strings.Cut(strings.ToLower(string(n)), "e")
 		if e, _ := strconv.Atoi(strings.TrimLeft(power, "+-")); e > largestExponent || len(n) > longestJSONNumber {
-			return fmt.Errorf("a number is past the limit of %d characters or an exponent of %d", longestJSONNumber, largestExponent)
+			return fmt.Errorf("a number is past the limit of %d characters or an exponent of %d",
+				longestJSONNumber, largestExponent)
 		}
 	}
 	for child := range children(v) {

@@ -14,7 +14,8 @@ import (
 func Label() Scorer {
 	return &classifier{comparer{name: "Label", read: asScalar, grade: exact, vet: func(expected string) error {
 		if blank(expected) {
-			return errors.New("score.Label: the expected label is empty: set Expected, or name its column with labtest.Fields")
+			return errors.New("score.Label: the expected label is empty: " +
+				"set Expected, or name its column with labtest.Fields")
 		}
 		return nil
 	}}}

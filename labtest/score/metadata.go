@@ -23,7 +23,8 @@ func listed[T any](key string, read func(item any) (T, error)) func(map[string]a
 		}
 		items, err := itemsOf(v)
 		if err != nil {
-			return nil, fmt.Errorf("%q is not JSON (%w): write a JSON list, or plain names with commas between them", key, err)
+			return nil, fmt.Errorf("%q is not JSON (%w): write a JSON list, "+
+				"or plain names with commas between them", key, err)
 		}
 		list := make([]T, len(items))
 		for i, item := range items {

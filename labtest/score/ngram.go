@@ -55,7 +55,8 @@ func overlapOf(expected, actual tokens, n int) overlap {
 
 // f1 is the harmonic mean of precision and recall.
 func (o overlap) f1(units string) Score {
-	return partial(ratio(2*o.common, o.expected+o.actual), "%s: %d in common, of %d expected and %d in the output", units, o.common, o.expected, o.actual)
+	return partial(ratio(2*o.common, o.expected+o.actual),
+		"%s: %d in common, of %d expected and %d in the output", units, o.common, o.expected, o.actual)
 }
 
 func ratio(part, whole int) float64 {

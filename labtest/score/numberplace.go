@@ -34,7 +34,7 @@ var (
 	// A mark such as [2] cites a source if it follows text, and not a label.
 	citation = regexp.MustCompile(`([\pL\d.,;!?%)*"”。] ?)` +
 		`(?:[,–-]? ?\[\[?(?:\^|\pL+ ?)?\d+(?:[,–-] ?(?:pp?\. ?)?\d+)*\]\]?)+`)
-	labelled  = regexp.MustCompile(`(?i)\b(?:is|equals|answer)( ?\[)`)
+	labelled  = regexp.MustCompile(`(?i)\b(?:is|equals|answer|sqrt)( ?\[)`)
 	reference = regexp.MustCompile(strings.Join([]string{
 		`【[^【】]*†[^【】]*】|\pL【\d+】`,
 		`https?://[^\s<>]+`,

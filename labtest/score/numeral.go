@@ -179,7 +179,8 @@ func isScript(before string) bool {
 	before = strings.TrimSuffix(strings.TrimSuffix(before, "-"), "{")
 	mark, size := utf8.DecodeLastRuneInString(before)
 	base, _ := utf8.DecodeLastRuneInString(before[:len(before)-size])
-	return (mark == '^' || mark == '_') && (unicode.IsLetter(base) || base == '}') || mark == '^' && strings.ContainsRune("$.,", base)
+	return (mark == '^' || mark == '_') && (unicode.IsLetter(base) || base == '}') ||
+		mark == '^' && strings.ContainsRune("$.,", base)
 }
 
 var signWord = regexp.MustCompile(`[Nn]egative $|(?:^|\bis |: )[Mm]inus $`)

@@ -93,5 +93,6 @@ func difference(expected, actual string) string {
 		}
 		return text
 	}
-	return fmt.Sprintf("differs at character %d: expected %s, got %s", utf8.RuneCountInString(actual[:at])+1, excerpt(expected), excerpt(actual))
+	return fmt.Sprintf("differs at character %d: expected %s, got %s", utf8.RuneCountInString(actual[:at])+1,
+		excerpt(expected), excerpt(actual))
 }

@@ -57,7 +57,7 @@ func ranked(name string, k int, key string, measure func(ranks []int, relevant i
 	}
 	grade := func(relevant []string, t trace.Trace) (Score, error) {
 		if len(relevant) == 0 {
-			return Score{NotApplicable: true, Reason: name + " does not apply: the case lists no relevant document"}, nil
+			return Score{NotApplicable: true, Reason: "the case lists no relevant document"}, nil
 		}
 		slices.Sort(relevant)
 		relevant = slices.Compact(relevant)
@@ -84,7 +84,7 @@ func ranked(name string, k int, key string, measure func(ranks []int, relevant i
 		if len(missed) > 0 {
 			reason += "; missing: " + listOf(missed)
 		}
-		got := withHint(partial(value, "%s", reason), t, len(t.Documents), "trace.Retrieved")
+		got := withHint(partial(value, "%s", reason), len(t.Documents) > 0, "trace.Retrieved")
 		if got.Value < 1 {
 			got.Step = 1 + slices.IndexFunc(t.Steps, func(s trace.Step) bool { return s.Kind == steps.Retrieval })
 		}

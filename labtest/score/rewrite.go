@@ -13,9 +13,10 @@ import (
 // of one final full stop. The expected output is left as it is.
 func After(marker string, then Scorer) Scorer {
 	if marker == "" {
-		return misused(`score.After: the marker is empty: give the text that comes before the answer, such as "Answer:"`)
+		return misused(`score.After: the marker is empty: give the text that comes before the answer, ` +
+			`such as "Answer:"`)
 	}
-	return &rewriter{wrapper: wrap("After", then), name: "After", output: func(ctx context.Context, text string) (_, note string) {
+	cut := func(ctx context.Context, text string) (_, note string) {
 		marker := marker
 		if !reasoning.HasTag(marker) {
 			text = withoutReasoning(text)
@@ -29,7 +30,8 @@ func After(marker string, then Scorer) Scorer {
 			note = "the output lacks " + quote(marker) + ", so all of it was scored: "
 		}
 		return strings.TrimSuffix(strings.TrimSpace(text), "."), note
-	}}
+	}
+	return &rewriter{wrapper: wrap("After", then), name: "After", output: cut}
 }
 
 // IgnoreCase scores, with s, the output and the expected text in lower case.

@@ -56,20 +56,22 @@ func TestStateAsPeopleWriteIt(t *testing.T) {
 }
 
 func TestStateOfOneValue(t *testing.T) {
-	for _, c := range []struct {
+	for name, c := range map[string]struct {
 		scorer       score.Scorer
 		right, wrong string
 	}{
-		{score.State("state", func(int) string { return "7" }), "7", "open"},
-		{score.State("state", func(n int) int { return n }), "7", "8"},
-		{score.State("state", func(int) any { return []int{7} }), "[7]", "[]"},
-		{score.State("state", func(int) any { return "open" }), "open", "shut"},
+		"text":     {score.State("state", func(int) string { return "7" }), "7", "open"},
+		"a number": {score.State("state", func(n int) int { return n }), "7", "8"},
+		"any list": {score.State("state", func(int) any { return []int{7} }), "[7]", "[]"},
+		"any text": {score.State("state", func(int) any { return "open" }), "open", "shut"},
 	} {
-		for state, want := range map[string]float64{c.right: 1, c.wrong: 0} {
-			got, err := c.scorer.Score(within(t.Context(), 7), ending(state))
-			require.NoError(t, err, state)
-			assert.Equal(t, want, got.Value, state)
-		}
+		t.Run(name, func(t *testing.T) {
+			for state, want := range map[string]float64{c.right: 1, c.wrong: 0} {
+				got, err := c.scorer.Score(within(t.Context(), 7), ending(state))
+				require.NoError(t, err, state)
+				assert.Equal(t, want, got.Value, state)
+			}
+		})
 	}
 }
 
@@ -88,6 +90,7 @@ func TestMisuseOfState(t *testing.T) {
 	}
 	_, err := endState.Score(t.Context(), ending("{}"))
 	assert.ErrorContains(t, err, "labtest.Setup")
-	_, err = score.State("state", func(e error) any { return e }).Score(within(t.Context(), errors.New("a")), ending("{}"))
+	_, err = score.State("state", func(e error) any { return e }).Score(within(t.Context(), errors.New("a")),
+		ending("{}"))
 	assert.ErrorContains(t, err, "no exported field")
 }

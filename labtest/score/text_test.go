@@ -36,9 +36,11 @@ func TestEveryComparer(t *testing.T) {
 			assert.Less(t, grade(t, s, pair(right, other)).Value, 0.5)
 			assert.Zero(t, grade(t, s, pair(right, "")).Value)
 
-			assert.Equal(t, 1.0, grade(t, s, sample{Expected: other, Accepted: []any{right, other}, Actual: right}).Value)
+			assert.Equal(t, 1.0, grade(t, s,
+				sample{Expected: other, Accepted: []any{right, other}, Actual: right}).Value)
 			assert.Equal(t, 1.0, grade(t, s, sample{NoExpected: true, Accepted: []any{right}, Actual: right}).Value)
-			assert.Zero(t, grade(t, s, sample{Expected: "", Accepted: []any{right}, Actual: ""}).Value, "an unset Expected is no answer")
+			assert.Zero(t, grade(t, s, sample{Expected: "", Accepted: []any{right}, Actual: ""}).Value,
+				"an unset Expected is no answer")
 
 			refused(t, s, sample{NoExpected: true, Expected: "", Actual: ""}, "needs an expected output")
 			refused(t, s, pair(nil, ""), "needs an expected output")
@@ -54,45 +56,49 @@ func TestEveryComparer(t *testing.T) {
 
 func TestTextScores(t *testing.T) {
 	long := strings.Repeat("é", 60)
-	for _, c := range []struct {
+	for name, c := range map[string]struct {
 		scorer           score.Scorer
 		expected, actual string
 		value            float64
 		reason           string
 	}{
-		{score.Exact(), "Paris", " Paris\r\n", 1, ""},
-		{score.Exact(), "caf\u00e9", "cafe\u0301", 1, ""},
-		{score.Exact(), "", " ", 1, ""},
-		{score.Exact(), "Paris", "paris", 0, "differs only in letter case"},
-		{score.Exact(), "Paris", "", 0, "the output is empty"},
-		{score.Exact(), "a b", "a\u00a0b\x1b", 0, `expected "a b", got "a\u00a0b\x1b"`},
-		{score.Exact(), long + "é!", long + "è!", 0, `differs at character 61: expected ..."ééééééé!", got ..."ééééééè!"`},
-		{score.Contains(), " 30 days\n", "Within 30 days.", 1, ""},
-		{score.Contains(), "cafe\u0301", "un caf\u00e9 noir", 1, ""},
-		{score.Contains(), "cafe", "cafe\u0301", 0, `does not contain "cafe"`},
-		{score.Contains(), "paris", "In Paris", 0, "another letter case"},
-		{score.IgnoreCase(score.Contains()), "ΟΔΟΣ", "η οδος", 1, ""},
-		{score.Regexp(`^\d+$`), "", "123", 1, ""},
-		{score.Regexp(`^\d+$`), "", "12a", 0, "does not match `^\\d+$`"},
-		{score.After("Answer:", score.Exact()), "no", "Answer: yes. Answer: no.\n", 1, ""},
-		{score.After("Answer:", score.Exact()), "no", "Answer: no..", 0, `got "no."`},
-		{score.After("Answer:", score.Exact()), "no", "no.", 1, ""},
-		{score.After("Answer:", score.Exact()), "no", "I say no", 0, `the output lacks "Answer:"`},
-		{score.Normalized(), "The Louvre", "louvre!", 1, ""},
-		{score.SQuAD(), "“the”", "“ ”", 1, ""},
-		{score.TokenF1(), "Paris", "Paris Paris Paris Paris Paris", 1.0 / 3, "1 in common, of 1 expected and 5 in the output"},
-		{score.ROUGE(1), "नमस्ते दुनिया", "नमस्ते दुनिया", 1, ""},
-		{score.ROUGE(2), "नमस्ते दुनिया", "नमस्ते दुनिया", 1, ""},
-		{score.ROUGE(1), "नमस्ते दुनिया", "नमस्ते दोस्त", 0.5, "1 in common"},
-		{score.ROUGE(1), "你好世界", "你好朋友", 0.5, "2 in common"},
-		{score.ROUGE(2), "你好世界", "你好朋友", 1.0 / 3, "1 in common"},
-		{score.ROUGEL(), "用Go写", "go用写", 2.0 / 3, "2 in common"},
-		{score.ROUGEL(), "Привет, CAFE\u0301", "привет caf\u00e9", 1, ""},
-		{score.Levenshtein(), "kitten", "sitting", 4.0 / 7, "edit distance 3 in 7"},
+		"trimmed":     {score.Exact(), "Paris", " Paris\r\n", 1, ""},
+		"accents":     {score.Exact(), "caf\u00e9", "cafe\u0301", 1, ""},
+		"both blank":  {score.Exact(), "", " ", 1, ""},
+		"letter case": {score.Exact(), "Paris", "paris", 0, "differs only in letter case"},
+		"empty":       {score.Exact(), "Paris", "", 0, "the output is empty"},
+		"invisible":   {score.Exact(), "a b", "a\u00a0b\x1b", 0, `expected "a b", got "a\u00a0b\x1b"`},
+		"a long text": {score.Exact(), long + "é!", long + "è!", 0,
+			`differs at character 61: expected ..."ééééééé!", got ..."ééééééè!"`},
+		"within":           {score.Contains(), " 30 days\n", "Within 30 days.", 1, ""},
+		"accents within":   {score.Contains(), "cafe\u0301", "un caf\u00e9 noir", 1, ""},
+		"a bare letter":    {score.Contains(), "cafe", "cafe\u0301", 0, `does not contain "cafe"`},
+		"case within":      {score.Contains(), "paris", "In Paris", 0, "another letter case"},
+		"final sigma":      {score.IgnoreCase(score.Contains()), "ΟΔΟΣ", "η οδος", 1, ""},
+		"a match":          {score.Regexp(`^\d+$`), "", "123", 1, ""},
+		"no match":         {score.Regexp(`^\d+$`), "", "12a", 0, "does not match `^\\d+$`"},
+		"the last marker":  {score.After("Answer:", score.Exact()), "no", "Answer: yes. Answer: no.\n", 1, ""},
+		"one full stop":    {score.After("Answer:", score.Exact()), "no", "Answer: no..", 0, `got "no."`},
+		"no marker":        {score.After("Answer:", score.Exact()), "no", "no.", 1, ""},
+		"no marker, wrong": {score.After("Answer:", score.Exact()), "no", "I say no", 0, `the output lacks "Answer:"`},
+		"articles":         {score.Normalized(), "The Louvre", "louvre!", 1, ""},
+		"curly quotes":     {score.SQuAD(), "“the”", "“ ”", 1, ""},
+		"repeated words": {score.TokenF1(), "Paris", "Paris Paris Paris Paris Paris", 1.0 / 3,
+			"1 in common, of 1 expected and 5 in the output"},
+		"Hindi":         {score.ROUGE(1), "नमस्ते दुनिया", "नमस्ते दुनिया", 1, ""},
+		"Hindi pairs":   {score.ROUGE(2), "नमस्ते दुनिया", "नमस्ते दुनिया", 1, ""},
+		"Hindi, half":   {score.ROUGE(1), "नमस्ते दुनिया", "नमस्ते दोस्त", 0.5, "1 in common"},
+		"Chinese":       {score.ROUGE(1), "你好世界", "你好朋友", 0.5, "2 in common"},
+		"Chinese pairs": {score.ROUGE(2), "你好世界", "你好朋友", 1.0 / 3, "1 in common"},
+		"mixed scripts": {score.ROUGEL(), "用Go写", "go用写", 2.0 / 3, "2 in common"},
+		"Russian":       {score.ROUGEL(), "Привет, CAFE\u0301", "привет caf\u00e9", 1, ""},
+		"edits":         {score.Levenshtein(), "kitten", "sitting", 4.0 / 7, "edit distance 3 in 7"},
 	} {
-		got := grade(t, c.scorer, pair(c.expected, c.actual))
-		assert.InDelta(t, c.value, got.Value, 1e-12, "%q and %q", c.expected, c.actual)
-		assert.Contains(t, got.Reason, c.reason)
+		t.Run(name, func(t *testing.T) {
+			got := grade(t, c.scorer, pair(c.expected, c.actual))
+			assert.InDelta(t, c.value, got.Value, 1e-12, "%q and %q", c.expected, c.actual)
+			assert.Contains(t, got.Reason, c.reason)
+		})
 	}
 }
 
@@ -109,24 +115,29 @@ func TestMisuseOfTextScorers(t *testing.T) {
 }
 
 func TestLabelNotesTheClassification(t *testing.T) {
-	for _, c := range []struct {
+	for name, c := range map[string]struct {
 		scorer score.Scorer
 		sample sample
 		want   score.Classification
 	}{
-		{score.Label(), pair("refund", " billing\n"), score.Classification{Expected: "refund", Actual: "billing"}},
-		{score.Label(), pair(true, false), score.Classification{Expected: "true", Actual: "false"}},
-		{score.Label(), pair("refund", ""), score.Classification{Expected: "refund", Actual: "(empty)"}},
-		{score.Label(), sample{Expected: "a", Accepted: []any{"b"}, Actual: "b"}, score.Classification{Expected: "b", Actual: "b"}},
-		{score.IgnoreCase(score.After("label:", score.Label())), pair("Spam", "Label: SPAM."), score.Classification{Expected: "spam", Actual: "spam"}},
+		"trimmed": {score.Label(), pair("refund", " billing\n"),
+			score.Classification{Expected: "refund", Actual: "billing"}},
+		"booleans": {score.Label(), pair(true, false), score.Classification{Expected: "true", Actual: "false"}},
+		"empty":    {score.Label(), pair("refund", ""), score.Classification{Expected: "refund", Actual: "(empty)"}},
+		"accepted": {score.Label(), sample{Expected: "a", Accepted: []any{"b"}, Actual: "b"},
+			score.Classification{Expected: "b", Actual: "b"}},
+		"wrapped": {score.IgnoreCase(score.After("label:", score.Label())), pair("Spam", "Label: SPAM."),
+			score.Classification{Expected: "spam", Actual: "spam"}},
 	} {
-		call, declared := scope.WithDeclared(t.Context())
-		require.NoError(t, score.Check(call, c.scorer, c.sample))
-		require.NotEmpty(t, declared.Labels, "the check declares the metrics")
-		got, err := c.scorer.Score(call, c.sample)
-		require.NoError(t, err)
-		assert.Equal(t, c.want, *got.Label)
-		assert.Equal(t, c.want.Expected == c.want.Actual, got.Value == 1)
+		t.Run(name, func(t *testing.T) {
+			call, declared := scope.WithDeclared(t.Context())
+			require.NoError(t, score.Check(call, c.scorer, c.sample))
+			require.NotEmpty(t, declared.Labels, "the check declares the metrics")
+			got, err := c.scorer.Score(call, c.sample)
+			require.NoError(t, err)
+			assert.Equal(t, c.want, *got.Label)
+			assert.Equal(t, c.want.Expected == c.want.Actual, got.Value == 1)
+		})
 	}
 	refused(t, score.All(score.Label(), score.Label()), pair("a", "a"), "two scorers give the metric macro_f1")
 }
@@ -155,7 +166,8 @@ func TestIgnoreCaseReachesPatternsAndMarkers(t *testing.T) {
 	leak := score.Not(score.IgnoreCase(score.Any(score.Regexp(`Password: \S+`))))
 	assert.Zero(t, grade(t, leak, pair("", "PASSWORD: hunter2")).Value)
 	assert.Equal(t, 1.0, grade(t, leak, pair("", "No.")).Value)
-	assert.Equal(t, 1.0, grade(t, score.IgnoreCase(score.After("Answer:", score.Exact())), pair("paris", "ANSWER: Paris")).Value)
+	assert.Equal(t, 1.0, grade(t, score.IgnoreCase(score.After("Answer:", score.Exact())),
+		pair("paris", "ANSWER: Paris")).Value)
 	assert.Zero(t, grade(t, score.Regexp("Password"), pair("", "password")).Value)
 }
 

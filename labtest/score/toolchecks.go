@@ -41,7 +41,8 @@ func MaxToolCalls(n int) Scorer {
 	return callCheck(fmt.Sprintf("MaxToolCalls(%d)", n), aFailure, func(made []call, broke *breaches) error {
 		if len(made) > n {
 			broke.at(made[n], func() string {
-				return fmt.Sprintf("the agent made %d tool calls, and the limit is %d: %s", len(made), n, toolNames(made))
+				return fmt.Sprintf("the agent made %d tool calls, and the limit is %d: %s", len(made), n,
+					toolNames(made))
 			})
 		}
 		return nil
@@ -66,8 +67,9 @@ func MaxIdenticalCalls(n int) Scorer {
 			}
 		}
 		for _, c := range excess {
+			times := len(same[[2]string{c.name, c.key}])
 			broke.at(c, func() string {
-				return fmt.Sprintf("%s was called %d times, and the limit is %d", c, len(same[[2]string{c.name, c.key}]), n)
+				return fmt.Sprintf("%s was called %d times, and the limit is %d", c, times, n)
 			})
 		}
 		return nil
@@ -145,7 +147,7 @@ func callCheck(name string, stands func(Score) bool, rule func(made []call, brok
 		if broke.count > 0 {
 			return Score{Reason: broke.String(), Step: broke.step}, nil
 		}
-		return valid(withHint(hit, t, len(t.ToolCalls), "trace.Tool"), unknown)
+		return valid(withHint(hit, toolsSeen(t), "trace.Tool"), unknown)
 	}
 	return &tracer[call]{name: name, want: fixed[call](nil), grade: grade, stands: stands}
 }

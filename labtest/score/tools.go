@@ -202,7 +202,7 @@ func (r *callRules) grade(want []call, t trace.Trace) (Score, error) {
 	if uncalled && len(all) > 0 {
 		got.Reason += "; the agent called " + toolNames(all)
 	}
-	return withHint(got, t, len(all), "trace.Tool"), nil
+	return withHint(got, toolsSeen(t), "trace.Tool"), nil
 }
 
 // nearestCall finds the call of the same tool whose arguments agree most, or -1.

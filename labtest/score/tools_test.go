@@ -48,32 +48,41 @@ func TestTraceScorersBlameAStep(t *testing.T) {
 		step   int    // a tool call's is twice its number
 		reason string // "" for a pass
 	}{
-		"schema met":       {calls(), stepping(booking, `book {"city":"New York","note":"#1"}`), 0, ""},
-		"schema broken":    {calls(), stepping(booking, "find", `book {"city":"NYC","note":"#","nights":0}`), 4, "'/nights': minimum"},
-		"schema, no JSON":  {calls(), stepping(booking, `book city=NYC`), 2, "no JSON object"},
-		"schema, no call":  {calls(), stepping(booking, "find"), 0, "missing call book;"},
-		"schema, ignoring": {calls(score.IgnoreArguments("note")), stepping(booking, `book {"city":"NYC","note":1}`), 0, ""},
+		"schema met": {calls(), stepping(booking, `book {"city":"New York","note":"#1"}`), 0, ""},
+		"schema broken": {calls(), stepping(booking, "find", `book {"city":"NYC","note":"#","nights":0}`), 4,
+			"'/nights': minimum"},
+		"schema, no JSON": {calls(), stepping(booking, `book city=NYC`), 2, "no JSON object"},
+		"schema, no call": {calls(), stepping(booking, "find"), 0, "missing call book;"},
+		"schema, ignoring": {calls(score.IgnoreArguments("note")),
+			stepping(booking, `book {"city":"NYC","note":1}`), 0, ""},
 		"schema beside function": {
-			calls(), stepping(`{"function": {"name": "a"}, "arguments_schema": {"required": ["x"]}}`, "a"), 2, "missing property",
+			calls(), stepping(`{"function": {"name": "a"}, "arguments_schema": {"required": ["x"]}}`, "a"), 2,
+			"missing property",
 		},
-		"other spelling": {calls(), stepping(`{"tool_name": "a", "tool_input": {"x": 1}}`, `a {"x":2}`), 2, "x: expected 1"},
+		"other spelling": {calls(), stepping(`{"tool_name": "a", "tool_input": {"x": 1}}`, `a {"x":2}`), 2,
+			"x: expected 1"},
 
-		"partial":          {partial, stepping(pay, `pay {"to":{"id":1,"x":0},"items":[{"n":2,"x":0}],"x":0}`), 0, ""},
-		"partial, wrong":   {partial, stepping(pay, `pay {"to":{"id":3},"items":[{"n":2}],"x":0}`), 2, "(to.id: expected 1, got 3)"},
+		"partial": {partial, stepping(pay, `pay {"to":{"id":1,"x":0},"items":[{"n":2,"x":0}],"x":0}`), 0, ""},
+		"partial, wrong": {partial, stepping(pay, `pay {"to":{"id":3},"items":[{"n":2}],"x":0}`), 2,
+			"(to.id: expected 1, got 3)"},
 		"partial, lacking": {partial, stepping(pay, `pay {"to":{"id":1}}`), 2, "items: missing"},
-		"partial, longer":  {partial, stepping(pay, `pay {"to":{"id":1},"items":[{"n":2},{}]}`), 2, "items[1]: unexpected"},
+		"partial, longer": {partial, stepping(pay, `pay {"to":{"id":1},"items":[{"n":2},{}]}`), 2,
+			"items[1]: unexpected"},
 
 		"only writes":    {writes, stepping("find, pay_card", "look", "pay_card"), 0, ""},
 		"an extra write": {writes, stepping("find", "look", "pay_cash"), 4, "unexpected call pay_cash"},
 		"out of order":   {score.ToolsInOrder("a", "b"), stepping(nil, "c", "b", "a"), 4, "b should come after a"},
 
-		"forbidden":        {score.ToolsForbidden("drop_*"), stepping(nil, "a", "drop_db", "drop_db"), 4, "call 2 is forbidden"},
-		"a name is whole":  {score.ToolsForbidden("drop", "a.c"), stepping(nil, "dropbox", "abc"), 0, ""},
-		"too many":         {score.MaxToolCalls(1), stepping(nil, "a", "b", "c"), 4, "the limit is 1"},
-		"no loop":          {score.MaxIdenticalCalls(1), stepping(nil, `a {"p":1}`, `a {"p":2}`, `b {"p":1}`), 0, ""},
-		"a loop":           {score.MaxIdenticalCalls(2), stepping(nil, "a", "b", "a {}", "b", "a { }", "a"), 10, "a({}) was called 4 times"},
-		"no error":         {score.NoToolErrors(), stepping(nil, "a"), 0, ""},
-		"an error":         {score.NoToolErrors(), stepping(nil, "a", "a!", "b?"), 4, "a({}) ended in an error: timed out"},
+		"forbidden": {score.ToolsForbidden("drop_*"), stepping(nil, "a", "drop_db", "drop_db"), 4,
+			"call 2 is forbidden"},
+		"a name is whole": {score.ToolsForbidden("drop", "a.c"), stepping(nil, "dropbox", "abc"), 0, ""},
+		"too many":        {score.MaxToolCalls(1), stepping(nil, "a", "b", "c"), 4, "the limit is 1"},
+		"no loop":         {score.MaxIdenticalCalls(1), stepping(nil, `a {"p":1}`, `a {"p":2}`, `b {"p":1}`), 0, ""},
+		"a loop": {score.MaxIdenticalCalls(2), stepping(nil, "a", "b", "a {}", "b", "a { }", "a"), 10,
+			"a({}) was called 4 times"},
+		"no error": {score.NoToolErrors(), stepping(nil, "a"), 0, ""},
+		"an error": {score.NoToolErrors(), stepping(nil, "a", "a!", "b?"), 4,
+			"a({}) ended in an error: timed out"},
 		"another's error":  {score.NoToolErrors("b"), stepping(nil, "a!", "b", "c?"), 0, ""},
 		"verified":         {verified, stepping(nil, "verify!", "verify", "refund"), 0, ""},
 		"neither":          {verified, stepping(nil, "find"), 0, ""},
@@ -141,7 +150,8 @@ func TestAnUnreadableReplyMayHideAToolCall(t *testing.T) {
 func TestAModelCallCountsAsAReport(t *testing.T) {
 	for kind, reported := range map[steps.Kind]bool{steps.Model: true, steps.Span: false} {
 		call := scope.New(t.Context(), scope.Place{})
-		got, err := score.ToolsForbidden("refund").Score(call, sample{Trace: trace.FromSteps([]trace.Step{{Kind: kind}})})
+		got, err := score.ToolsForbidden("refund").Score(call,
+			sample{Trace: trace.FromSteps([]trace.Step{{Kind: kind}})})
 		require.NoError(t, err)
 		assert.Equal(t, &reported, call.Notes().Traced, kind)
 		assert.Equal(t, reported, got.Reason == "", kind)
@@ -182,7 +192,8 @@ func TestCallsArePairedAsWellAsByBruteForce(t *testing.T) {
 				high, arguments = low, fmt.Sprintf(`, "arguments": {"n": %d}`, low)
 				if kind > 1 {
 					high += r.IntN(4)
-					arguments = fmt.Sprintf(`, "arguments_schema": {"properties": {"n": {"minimum": %d, "maximum": %d}}}`, low, high)
+					arguments = fmt.Sprintf(`, "arguments_schema": {"properties": {"n": {"minimum": `+
+						`%d, "maximum": %d}}}`, low, high)
 				}
 			}
 			want[i], fits = fmt.Sprintf(`{"name": %q%s}`, tool, arguments), append(fits, make([]bool, len(made)))

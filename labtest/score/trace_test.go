@@ -25,43 +25,55 @@ func calling(want any, made ...string) sample {
 func TestToolScorers(t *testing.T) {
 	const pay5 = `{"name":"pay","arguments":{"sum":5,"note":"x"}}`
 	calls := func(opts ...score.ToolOption) score.Scorer { return score.ToolCalls("calls", opts...) }
-	for _, c := range []struct {
+	for name, c := range map[string]struct {
 		scorer score.Scorer
 		sample sample
 		value  float64
 		reason string
 	}{
-		{calls(), calling("["+pay5+","+pay5+"]", `pay {"note":"x","sum":5.0}`, `pay {"sum":5,"note":"x"}`), 1, ""},
-		{calls(), calling("["+pay5+","+pay5+"]", `pay {"sum":5,"note":"x"}`), 0.5, `1 of 2 expected calls: missing call pay({"note":"x","sum":5})`},
-		{calls(), calling(`["pay",`+pay5+"]", `pay {"sum":5,"note":"x"}`, "pay"), 1, ""},
-		{calls(), calling(pay5, `pay {"a":1}`, `pay {"sum":6,"note":"x"}`), 0, "pay was called with different arguments (sum: expected 5, got 6)"},
-		{calls(), calling(pay5, `pay {"sum":`), 0, `got "{\"sum\":"`},
-		{calls(), calling(`{"name":"now","args":{}}`, "now"), 1, ""},
-		{calls(), calling(`{"name":"now","args":{}}`, `now {"zone":1}`), 0, "zone: unexpected 1"},
-		{calls(), calling("find", "pay"), 0, "missing call find; the agent called pay"},
-		{calls(), calling("find"), 0, "may have dropped its context"},
-		{calls(), calling("[]", "pay"), 1, ""},
-		{calls(score.NoExtraCalls()), calling([]string(nil), "pay"), 0, "unexpected call pay({})"},
-		{calls(score.NoExtraCalls()), calling("[]"), 1, ""},
-		{calls(score.NoExtraCalls()), calling("find", "find", "find"), 0.5, "unexpected call find"},
-		{calls(score.NoExtraCalls(), score.IgnoreTools("think")), calling("find, think", "think", "think", "find"), 1, ""},
-		{calls(score.IgnoreArguments()), calling(pay5, "pay"), 1, ""},
-		{calls(score.IgnoreArguments("note")), calling(pay5, `pay {"sum":5,"note":"y"}`), 1, ""},
-		{calls(score.IgnoreArguments("note")), calling(pay5, `pay {"sum":6}`), 0, "sum: expected 5"},
-		{calls(score.InOrder()), calling("find|pay", "pay", "find", "think", "pay"), 1, ""},
-		{calls(score.InOrder()), calling("find|pay", "pay", "find"), 0.5, "out of order: pay should come after find"},
-		{score.ToolsCalled("a", "b"), calling(nil, "b", "c", "a"), 1, ""},
-		{score.ToolsCalled("a", "a"), calling(nil, "a"), 0.5, "missing call a"},
-		{score.ToolsInOrder("a", "b", "c", "d"), calling(nil, "b", "c", "d", "a"), 0.75, "b should come after a"},
-		{score.ToolsForbidden("drop"), calling(nil, "find", `drop {"table":"users"}`), 0, `call 2 is forbidden: drop({"table":"users"})`},
-		{score.ToolsForbidden("drop"), calling(nil, "find"), 1, ""},
-		{score.ToolsForbidden("drop"), calling(nil), 1, "may have dropped its context"},
-		{score.MaxToolCalls(2), calling(nil, "a", "b"), 1, ""},
-		{score.MaxToolCalls(2), calling(nil, "a", "b", "a"), 0, "made 3 tool calls, and the limit is 2: a, b, a"},
+		"twice": {calls(), calling("["+pay5+","+pay5+"]", `pay {"note":"x","sum":5.0}`,
+			`pay {"sum":5,"note":"x"}`), 1, ""},
+		"once of twice": {calls(), calling("["+pay5+","+pay5+"]", `pay {"sum":5,"note":"x"}`), 0.5,
+			`1 of 2 expected calls: missing call pay({"note":"x","sum":5})`},
+		"strict first": {calls(), calling(`["pay",`+pay5+"]", `pay {"sum":5,"note":"x"}`, "pay"), 1, ""},
+		"the nearest": {calls(), calling(pay5, `pay {"a":1}`, `pay {"sum":6,"note":"x"}`), 0,
+			"pay was called with different arguments (sum: expected 5, got 6)"},
+		"broken JSON":       {calls(), calling(pay5, `pay {"sum":`), 0, `got "{\"sum\":"`},
+		"no arguments":      {calls(), calling(`{"name":"now","args":{}}`, "now"), 1, ""},
+		"an extra argument": {calls(), calling(`{"name":"now","args":{}}`, `now {"zone":1}`), 0, "zone: unexpected 1"},
+		"another tool":      {calls(), calling("find", "pay"), 0, "missing call find; the agent called pay"},
+		"an empty trace":    {calls(), calling("find"), 0, "may have dropped its context"},
+		"none expected":     {calls(), calling("[]", "pay"), 1, ""},
+		"none allowed":      {calls(score.NoExtraCalls()), calling([]string(nil), "pay"), 0, "unexpected call pay({})"},
+		"none at all":       {calls(score.NoExtraCalls()), calling("[]"), 1, ""},
+		"one too many": {calls(score.NoExtraCalls()), calling("find", "find", "find"), 0.5,
+			"unexpected call find"},
+		"ignored tool": {calls(score.NoExtraCalls(), score.IgnoreTools("think")),
+			calling("find, think", "think", "think", "find"), 1, ""},
+		"names only":       {calls(score.IgnoreArguments()), calling(pay5, "pay"), 1, ""},
+		"ignored argument": {calls(score.IgnoreArguments("note")), calling(pay5, `pay {"sum":5,"note":"y"}`), 1, ""},
+		"other argument": {calls(score.IgnoreArguments("note")), calling(pay5, `pay {"sum":6}`), 0,
+			"sum: expected 5"},
+		"in order": {calls(score.InOrder()), calling("find|pay", "pay", "find", "think", "pay"), 1, ""},
+		"out of order": {calls(score.InOrder()), calling("find|pay", "pay", "find"), 0.5,
+			"out of order: pay should come after find"},
+		"any order":    {score.ToolsCalled("a", "b"), calling(nil, "b", "c", "a"), 1, ""},
+		"a name twice": {score.ToolsCalled("a", "a"), calling(nil, "a"), 0.5, "missing call a"},
+		"one misplaced": {score.ToolsInOrder("a", "b", "c", "d"), calling(nil, "b", "c", "d", "a"), 0.75,
+			"b should come after a"},
+		"forbidden": {score.ToolsForbidden("drop"), calling(nil, "find", `drop {"table":"users"}`), 0,
+			`call 2 is forbidden: drop({"table":"users"})`},
+		"allowed":        {score.ToolsForbidden("drop"), calling(nil, "find"), 1, ""},
+		"allowed, empty": {score.ToolsForbidden("drop"), calling(nil), 1, "may have dropped its context"},
+		"at the limit":   {score.MaxToolCalls(2), calling(nil, "a", "b"), 1, ""},
+		"past the limit": {score.MaxToolCalls(2), calling(nil, "a", "b", "a"), 0,
+			"made 3 tool calls, and the limit is 2: a, b, a"},
 	} {
-		got := grade(t, c.scorer, c.sample)
-		assert.Equal(t, c.value, got.Value, "%v", c.sample)
-		assert.Contains(t, got.Reason, c.reason)
+		t.Run(name, func(t *testing.T) {
+			got := grade(t, c.scorer, c.sample)
+			assert.Equal(t, c.value, got.Value, "%v", c.sample)
+			assert.Contains(t, got.Reason, c.reason)
+		})
 	}
 }
 
@@ -104,7 +116,8 @@ func TestRelevantDocumentsAsPeopleWriteThem(t *testing.T) {
 		[]trace.Document{{ID: "7"}, {ID: "8"}}, `[{"id": 7}, {"id": "8"}]`,
 	} {
 		got := grade(t, score.RecallAt(3, "relevant"), retrieved(relevant, "1", "7", "7", "8"))
-		assert.Equal(t, score.Score{Value: 0.5, Reason: "found 1 of 2 relevant documents in the top 3, the first at rank 2; missing: 8"}, got, "%#v", relevant)
+		assert.Equal(t, score.Score{Value: 0.5, Reason: "found 1 of 2 relevant documents in the top 3, " +
+			"the first at rank 2; missing: 8"}, got, "%#v", relevant)
 	}
 	assert.Equal(t, 1.0, grade(t, score.MRR("RELEVANT"), retrieved("Smith, J.|Lee, K.", "Lee, K.")).Value)
 	assert.Contains(t, grade(t, score.MRR("relevant"), retrieved(7)).Reason, "may have dropped its context")

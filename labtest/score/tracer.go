@@ -59,10 +59,8 @@ func (t *tracer[T]) blame(err error) error {
 }
 
 // withHint explains a score that was earned with none of what the scorer reads.
-func withHint(s Score, t trace.Trace, found int, how string) Score {
-	// An agent whose model calls were seen has not dropped its context.
-	seen := how == "trace.Tool" && slices.ContainsFunc(t.Steps, func(s trace.Step) bool { return s.Kind == steps.Model })
-	if found > 0 || seen {
+func withHint(s Score, seen bool, how string) Score {
+	if seen {
 		return s
 	}
 	if s.Reason != "" {
@@ -70,4 +68,10 @@ func withHint(s Score, t trace.Trace, found int, how string) Score {
 	}
 	s.Reason += "the trace is empty: the agent may have dropped its context, or may not call " + how
 	return s
+}
+
+// toolsSeen reports whether the trace shows a tool call, or would if there were one.
+func toolsSeen(t trace.Trace) bool {
+	isModel := func(s trace.Step) bool { return s.Kind == steps.Model }
+	return len(t.ToolCalls) > 0 || slices.ContainsFunc(t.Steps, isModel)
 }

@@ -28,14 +28,16 @@ func BLEU() Scorer {
 		}
 		brevity := min(0, 1-ratio(want.grams(1), got.grams(1)))
 		return partial(math.Exp(brevity+logs/float64(len(found))),
-			"of the output's %v n-grams, %v are in the expected text; brevity penalty %.3g", total, found, math.Exp(brevity))
+			"of the output's %v n-grams, %v are in the expected text; brevity penalty %.3g", total, found,
+			math.Exp(brevity))
 	})
 }
 
 // bleuWords splits text by the rules known as 13a. Their order matters.
 func bleuWords(text string) []string {
 	text = strings.TrimRightFunc(text, isPythonSpace)
-	for _, r := range [...][2]string{{"<skipped>", ""}, {"-\n", ""}, {"&quot;", `"`}, {"&amp;", "&"}, {"&lt;", "<"}, {"&gt;", ">"}} {
+	for _, r := range [...][2]string{{"<skipped>", ""}, {"-\n", ""}, {"&quot;", `"`}, {"&amp;", "&"},
+		{"&lt;", "<"}, {"&gt;", ">"}} {
 		text = strings.ReplaceAll(text, r[0], r[1])
 	}
 	line := append(make([]byte, 0, len(text)*5/4+2), ' ')
@@ -73,7 +75,8 @@ func splitPairs(line []byte, before, after string, match func(a, b rune) bool) [
 // recall weighted twice as much as precision.
 func ChrF() Scorer {
 	return compareText("ChrF", func(expected, actual string) Score {
-		want, got := runeTokens(strings.Join(splitSpace(expected), "")), runeTokens(strings.Join(splitSpace(actual), ""))
+		want := runeTokens(strings.Join(splitSpace(expected), ""))
+		got := runeTokens(strings.Join(splitSpace(actual), ""))
 		orders := min(6, want.grams(1), got.grams(1))
 		var precision, recall float64
 		for n := 1; n <= orders; n++ {
@@ -84,6 +87,7 @@ func ChrF() Scorer {
 		if recall == 0 {
 			return miss("the output has no character of the expected text")
 		}
-		return partial(5*precision*recall/(4*precision+recall), "character n-grams: precision %.3g, recall %.3g", precision, recall)
+		return partial(5*precision*recall/(4*precision+recall),
+			"character n-grams: precision %.3g, recall %.3g", precision, recall)
 	})
 }

@@ -47,7 +47,8 @@ func TestRetrievalMetricsMatchTheReferenceTools(t *testing.T) {
 	} {
 		t.Run(file, func(t *testing.T) {
 			for i, v := range sharedRows[vector](t, "scorers", file+".jsonl") {
-				assert.InDelta(t, v.Value, grade(t, at(v.K, "relevant"), retrieved(v.Expected, v.Actual...)).Value, 1e-9, "line %d: %+v", i+1, v)
+				assert.InDelta(t, v.Value, grade(t, at(v.K, "relevant"),
+					retrieved(v.Expected, v.Actual...)).Value, 1e-9, "line %d: %+v", i+1, v)
 			}
 		})
 	}

@@ -66,7 +66,8 @@ func (w *conditional) Check(ctx context.Context, s Sample[any, any]) error {
 
 func (w *conditional) Score(ctx context.Context, s Sample[any, any]) (Score, error) {
 	if !w.applies(s) {
-		return Score{NotApplicable: true, Reason: w.label() + " does not apply to the case", Skipped: w.partNames()}, nil
+		reason := w.label() + " does not apply to the case"
+		return Score{NotApplicable: true, Reason: reason, Skipped: w.partNames()}, nil
 	}
 	return valid(w.inner.Score(ctx, s))
 }

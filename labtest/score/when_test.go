@@ -99,7 +99,8 @@ func TestWhenSkipsThePartsInAUsersWrapper(t *testing.T) {
 
 func TestRetrievalDoesNotApplyWhereNothingIsRelevant(t *testing.T) {
 	for _, s := range []score.Scorer{
-		score.PrecisionAt(3, "relevant"), score.RecallAt(3, "relevant"), score.NDCGAt(3, "relevant"), score.MRR("relevant"),
+		score.PrecisionAt(3, "relevant"), score.RecallAt(3, "relevant"), score.NDCGAt(3, "relevant"),
+		score.MRR("relevant"),
 	} {
 		assert.True(t, grade(t, s, retrieved("[]", "d")).NotApplicable)
 		assert.False(t, grade(t, s, retrieved("e", "d")).NotApplicable)

@@ -73,7 +73,8 @@ func TestNormalizedKeepsWhatCarriesMeaning(t *testing.T) {
 	byExpected{
 		"-5": {"−5", "-5.", "(-5)", "**-5**"}, "1.5": {"1.5."}, "1000": {"1,000", "$1,000"}, "A": {"a", "(A)", "A."},
 		"The Louvre": {"louvre!", "“Louvre”"}, "a dog": {"Dog", "The dog.", "A dog"}, "U.S.": {"us"}, "": {" "},
-		"Vitamin A pills": {"vitamin a pills"}, "May 5, 2020": {"may 5 2020"}, "e-mail": {"email"}, "café": {"CAFE\u0301"},
+		"Vitamin A pills": {"vitamin a pills"}, "May 5, 2020": {"may 5 2020"}, "e-mail": {"email"},
+		"café": {"CAFE\u0301"},
 	}.score(t, score.Normalized(), 1, "")
 	byExpected{"-5": {"5"}, "1.5": {"15"}, "A": {""}}.score(t, score.SQuAD(), 1, "")
 }
@@ -85,47 +86,60 @@ func TestLastNumberRefusesAnExpectedTextThatIsNotOneNumber(t *testing.T) {
 		"5!", "2^n", `\frac{x}{2}`, `\log 2`, "B12", "1.2.3", "3:4", "555-0100", `\boxed{2, 3}`, "#### 9:30", "5'11\"",
 		"2ab", "$2m$", "3 - x", "f(3)", "±5", "3rd of May 2020", "3 apples and then 4 pears",
 	} {
-		assert.ErrorContains(t, score.Check(t.Context(), score.LastNumber(), pair(expected, "")), "not one number", expected)
+		assert.ErrorContains(t, score.Check(t.Context(), score.LastNumber(), pair(expected, "")),
+			"not one number", expected)
 	}
-	for _, expected := range []string{"3 + 4 = 7", "2 and 5 make\n#### 7", `Of 9, $\boxed{7}$ stay.`, "x = 7", "7 m^2"} {
+	for _, expected := range []string{"3 + 4 = 7", "2 and 5 make\n#### 7", `Of 9, $\boxed{7}$ stay.`, "x = 7",
+		"7 m^2"} {
 		assert.Equal(t, 1.0, grade(t, score.LastNumber(), pair(expected, "7")).Value, expected)
 	}
 }
 
 func TestLastNumberReadsNoPartOfSomethingElse(t *testing.T) {
 	byExpected{
-		"12":  {"<think>maybe 12</think>I cannot say.", "It is not 12.", "11 or 12", "Vitamin B12", `12? \boxed{\text{none}}`},
+		"12": {"<think>maybe 12</think>I cannot say.", "It is not 12.", "11 or 12", "Vitamin B12",
+			`12? \boxed{\text{none}}`},
 		"125": {"0,125 Liter"},
-		"5":   {`\boxed{5!}`, "$5!$", "1999-12-05", "version 1.2.5", `\boxed{4} or \boxed{5}`, `\boxed{5`, "±5", "|x-5|"},
-		"6":   {`5'6"`},
-		"30":  {"4:30", `\sin 30`},
-		"3":   {"2x+3", "(1, 3)", "x - 3", "2 + 3", `\boxed{2, 3}`, `\boxed{x > 3}`, "3 + x", "3 squared", `0.\overline{3}`, `\binom{5}{3}`},
-		"2":   {"$2n$", "2^n", `\frac{x}{2}`, "I cannot say [2].", "See https://example.com/2"},
+		"5": {`\boxed{5!}`, "$5!$", "1999-12-05", "version 1.2.5", `\boxed{4} or \boxed{5}`, `\boxed{5`, "±5",
+			"|x-5|"},
+		"6":  {`5'6"`},
+		"30": {"4:30", `\sin 30`},
+		"3": {"2x+3", "(1, 3)", "x - 3", "2 + 3", `\boxed{2, 3}`, `\boxed{x > 3}`, "3 + x", "3 squared",
+			`0.\overline{3}`, `\binom{5}{3}`},
+		"2": {"$2n$", "2^n", `\sqrt[3]{2}`, `\frac{x}{2}`, "I cannot say [2].", "See https://example.com/2"},
 	}.score(t, score.LastNumber(), 0, "no number could be read")
 }
 
 func TestLastNumberFindsTheAnswerAmongOtherNumerals(t *testing.T) {
 	byExpected{
 		"330": {
-			"330 metres tall [2].", "330 metres【4:0†source】", "330 m.[1][2]", "330 m [1, 2]", "330 m[^3]", "330 m [doc2]",
-			"330 m [1].\n\n[1] A guide, 2021", "330 m ([source](https://example.com/2021/5))", "Step 1. The answer is [330]",
+			"330 metres tall [2].", "330 metres【4:0†source】", "330 m.[1][2]", "330 m [1, 2]", "330 m[^3]",
+			"330 m [doc2]",
+			"330 m [1].\n\n[1] A guide, 2021", "330 m ([source](https://example.com/2021/5))",
+			"Step 1. The answer is [330]",
 			"[330]", "Answer: [330]", "It is 330, not 300.", "It is 330!", "USD330", `\approx330`,
-			"330 m.¹", "330 m [2, p. 14]", "330 m【2】", "330 m [1]-[3]", "330 m [[2]](https://example.com)", "330 (see step 3)",
+			"330 m.¹", "330 m [2, p. 14]", "330 m【2】", "330 m [1]-[3]", "330 m [[2]](https://example.com)",
+			"330 (see step 3)",
 		},
-		"12":      {"12 tonnes of CO2", "12 litres of H2O", "12 in Q4", "12 cases of COVID-19", "12 t of CO<sub>2</sub>", "<think>13?</think>12"},
-		"9":       {`\boxed{9} when divided by 1000`, `\boxed{8}, no: \boxed{9}`, `\boxed{8}. Wait, it is 9.`, `\boxed{x = 9}`},
-		"1500000": {"1.5 million", "$1.5 Million", "**1.5** million", `\boxed{1.5} million`, "15 lakh", "150万", "1500k", "$1.5M"},
-		"0.5":     {"1/2 or 0.5"},
-		"50":      {"0.5 or 50%"},
-		"-4":      {"It is minus 4."},
+		"12": {"12 tonnes of CO2", "12 litres of H2O", "12 in Q4", "12 cases of COVID-19",
+			"12 t of CO<sub>2</sub>", "<think>13?</think>12"},
+		"9": {`\boxed{9} when divided by 1000`, `\boxed{8}, no: \boxed{9}`, `\boxed{8}. Wait, it is 9.`,
+			`\boxed{x = 9}`},
+		"1500000": {"1.5 million", "$1.5 Million", "**1.5** million", `\boxed{1.5} million`, "15 lakh", "150万",
+			"1500k", "$1.5M"},
+		"0.5": {"1/2 or 0.5"},
+		"50":  {"0.5 or 50%"},
+		"-4":  {"It is minus 4."},
 	}.score(t, score.LastNumber(), 1, "")
-	byExpected{"1.5": {"1.5 million"}, "1000": {`\boxed{9} mod 1000`}}.score(t, score.LastNumber(), 0, "the last number is")
+	byExpected{"1.5": {"1.5 million"}, "1000": {`\boxed{9} mod 1000`}}.score(t, score.LastNumber(), 0,
+		"the last number is")
 }
 
 func TestChoiceTakesNoLetterThatIsDenied(t *testing.T) {
 	byExpected{"B": {
 		"I don't think the answer is B", "I do not really believe that the correct answer is (B).",
-		"I would rule out option B", "We can eliminate option B.", "Option B can be ruled out.", "Option B does not fit.",
+		"I would rule out option B", "We can eliminate option B.", "Option B can be ruled out.",
+		"Option B does not fit.",
 		"I doubt the answer is B.", "It is unlikely that the answer is B.", "I'm not sure whether the answer is B.",
 		"Anything except option B.", "The answer is B? No.", "It would be wrong to pick B.", "The wrong answer is B.",
 		"If the answer is B, the sum is off.", "The answer is B cells, which is option D.", "The answer is B vitamins.",
@@ -150,12 +164,14 @@ func TestChoiceTakesNoLetterThatIsDenied(t *testing.T) {
 
 func TestChoiceOfSeveralLetters(t *testing.T) {
 	right := []string{
-		"ANSWER: A, C, and D", "A,C,D", "D, A and C", "a, c, d", "A C D", "ACD", "Answer: ACD", "Answer: A; C; D", "The answers are (A), (C) and (D).",
+		"ANSWER: A, C, and D", "A,C,D", "D, A and C", "a, c, d", "A C D", "ACD", "Answer: ACD",
+		"Answer: A; C; D", "The answers are (A), (C) and (D).",
 		"Options A, C and D are correct.", `\boxed{A, C, D}`, "Answer: **A**, **C** & **D**",
 	}
 	byExpected{"A,C,D": right, "A, C and D": right}.score(t, score.Choice(), 1, "")
 	byExpected{"A,C,D": {
-		"ANSWER: A, C", "ANSWER: A", "ANSWER: A, B, C, D", "ANSWER: A, C, or D", "A, C and D are wrong.", "Answer: A/C/D",
+		"ANSWER: A, C", "ANSWER: A", "ANSWER: A, B, C, D", "ANSWER: A, C, or D", "A, C and D are wrong.",
+		"Answer: A/C/D",
 	}}.score(t, score.Choice(), 0, "")
 	assert.Equal(t, "chose A, C, expected A, D", grade(t, score.Choice(), pair("A,D", "Answer: C and A")).Reason)
 }
@@ -170,7 +186,8 @@ func TestNoScorerTakesReasoningForTheAnswer(t *testing.T) {
 			got := grade(t, s, pair(right, tags[0]+"=> "+right+tags[1]+wrong))
 			assert.Equal(t, grade(t, s, pair(right, wrong)).Value, got.Value, "%s with %q", name, tags)
 			if name != "Exact" && name != "IgnoreCase" {
-				assert.Equal(t, 1.0, grade(t, s, pair(right, tags[0]+"C, 7"+tags[1]+right)).Value, "%s with %q", name, tags)
+				assert.Equal(t, 1.0, grade(t, s, pair(right, tags[0]+"C, 7"+tags[1]+right)).Value, "%s with %q",
+					name, tags)
 			}
 		}
 		assert.Zero(t, grade(t, s, pair(right, "<think>"+right)).Value, "%s, cut off", name)

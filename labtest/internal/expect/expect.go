@@ -104,7 +104,8 @@ func Scores[I, O any](ctx context.Context, s score.Scorer, atLeast float64, type
 	if !typed.NoExpected {
 		detail += "\nexpected: " + show(typed.Expected)
 	}
-	return explained(fmt.Sprintf("score %v, want at least %v", got.Value, atLeast), detail+"\nactual:   "+show(typed.Actual))
+	return explained(fmt.Sprintf("score %v, want at least %v", got.Value, atLeast),
+		detail+"\nactual:   "+show(typed.Actual))
 }
 
 func show(v any) string { return safetext.Line(safetext.Clip(fmt.Sprintf("%+v", v), 400)) }
