@@ -133,10 +133,10 @@ func (s *scanner) quoted(f field, i int) int {
 	quote := quoteAt(s.text, i)
 	start := i + len(quote)
 	end, closed := stringEnd(s.text, start, quote)
-	// Without quotes round the name, an unclosed quote is more likely the end of
-	// a string, as in input("Password: ").
+	// Unless the name has the same quotes, this one may be the end of a string,
+	// as in input("Password: ").
 	value := s.text[start:end]
-	if f.quote == "" && (!closed || value == "" || strings.Contains(" \t\r,:)]}", value[:1])) {
+	if f.quote != quote && (!closed || value == "" || strings.Contains(" \t\r,:)]}", value[:1])) {
 		return start
 	}
 	if !s.hides(f, start, end) {
@@ -200,10 +200,17 @@ func (s *scanner) bare(f field, i int) int {
 		if f.kind == certain && len(value) >= 4 { // a PIN, and no count or flag
 			s.hide(f.name, start, start+len(value), f.quote)
 		}
-	case strings.HasPrefix(s.text[end:], "(") || !distinctive(value):
-	// Prose and code put words and names here, so it takes a digit or a scheme.
-	case (mixed(value) || start > i) && s.hides(f, start, start+len(value)):
-		s.hide(f.name, start, start+len(value), "")
+	case strings.HasPrefix(s.text[end:], "("): // a call in code
+	case f.kind == certain && f.quote == "" && s.text[i-1] == ':': // as Go prints a struct or a map
+		if value != "true" && value != "false" {
+			s.hide(f.name, start, start+len(value), "")
+		}
+	case distinctive(value) && s.hides(f, start, start+len(value)):
+		// Prose has words here, and code has the names of variables.
+		inProse := s.text[i-1] == ' ' && !strings.ContainsAny(f.name, "-_")
+		if mixed(value) || start > i || !inProse && strings.Trim(value, lower+upper+"_.$") != "" {
+			s.hide(f.name, start, start+len(value), "")
+		}
 	}
 	return end
 }

@@ -63,6 +63,8 @@ func TestOddValues(t *testing.T) {
 		"a word":        {`{"password":"swordfish"}`, `{"password":"[redacted]"}`},
 		"a number":      {`{"password":123456,"n":1}`, `{"password":"[redacted]","n":1}`},
 		"escapes":       {`{"password":"a\"b\\","n":"x"}`, `{"password":"[redacted]","n":"x"}`},
+		"Go's %v":       {`map[password:fish has_secret:true]`, `map[password:[redacted] has_secret:true]`},
+		"no digit":      {"x-api-key: my-own-key", "x-api-key: [redacted]"},
 		"cookies":       {"Cookie: a=b1; c=d2\nHost: x", "Cookie: [redacted]\nHost: x"},
 		"generated key": {`{"key":"9f8e7d6c5b4a39281706"}`, `{"key":"[redacted]"}`},
 	} {
@@ -87,6 +89,7 @@ var ordinary = map[string]string{
 	"claims":      `{"assertion":"The sky is blue.","authorization":"approved","cookie":"oat"}`,
 	"prose":       "To reset your password: open Settings. The secret: patience. Key: C-sharp-minor.",
 	"code":        `password = input("Password: "); api_key=os.environ["KEY"]; token = sha256sum(x)`,
+	"variables":   "Client(api_key=settings.API_KEY, password=password) The secret: self-control.",
 	"addresses":   "https://example.com:8080/a@b ssh://git@example.com mailto:ann@example.com",
 	"a local key": "Run ollama, or anything else.",
 }
@@ -160,8 +163,10 @@ func FuzzMask(f *testing.F) {
 			f.Add(strings.ReplaceAll(text, "§", "s3cr3t-Value"))
 		}
 	}
+	f.Add(`secret":`)
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, text := range []string{text, quote(text)} {
+		q := quote(text)
+		for _, text := range []string{text, q, quote(q), `{"a":` + q + `,` + q + `:[` + q + `,1234]}`} {
 			if got := maskNamed(text); json.Valid([]byte(text)) && !json.Valid([]byte(got)) {
 				t.Errorf("%s became %s, which is not JSON", text, got)
 			}

@@ -21,12 +21,15 @@ func BenchmarkReplay(b *testing.B) {
 	const small, large = 1000, 10_000
 	bodies := make([]string, large)
 	for i := range bodies {
-		bodies[i] = fmt.Sprintf(`{"model":"m","messages":[{"role":"system","content":%q},{"role":"user","content":"Question %d"}]}`, strings.Repeat("rule ", 200), i)
+		bodies[i] = fmt.Sprintf(`{"model":"m","messages":[{"role":"system","content":%q},`+
+			`{"role":"user","content":"Question %d"}]}`,
+			strings.Repeat("rule ", 200), i)
 	}
 	send := func(c *http.Client, bodies []string) time.Duration {
 		start := time.Now()
 		for _, body := range bodies {
-			must(post(inCase(body[len(body)-20:]), c, stubURL+"/chat/completions", body, "Authorization", "Bearer "+key))
+			must(post(inCase(body[len(body)-20:]), c, stubURL+"/chat/completions", body, "Authorization",
+				"Bearer "+key))
 		}
 		return time.Since(start)
 	}

@@ -28,7 +28,8 @@ import (
 
 func questions(n int) (cases labtest.Cases) {
 	for i := range n {
-		cases.Add(labtest.Case[string, string]{Name: fmt.Sprint("q", i), Input: fmt.Sprint("question ", i), Expected: "reply"})
+		cases.Add(labtest.Case[string, string]{Name: fmt.Sprint("q", i), Input: fmt.Sprint("question ", i),
+			Expected: "reply"})
 	}
 	return cases
 }
@@ -36,7 +37,8 @@ func questions(n int) (cases labtest.Cases) {
 func TestEachTrialReplaysItsOwnReply(t *testing.T) {
 	d, server := newDeck(t), standin.Serve(t, standin.Counter())
 	answers := func(c *http.Client, key string) (got []any) {
-		r := labtest.Eval(t, agent(c, llm.BaseURL(server.URL+"/v1"), llm.APIKey(key)), questions(1), score.Contains(), labtest.Repeat(5))
+		r := labtest.Eval(t, agent(c, llm.BaseURL(server.URL+"/v1"), llm.APIKey(key)), questions(1),
+			score.Contains(), labtest.Repeat(5))
 		for _, c := range r.Cases {
 			got = append(got, c.Actual)
 		}
@@ -53,17 +55,22 @@ func TestASlowCallIsSlowOnReplay(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		d := newDeck(t)
 		run := func(c *http.Client) *labtest.Report {
-			return must(labtest.Evaluate(t.Context(), agent(c), append(questions(3), labtest.Case[string, string]{Input: "question 0", Expected: "reply"}),
+			return must(labtest.Evaluate(t.Context(), agent(c),
+				append(questions(3), labtest.Case[string, string]{Input: "question 0", Expected: "reply"}),
 				score.Contains(), labtest.Gate("latency_p95_ms <= 1000")))
 		}
-		recorded := run(d.recorder(func(w http.ResponseWriter, r *http.Request) { time.Sleep(2 * time.Second); standin.Says("reply")(w, r) }))
+		recorded := run(d.recorder(func(w http.ResponseWriter, r *http.Request) {
+			time.Sleep(2 * time.Second)
+			standin.Says("reply")(w, r)
+		}))
 		start := time.Now()
 		replayed := run(d.player())
 		assert.Zero(t, time.Since(start))
 		for _, r := range []*labtest.Report{recorded, replayed} {
 			assert.Equal(t, scenario.Fail, r.Verdict)
 			assert.InDelta(t, 2000, r.Metrics.Float("latency_min_ms"), 1e-3)
-			assert.InDelta(t, 2000, r.Metrics.Float("latency_max_ms"), 1e-3, "waiting for another case's recording is not counted twice")
+			assert.InDelta(t, 2000, r.Metrics.Float("latency_max_ms"), 1e-3,
+				"waiting for another case's recording is not counted twice")
 		}
 		assert.Contains(t, replayed.String(), "replayed")
 	})
@@ -72,7 +79,8 @@ func TestASlowCallIsSlowOnReplay(t *testing.T) {
 func TestAJudgeThatWasAskedAgainReplays(t *testing.T) {
 	d := newDeck(t)
 	run := func(c *http.Client) *labtest.Report {
-		grader := judge.Rubric(llm.Anthropic("m", llm.BaseURL("http://127.0.0.1"), llm.APIKey(""), llm.HTTPClient(c)), "c")
+		grader := judge.Rubric(llm.Anthropic("m", llm.BaseURL("http://127.0.0.1"), llm.APIKey(""),
+			llm.HTTPClient(c)), "c")
 		return labtest.Eval(t, func(context.Context, string) (string, error) { return "a", nil }, questions(1), grader)
 	}
 	run(d.recorder(standin.Sequence(standin.Says("Hm."), standin.Says("Hm."), standin.Says(`{"pass":true}`))))
@@ -96,7 +104,8 @@ func TestChild(t *testing.T) {
 	ask, cases, opts := agent(c), questions(100), []labtest.Option{labtest.Gate("score >= 0.2"), labtest.Concurrency(1)}
 	switch role {
 	case "more":
-		must(agent(replay.Client(t, replay.Transport(standin.Transport(standin.Counter()))))(t.Context(), "a question since dropped"))
+		must(agent(replay.Client(t, replay.Transport(standin.Transport(standin.Counter()))))(t.Context(),
+			"a question since dropped"))
 	case "early":
 		opts = append(opts, labtest.StopEarly())
 	case "budget":
@@ -124,7 +133,8 @@ type child struct{ *testkit.Module }
 
 // run takes variables and flags in any order.
 func (c child) run(role string, words ...string) testkit.Result {
-	env, flags := []string{"REPLAY_CHILD=" + role, "GORACE=atexit_sleep_ms=0"}, []string{must(os.Executable()), "-test.v", "-test.run=^TestChild$"}
+	env, flags := []string{"REPLAY_CHILD=" + role,
+		"GORACE=atexit_sleep_ms=0"}, []string{must(os.Executable()), "-test.v", "-test.run=^TestChild$"}
 	for _, w := range words {
 		if strings.HasPrefix(w, "-") {
 			flags = append(flags, w)
@@ -144,7 +154,8 @@ func TestPruning(t *testing.T) {
 	require.Zero(t, c.run("more", "LABTEST_REPLAY=record").Exit)
 	require.Len(t, c.recordings(), 101)
 	folder := filepath.Dir(c.recordings()[0])
-	bystanders := []string{filepath.Join(folder, "notes.json"), filepath.Join(folder, "subtest", filepath.Base(c.recordings()[0]))}
+	bystanders := []string{filepath.Join(folder, "notes.json"),
+		filepath.Join(folder, "subtest", filepath.Base(c.recordings()[0]))}
 	for _, path := range bystanders {
 		c.Write(must(filepath.Rel(c.Dir, path)), "{}")
 	}

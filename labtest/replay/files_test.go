@@ -160,13 +160,14 @@ func TestEditedRecordings(t *testing.T) {
 		"saved on Windows": {"\uFEFF" + strings.ReplaceAll(clean, "\n", "\r\n"), ""},
 		"on one line":      {strings.ReplaceAll(clean, "\n", ""), ""},
 		"merged twice":     {clean + clean, ""},
-		"newer":            {clean + edit(`"schema": 2`, `"new": {}, "schema": 3`), "has schema 3, and this labtest reads schema 2"},
-		"conflict":         {edit(`  "trial"`, "<<<<<<< HEAD\n"), "calls.json:4: the recording is damaged"},
-		"misspelt":         {edit(`"json"`, `"jsno"`), "jsno"},
-		"no status":        {edit(`"status": 200`, `"status": 0`), "no HTTP"},
-		"negative time":    {edit(`"ms": `, `"ms": -1`), "negative"},
-		"too deep":         {`{"request":{"json":` + strings.Repeat("[", 1e6), "damaged"},
-		"another file":     {"{}", "damaged"},
+		"newer": {clean + edit(`"schema": 2`, `"new": {}, "schema": 3`),
+			"has schema 3, and this labtest reads schema 2"},
+		"conflict":      {edit(`  "trial"`, "<<<<<<< HEAD\n"), "calls.json:4: the recording is damaged"},
+		"misspelt":      {edit(`"json"`, `"jsno"`), "jsno"},
+		"no status":     {edit(`"status": 200`, `"status": 0`), "no HTTP"},
+		"negative time": {edit(`"ms": `, `"ms": -1`), "negative"},
+		"too deep":      {`{"request":{"json":` + strings.Repeat("[", 1e6), "damaged"},
+		"another file":  {"{}", "damaged"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := newDeck(t)

@@ -14,6 +14,7 @@ import (
 	"github.com/golabtest/go-labtest/internal/scope"
 	"github.com/golabtest/go-labtest/internal/secret"
 	"github.com/golabtest/go-labtest/internal/settings"
+	"github.com/golabtest/go-labtest/labtest/internal/wire/dialect"
 )
 
 const (
@@ -164,9 +165,12 @@ func (f *folder) readAll() {
 }
 
 // mayShare reports whether a request may get another case's reply. One with a
-// mask may not: the two cases may differ in just that, as in a right and a wrong
-// password.
-func (l *lookup) mayShare() bool { return !l.named.hasMask() && l.slot.id == l.id }
+// credential may not, since the two cases may differ in just that, as an
+// administrator and a guest do. Only a model answers every key alike.
+func (l *lookup) mayShare() bool {
+	return !l.named.hasMask() && l.slot.id == l.id &&
+		(len(l.secrets) == 0 || dialect.ForPath(l.http.URL.Path) != "")
+}
 
 // ofAnotherCase returns a recording of the same request from another file, as
 // when two cases ask the same or a case was renamed.

@@ -91,9 +91,13 @@ func TestADroppedContextHidesNoLatency(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		d := newDeck(t)
 		run := func(c *http.Client, opts ...labtest.Option) *labtest.Report {
-			return must(labtest.Evaluate(t.Context(), withoutContext(agent(c)), questions(3), score.Contains(), opts...))
+			return must(labtest.Evaluate(t.Context(), withoutContext(agent(c)), questions(3),
+				score.Contains(), opts...))
 		}
-		run(d.recorder(func(w http.ResponseWriter, r *http.Request) { time.Sleep(2 * time.Second); standin.Says("reply")(w, r) }))
+		run(d.recorder(func(w http.ResponseWriter, r *http.Request) {
+			time.Sleep(2 * time.Second)
+			standin.Says("reply")(w, r)
+		}))
 		start := time.Now()
 		run(d.player())
 		assert.Zero(t, time.Since(start), "nothing judges the time")

@@ -33,18 +33,21 @@ func TestWhatMatches(t *testing.T) {
 		recorded, replayed request
 		hit                bool
 	}{
-		"key order and spacing": {request{body: `{"a":{"y":1,"x":"<"},"b":2}`}, request{body: `{ "b": 2, "a": {"x": "\u003c", "y": 1} }`}, true},
-		"order in a list":       {request{body: `[1,2]`}, request{body: `[2,1]`}, false},
-		"long numbers":          {request{body: `{"id":12345678901234567}`}, request{body: `{"id":12345678901234568}`}, false},
-		"spacing in a prompt":   {request{body: `{"p":"a b"}`}, request{body: `{"p":"a  b"}`}, false},
-		"invalid UTF-8":         {request{body: "{\"p\":\"\xff\"}"}, request{body: "{\"p\":\"\xfe\"}"}, false},
-		"query order":           {request{query: "a=1&b=2"}, request{query: "b=2&a=1"}, true},
-		"odd query":             {request{query: "a=1;x"}, request{query: "a=2;x"}, false},
-		"page token":            {request{query: "page_token=1"}, request{query: "page_token=2"}, false},
-		"another key":           {header("Authorization", "Bearer "+key), header("Authorization", "Bearer other"), true},
-		"no key":                {request{"key=" + key, "", []string{"X-Api-Key", key}}, request{}, true},
-		"another appid":         {request{query: "appid=" + key}, request{query: "appid=none"}, true},
-		"beside an appid":       {request{query: "appid=" + key}, request{query: "appid=none&b=1"}, false},
+		"key order and spacing": {request{body: `{"a":{"y":1,"x":"<"},"b":2}`},
+			request{body: `{ "b": 2, "a": {"x": "\u003c", "y": 1} }`}, true},
+		"order in a list": {request{body: `[1,2]`}, request{body: `[2,1]`}, false},
+		"long numbers": {request{body: `{"id":12345678901234567}`},
+			request{body: `{"id":12345678901234568}`}, false},
+		"spacing in a prompt": {request{body: `{"p":"a b"}`}, request{body: `{"p":"a  b"}`}, false},
+		"invalid UTF-8":       {request{body: "{\"p\":\"\xff\"}"}, request{body: "{\"p\":\"\xfe\"}"}, false},
+		"query order":         {request{query: "a=1&b=2"}, request{query: "b=2&a=1"}, true},
+		"odd query":           {request{query: "a=1;x"}, request{query: "a=2;x"}, false},
+		"page token":          {request{query: "page_token=1"}, request{query: "page_token=2"}, false},
+		"another key": {header("Authorization", "Bearer "+key),
+			header("Authorization", "Bearer other"), true},
+		"no key":          {request{"key=" + key, "", []string{"X-Api-Key", key}}, request{}, true},
+		"another appid":   {request{query: "appid=" + key}, request{query: "appid=none"}, true},
+		"beside an appid": {request{query: "appid=" + key}, request{query: "appid=none&b=1"}, false},
 		"empty nested key": {
 			request{body: `{"a":[{"Authorization":"Bearer ` + key + `"}]}`},
 			request{body: `{"a":[{"Authorization":"Bearer "}]}`}, true,
@@ -53,7 +56,8 @@ func TestWhatMatches(t *testing.T) {
 			request{body: `{"a":{"password":"` + key + `"}}`},
 			request{body: `{"a":{"password":"","z":"x"}}`}, false,
 		},
-		"matched field":       {request{body: `[{"token":"abcd-1234"}]`}, request{body: `[{"token":"abcd-5678"}]`}, false},
+		"matched field": {request{body: `[{"token":"abcd-1234"}]`},
+			request{body: `[{"token":"abcd-5678"}]`}, false},
 		"named nested secret": {request{body: `[{"pin":"` + key + `"}]`}, request{body: `[{"pin":"2"}]`}, true},
 		"key in the body":     {request{body: `{"api_key":"` + key + `","q":1}`}, request{body: `{"q":1}`}, true},
 		"field called key":    {request{body: `{"key":"a"}`}, request{body: `{"key":"b"}`}, false},
@@ -62,7 +66,8 @@ func TestWhatMatches(t *testing.T) {
 		"ordinary header":     {header("User-Agent", "1"), header("User-Agent", "2"), true},
 		"matched header":      {header("X-Beta", "1"), header("X-Beta", "2"), false},
 		"matched parameter":   {request{query: "token=1"}, request{query: "token=2"}, false},
-		"named secret":        {request{"pin=" + key, `{"pin":"` + key + `"}`, nil}, request{"pin=2", `{"pin":"2"}`, nil}, true},
+		"named secret": {request{"pin=" + key, `{"pin":"` + key + `"}`, nil},
+			request{"pin=2", `{"pin":"2"}`, nil}, true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			d, opts := newDeck(t), []replay.Option{replay.Match("x-beta", "token"), replay.Secret("pin")}
@@ -99,11 +104,15 @@ func TestAMissNamesTheDifference(t *testing.T) {
 		assert.NotContains(t, err.Error(), "attempts", "a miss is not retried")
 		return err.Error()
 	}
-	assert.Contains(t, miss(0, "Where is your parcel?"), `differs in body.messages[0].content: recorded "Where is my parcel?", now "Where is your parcel?"`)
-	assert.Contains(t, miss(0, "Can I pay later?", llm.Temperature(0.5)), "differs in body.temperature: recorded 0, now 0.5;")
-	assert.Contains(t, miss(0, "Can I pay later?", llm.MaxTokens(9)), "differs in body.max_tokens: recorded nothing, now 9;")
+	assert.Contains(t, miss(0, "Where is your parcel?"),
+		`differs in body.messages[0].content: recorded "Where is my parcel?", now "Where is your parcel?"`)
+	assert.Contains(t, miss(0, "Can I pay later?", llm.Temperature(0.5)),
+		"differs in body.temperature: recorded 0, now 0.5;")
+	assert.Contains(t, miss(0, "Can I pay later?", llm.MaxTokens(9)),
+		"differs in body.max_tokens: recorded nothing, now 9;")
 	assert.Contains(t, miss(0, "Can I pay later?", llm.BaseURL("http://127.0.0.1:81/v1")), "differs in the URL")
-	assert.Contains(t, miss(3, "Can I pay later?"), "the same request in trial 0, repeat 0, and this is trial 3, repeat 0")
+	assert.Contains(t, miss(3, "Can I pay later?"),
+		"the same request in trial 0, repeat 0, and this is trial 3, repeat 0")
 	assert.NotContains(t, miss(0, "\x1b[2J\x16"), "\x1b")
 
 	other := llm.OpenAI("n", llm.BaseURL(stubURL), llm.HTTPClient(player), llm.Temperature(0))
@@ -115,7 +124,8 @@ func TestRepeats(t *testing.T) {
 	d := newDeck(t)
 	twice := func(c *http.Client) []string {
 		ask, ctx := agent(c), inTrial(0)
-		return []string{must(ask(ctx, "q")), must(ask(ctx, "q")), must(ask(inTrial(0), "q")), must(ask(inTrial(1), "q"))}
+		return []string{must(ask(ctx, "q")), must(ask(ctx, "q")), must(ask(inTrial(0), "q")),
+			must(ask(inTrial(1), "q"))}
 	}
 	want := []string{"reply 1", "reply 2", "reply 1", "reply 3"}
 	assert.Equal(t, want, twice(d.recorder(standin.Counter())))
@@ -142,8 +152,12 @@ func TestARetryKeepsItsRepeatNumber(t *testing.T) {
 			wg.Wait()
 			return got
 		}
-		flaky := standin.Sequence(standin.Fixed(500, ""), standin.Fixed(200, "data: {\"choices\":[{\"delta\":{}}]}\n\n"), standin.Counter())
-		recorded := sample(d.recorder(func(w http.ResponseWriter, r *http.Request) { time.Sleep(time.Millisecond); flaky(w, r) }))
+		flaky := standin.Sequence(standin.Fixed(500, ""),
+			standin.Fixed(200, "data: {\"choices\":[{\"delta\":{}}]}\n\n"), standin.Counter())
+		recorded := sample(d.recorder(func(w http.ResponseWriter, r *http.Request) {
+			time.Sleep(time.Millisecond)
+			flaky(w, r)
+		}))
 		assert.ElementsMatch(t, []string{"reply 1", "reply 2", "reply 3"}, recorded)
 		assert.ElementsMatch(t, recorded, sample(d.player()))
 		assert.Equal(t, 3, strings.Count(d.stored(), `"repeat"`))
@@ -182,7 +196,8 @@ func TestEchoedCredentialsAreNeverShownOrStored(t *testing.T) {
 	const queryKey, password = "q-5678/ijkl", "pw-9012-mnop"
 	echo := func(status int, prefix, suffix string) http.HandlerFunc {
 		return func(w http.ResponseWriter, r *http.Request) {
-			text := fmt.Sprint(r.Header.Get("X-Api-Key"), r.Header.Get("Authorization"), r.URL.RawQuery, strings.ReplaceAll(queryKey, "/", `\/`), password)
+			text := fmt.Sprint(r.Header.Get("X-Api-Key"), r.Header.Get("Authorization"), r.URL.RawQuery,
+				strings.ReplaceAll(queryKey, "/", `\/`), password)
 			standin.Fixed(status, prefix+text+suffix, "Link", text, "Set-Cookie", "s="+key)(w, r)
 		}
 	}
@@ -196,7 +211,8 @@ func TestEchoedCredentialsAreNeverShownOrStored(t *testing.T) {
 		d := newDeck(t)
 		host := strings.TrimPrefix(standin.Serve(t, h).URL, "http://")
 		for _, mode := range []string{"", "live", "record", ""} {
-			got, err := post(t.Context(), d.client(mode), "http://u:"+password+"@"+host+"/?key="+url.QueryEscape(queryKey), `{"p":"`+key+`"}`, "X-Api-Key", key)
+			got, err := post(t.Context(), d.client(mode),
+				"http://u:"+password+"@"+host+"/?key="+url.QueryEscape(queryKey), `{"p":"`+key+`"}`, "X-Api-Key", key)
 			shown := fmt.Sprint(got, err, d.stored())
 			if mode != "" && name != "dropped" {
 				assert.Contains(t, got, "[redacted]")
@@ -214,7 +230,8 @@ func TestAnIssuedTokenIsUsedButNotStored(t *testing.T) {
 	d := newDeck(t)
 	const reply = `{"access_token": "` + key + `", "expires_in": 60}`
 	assert.Equal(t, reply, must(post(t.Context(), d.recorder(standin.Fixed(200, reply)), stubURL, "")))
-	assert.Equal(t, `{"access_token": "[redacted]", "expires_in": 60}`, must(post(t.Context(), d.player(), stubURL, "")))
+	assert.Equal(t, `{"access_token": "[redacted]", "expires_in": 60}`,
+		must(post(t.Context(), d.player(), stubURL, "")))
 }
 
 func TestRedirects(t *testing.T) {
@@ -230,6 +247,7 @@ func TestRedirects(t *testing.T) {
 	assert.Zero(t, other.Calls())
 	assert.Empty(t, d.files())
 
-	assert.Equal(t, `"there"`, must(post(t.Context(), d.client("record"), first.URL, "")), "with no credential there is nothing to protect")
+	assert.Equal(t, `"there"`, must(post(t.Context(), d.client("record"), first.URL, "")),
+		"with no credential there is nothing to protect")
 	assert.Equal(t, `"there"`, must(post(t.Context(), d.player(), first.URL, "")))
 }

@@ -80,12 +80,13 @@ func TestWhatIsRecordedAndWhyNot(t *testing.T) {
 		"Ollama lines cut":  {"", as("application/x-ndjson", ollama+ollama), unfinished},
 		"Ollama one line":   {"", as("application/x-ndjson", ollama), unfinished},
 		"Ollama whole":      {"", as("application/x-ndjson", ollama+`{"model":"m","done":true}`), recorded},
-		"Bedrock throttled": {"", bedrock(begun + awsFrame("exception", "throttlingException", `{}`)), "throttlingException"},
+		"Bedrock throttled": {"", bedrock(begun + awsFrame("exception", "throttlingException", `{}`)),
+			"throttlingException"},
 		"Bedrock cut":       {"", bedrock(begun), unfinished},
 		"Bedrock torn":      {"", bedrock(begun + begun[:20]), "cut off"},
 		"Bedrock chunk cut": {"", bedrock(awsFrame("event", "chunk", `{"bytes":"`+inChunk+`"}`)), unfinished},
 		"Bedrock whole":     {"", bedrock(begun + awsFrame("event", "messageStop", `{}`)), recorded},
-		"a to-do list":      {"", ok(`{"title":"a","done":false,"choices":[{"text":"a"}],"candidates":[{}]}`), recorded},
+		"a to-do list":      {"", ok(`{"done":false,"choices":[{"text":"a"}],"candidates":[{}]}`), recorded},
 		"another stream":    {"", ok("data: 1\n\ndata: 2\n\n"), recorded},
 	} {
 		t.Run(name, func(t *testing.T) {

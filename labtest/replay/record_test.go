@@ -64,7 +64,8 @@ func TestRecordedTimeCountsWithoutWaiting(t *testing.T) {
 			return time.Since(start), ctx.Trace().Replayed, ctx.Trace().FirstToken.Sub(start)
 		}
 		const ms = time.Millisecond
-		waited, replayed, first := measure(d.client("record", replay.Transport(paced{": wait\n\n", chunk, chunk, done})))
+		waited, replayed, first := measure(d.client("record",
+			replay.Transport(paced{": wait\n\n", chunk, chunk, done})))
 		assert.Equal(t, []time.Duration{4100 * ms, 0, 2100 * ms}, []time.Duration{waited, replayed, first})
 		waited, replayed, first = measure(d.player())
 		assert.Equal(t, []time.Duration{0, 4100 * ms, 2100 * ms}, []time.Duration{waited, replayed, first})
@@ -105,7 +106,8 @@ func TestCompressedRepliesAreStoredPlain(t *testing.T) {
 		fmt.Fprint(z, "plain "+key)
 	})
 	d := newDeck(t)
-	assert.Equal(t, "plain [redacted]", must(post(t.Context(), d.client("record"), server.URL, "", "Accept-Encoding", "gzip", "X-Api-Key", key)))
+	assert.Equal(t, "plain [redacted]",
+		must(post(t.Context(), d.client("record"), server.URL, "", "Accept-Encoding", "gzip", "X-Api-Key", key)))
 	assert.Contains(t, d.stored(), "plain [redacted]")
 }
 
@@ -129,7 +131,8 @@ func TestOversizedRequestIsRefused(t *testing.T) {
 // FuzzRoundTrip checks that a reply is the same live, while recording and on replay.
 func FuzzRoundTrip(f *testing.F) {
 	for _, body := range []string{
-		"", "a\r\nb", "\xff\x00", `{"b":"\u00e9\/","a":1.50}`, "{\n  \"a\": []\n}\n", "null", `"\ud800"`, `{"a":1,"a":2}`,
+		"", "a\r\nb", "\xff\x00", `{"b":"\u00e9\/","a":1.50}`,
+		"{\n  \"a\": []\n}\n", "null", `"\ud800"`, `{"a":1,"a":2}`,
 		strings.Repeat("[", 99) + strings.Repeat("]", 99), chunk + done, "data: 1\r\n\r\n: end",
 	} {
 		f.Add(body, body)

@@ -116,7 +116,8 @@ func contentOf(body []byte) content {
 		return content{Base64: body}
 	}
 	trimmed, newline := bytes.CutSuffix(body, []byte("\n"))
-	if v := jsontext.Value(trimmed).Clone(); v.IsValid() && v.Compact() == nil && bytes.Equal(v, trimmed) && shallow(v) {
+	v := jsontext.Value(trimmed).Clone()
+	if v.IsValid() && v.Compact() == nil && bytes.Equal(v, trimmed) && shallow(v) {
 		return content{JSON: v, Newline: newline}
 	}
 	return content{Lines: slices.Collect(strings.Lines(string(body)))}

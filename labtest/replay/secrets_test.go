@@ -31,7 +31,9 @@ func TestAKeyInThePath(t *testing.T) {
 			at, headers := path(t, secret)
 			_, err := post(t.Context(), d.player(), stubURL+at, "", headers...)
 			assert.ErrorIs(t, err, replay.ErrMiss)
-			echoed := must(post(t.Context(), d.recorder(func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.URL) }), stubURL+at, "", headers...))
+			echoed := must(post(t.Context(), d.recorder(func(w http.ResponseWriter, r *http.Request) {
+				fmt.Fprint(w, r.URL)
+			}), stubURL+at, "", headers...))
 			assert.NotContains(t, fmt.Sprint(err, echoed, d.stored()), secret)
 
 			at, headers = path(t, "another0key0of0some0length")
@@ -78,8 +80,10 @@ func TestAKeySplitAcrossEvents(t *testing.T) {
 				stream += "data: " + fmt.Sprintf(frame, text[at:min(at+size, len(text))]) + "\n\n: ping\n\n"
 			}
 			d := newDeck(t)
-			recorded := must(post(t.Context(), d.recorder(standin.Fixed(200, stream+done)), stubURL, "", "X-Api-Key", key))
-			assert.Regexp(t, `^sk-12 is no key, but (sk?)?\[redacted\] is, and so is ((sk?)?\[redacted\]){2}\. sk-1234$`, join(recorded), "pieces of %d", size)
+			recorded := must(post(t.Context(), d.recorder(standin.Fixed(200, stream+done)), stubURL, "",
+				"X-Api-Key", key))
+			const want = `^sk-12 is no key, but (sk?)?\[redacted\] is, and so is ((sk?)?\[redacted\]){2}\. sk-1234$`
+			assert.Regexp(t, want, join(recorded), "pieces of %d", size)
 			assert.Equal(t, recorded, must(post(t.Context(), d.player(), stubURL, "")))
 			assert.NotContains(t, d.stored(), "cd+e")
 		}
@@ -127,7 +131,8 @@ func TestNamedCredentialsAreNotStored(t *testing.T) {
 
 func TestABedrockFrameIsMaskedAndStaysValid(t *testing.T) {
 	frames := func(value string) string {
-		return awsFrame("event", "contentBlockDelta", `{"delta":{"toolUse":{"input":"{\"password\":\"`+value+`\"}"}}}`) +
+		return awsFrame("event", "contentBlockDelta",
+			`{"delta":{"toolUse":{"input":"{\"password\":\"`+value+`\"}"}}}`) +
 			awsFrame("event", "messageStop", `{}`)
 	}
 	d := newDeck(t)
@@ -165,12 +170,23 @@ func TestAToolCallKeepsThePasswordThatTheUserGave(t *testing.T) {
 	}
 }
 
-func TestCasesThatDifferInAPasswordShareNothing(t *testing.T) {
-	d := newDeck(t)
-	server := standin.Sequence(standin.Fixed(200, `"welcome"`), standin.Fixed(200, `"denied"`))
-	for _, c := range []*http.Client{d.recorder(server), d.player()} {
-		assert.Equal(t, `"welcome"`, must(post(inCase("right"), c, stubURL, `{"password":"red"}`)))
-		assert.Equal(t, `"denied"`, must(post(inCase("wrong"), c, stubURL, `{"password":"blue"}`)))
+func TestCasesThatDifferInACredentialShareNothing(t *testing.T) {
+	for name, row := range map[string]struct{ body, header string }{
+		"in the body": {`{"password":"§"}`, "X-Other"},
+		"in a header": {`{}`, "Authorization"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := newDeck(t)
+			server := standin.Sequence(standin.Fixed(200, `"welcome"`), standin.Fixed(200, `"denied"`))
+			for _, c := range []*http.Client{d.recorder(server), d.player()} {
+				as := func(user string) string {
+					body := strings.ReplaceAll(row.body, "§", user)
+					return must(post(inCase(user), c, stubURL, body, row.header, user))
+				}
+				assert.Equal(t, `"welcome"`, as("admin"))
+				assert.Equal(t, `"denied"`, as("guest"))
+			}
+		})
 	}
 }
 

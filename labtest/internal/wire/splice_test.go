@@ -23,7 +23,8 @@ func TestSplicerHoldsOnlyWhatMayStartAKey(t *testing.T) {
 
 // FuzzSplicer streams a text that is cut at each bar.
 func FuzzSplicer(f *testing.F) {
-	for _, text := range []string{"a|b", "s|k|-sk|-sk-12|34/abcd|!", "sk-sk-1|234/abcds|k-sk-1234/a||bcd", "\"|\\|sk-"} {
+	for _, text := range []string{"a|b", "s|k|-sk|-sk-12|34/abcd|!", "sk-sk-1|234/abcds|k-sk-1234/a||bcd",
+		"\"|\\|sk-"} {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
