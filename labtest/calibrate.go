@@ -11,6 +11,7 @@ import (
 
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/scope"
+	"github.com/golabtest/go-labtest/labtest/internal/engine"
 	"github.com/golabtest/go-labtest/labtest/score"
 	"github.com/golabtest/go-labtest/labtest/trace"
 )
@@ -38,7 +39,7 @@ type Labelled[I, O any] = Dataset[Graded[I, O], string]
 func Calibrate[I, O any](tb testing.TB, scorer score.Scorer, dataset Labelled[I, O], opts ...Option) *Report {
 	tb.Helper()
 	cfg, _ := newConfig(record.Eval, opts) // Eval reports any fault
-	c := &calibration[I, O]{scorer: scorer, dataset: dataset, threshold: cfg.threshold}
+	c := &calibration[I, O]{scorer: scorer, dataset: dataset, threshold: cfg.Threshold}
 	if scorer == nil {
 		c.misuse = errors.New("the scorer to calibrate is nil")
 	} else if !slices.ContainsFunc(dataset, func(c Case[Graded[I, O], string]) bool { return !absent(c.Input.Output) }) {
@@ -113,7 +114,7 @@ func (c *calibration[I, O]) judge(ctx context.Context, in numbered[I, O]) (strin
 		return "", err
 	}
 	verdict := failLabel
-	if reaches(got.Value, c.threshold) {
+	if engine.Reaches(got.Value, c.threshold) {
 		verdict = passLabel
 	}
 	return strings.TrimSuffix(fmt.Sprintf("%s (score %.3g): %s", verdict, got.Value, got.Reason), ": "), nil

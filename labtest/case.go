@@ -1,6 +1,9 @@
 package labtest
 
-import "context"
+import (
+	"context"
+	"strconv"
+)
 
 // An Agent answers one input. Like an http.Handler it is called from many
 // goroutines (16 by default), and it should return when its context ends.
@@ -23,6 +26,13 @@ type origin struct {
 	file       string
 	line       int
 	noExpected bool // the row gave no expected output
+}
+
+func (o origin) source() string {
+	if o.file == "" {
+		return ""
+	}
+	return o.file + ":" + strconv.Itoa(o.line)
 }
 
 // Dataset is a list of cases.

@@ -10,6 +10,7 @@ import (
 	"github.com/golabtest/go-labtest/internal/explain"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/tally"
+	"github.com/golabtest/go-labtest/labtest/internal/engine"
 	"github.com/golabtest/go-labtest/labtest/score"
 	"github.com/golabtest/go-labtest/scenario"
 )
@@ -18,7 +19,7 @@ import (
 // never pooled: each has a report and a verdict of its own.
 type Comparison struct {
 	Reports map[string]*Report // by the agent's name
-	Verdict scenario.Verdict   // a pass only if every report is
+	Verdict scenario.Verdict   // a pass only if every report is; in a race, if the leader's is
 }
 
 // Row is what each agent made of one case, in one trial.
@@ -40,6 +41,18 @@ type Row struct {
 func Compare[I, O any](tb testing.TB, agents map[string]Agent[I, O], dataset Dataset[I, O], scorer score.Scorer, opts ...Option) *Comparison {
 	tb.Helper()
 	return compareInTest(tb, request[I, O]{kind: record.Compare, agents: agents, dataset: dataset, scorer: scorer, opts: opts})
+}
+
+// Race finds the best of several agents, such as prompts or models, for a fraction
+// of what [Compare] would cost. It visits the cases in a seeded random order, and
+// stops calling an agent as soon as another is shown to be better. The chance that
+// it drops the best is at most 5%. An error counts as a score of 0.
+//
+// It needs no gate. Any gates apply to the leader, which then answers every case.
+// [Comparison.Best] names the agents that are left.
+func Race[I, O any](tb testing.TB, agents map[string]Agent[I, O], dataset Dataset[I, O], scorer score.Scorer, opts ...Option) *Comparison {
+	tb.Helper()
+	return Compare(tb, agents, dataset, scorer, append(slices.Clip(opts), func(c *config) { c.Race = true })...)
 }
 
 // EvaluateAll is [Compare] outside a test, as [Evaluate] is [Eval].
@@ -73,7 +86,7 @@ func compareInTest[I, O any](tb testing.TB, req request[I, O]) *Comparison {
 		return newComparison(runInTest(tb, req))
 	}
 	cfg, _ := newConfig(req.kind, req.opts)
-	if cfg.reference != "" || tally.Relative(cfg.rules) {
+	if cfg.Reference != "" || cfg.Race || tally.Reads(&record.Plan{Rules: cfg.Rules}, tally.Relative) {
 		b.Fatal("labtest: in a benchmark each agent runs alone, so there is no reference: compare them with benchstat, or call Compare in a test")
 	}
 	var reports []*Report
@@ -82,8 +95,8 @@ func compareInTest[I, O any](tb testing.TB, req request[I, O]) *Comparison {
 		if req.kind.Scored() {
 			single.kind = record.Eval
 		}
-		if cfg.baselineFile != "" {
-			single.opts = append(single.opts, BaselineFile(baselineOf(cfg.baselineFile, name)))
+		if cfg.BaselineFile != "" {
+			single.opts = append(single.opts, BaselineFile(engine.BaselineOf(cfg.BaselineFile, name)))
 		}
 		b.Run(name, func(b *testing.B) {
 			b.Helper()
@@ -102,23 +115,42 @@ func newComparison(reports []*Report) *Comparison {
 		c.Verdict = scenario.Pass
 	}
 	for _, r := range reports {
-		c.Reports[r.Agent], c.Verdict = r, c.Verdict.And(r.Verdict)
+		c.Reports[r.Agent] = r
+		if run := r.stored(); !run.Race || run.Agent == run.Reference || !run.Advisory {
+			c.Verdict = c.Verdict.And(r.Verdict)
+		}
 	}
 	return c
 }
 
-// Rows returns the results by case, in dataset order, and then by agent.
+// Best returns the agents that no other was shown to beat, the highest score first.
+// More than one means that these cases could not tell them apart.
+func (c *Comparison) Best() []string {
+	var runs []*record.Run
+	for _, r := range c.Reports {
+		runs = append(runs, r.stored())
+	}
+	return tally.Best(runs)
+}
+
+// Rows returns the results by case, in dataset order, and then by agent. An agent
+// that was dropped from a race is missing from the rows that it did not reach.
 func (c *Comparison) Rows() []Row {
-	var rows []Row
+	rows := map[[2]int]Row{} // by case and trial
 	for name, r := range c.Reports {
 		for i, result := range r.Cases {
-			if i == len(rows) {
-				rows = append(rows, Row{Input: result.Input, Results: map[string]CaseResult{}})
+			key := [2]int{i}
+			if run := r.stored(); len(run.Cases) == len(r.Cases) {
+				key = [2]int{run.Cases[i].Index, result.Trial}
 			}
-			rows[i].Results[name] = result
+			if rows[key].Results == nil {
+				rows[key] = Row{Input: result.Input, Results: map[string]CaseResult{}}
+			}
+			rows[key].Results[name] = result
 		}
 	}
-	return rows
+	keys := slices.SortedFunc(maps.Keys(rows), func(a, b [2]int) int { return slices.Compare(a[:], b[:]) })
+	return convert(keys, func(key [2]int) Row { return rows[key] })
 }
 
 // String returns each agent's verdict, and their outputs for the first cases on

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/golabtest/go-labtest/internal/scope"
 	"github.com/golabtest/go-labtest/labtest/score"
 	"github.com/golabtest/go-labtest/labtest/trace"
 )
@@ -103,7 +102,7 @@ func (t *turnScorer) Check(ctx context.Context, s score.Sample[any, any]) error 
 		return err
 	}
 	if !t.every {
-		scope.Declare(ctx, func(d *scope.Declared) { d.ChecksTurns = true })
+		noteTurnsChecked(ctx)
 	}
 	for _, c := range checks {
 		// All vouches for its scorer, here and in Score: not nil, and from 0 to 1.
@@ -124,9 +123,12 @@ func (t *turnScorer) Score(ctx context.Context, s score.Sample[any, any]) (score
 	if !s.Input.(Conversation).followedBy(s) {
 		return score.Score{}, fmt.Errorf("labtest.%s: the transcript does not follow the script: wrap the agent in labtest.Converse, and leave trace.Exchanged to it", t.name)
 	}
+	if !t.every {
+		noteTurnsChecked(ctx)
+	}
 	result := score.Score{Value: 1}
 	var reasons []string
-	named := -1
+	named, applied := -1, !t.every && s.Input.(Conversation).Goal != ""
 	miss := func(turn int, got score.Score) {
 		if turn != named {
 			got.Reason, named = fmt.Sprintf("turn %d: %s", turn+1, got.Reason), turn
@@ -138,9 +140,10 @@ func (t *turnScorer) Score(ctx context.Context, s score.Sample[any, any]) (score
 		got, err := score.All(c.scorer).Score(ctx, c.sample(s))
 		if err != nil {
 			return score.Score{}, fmt.Errorf("turn %d: %w", c.turn+1, err)
-		} else if got.Value < 1 {
+		} else if got.Value < 1 && !got.NotApplicable {
 			miss(c.turn, got)
 		}
+		applied = applied || !got.NotApplicable
 		// These two are about the turn alone, and would be misread for the whole case.
 		got.Step, got.Expected = 0, nil
 		result = result.With(got)
@@ -148,7 +151,7 @@ func (t *turnScorer) Score(ctx context.Context, s score.Sample[any, any]) (score
 	if unmet := turns[len(turns)-1].Error; unmet != "" && !t.every {
 		miss(len(turns)-1, score.Score{Reason: unmet})
 	}
-	result.Reason = strings.Join(reasons, "; ")
+	result.Reason, result.NotApplicable = strings.Join(reasons, "; "), !applied
 	return result, nil
 }
 

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/golabtest/go-labtest/internal/record"
+	"github.com/golabtest/go-labtest/labtest/internal/engine"
+	"github.com/golabtest/go-labtest/labtest/internal/host"
 	"github.com/golabtest/go-labtest/labtest/score"
 )
 
@@ -40,34 +42,26 @@ func onlyReport(reports []*Report, err error) (*Report, error) {
 
 func runInTest[I, O any](tb testing.TB, req request[I, O]) []*Report {
 	tb.Helper()
-	s := newStage(tb)
-	defer s.close()
-	e, err := prepare(s, req)
+	h := host.New(tb)
+	defer h.Close()
+	spec, err := req.spec()
 	if err != nil {
-		s.refuse(err)
-		return []*Report{{}} // for a testing.TB whose Fatalf returns
+		h.Refuse(err)
+	} else if results := h.Run(spec); results != nil {
+		return newReports(spec, results)
 	}
-	runs := e.run()
-	if s.bench != nil {
-		reportMetrics(s.bench, runs[0].Metrics)
-	}
-	s.finish(runs...)
-	return convert(e.lanes, (*lane[I, O]).report)
+	return []*Report{{}} // for a testing.TB whose Fatalf returns
 }
 
-func runPlain[I, O any](ctx context.Context, req request[I, O]) ([]*Report, error) {
-	s, err := plainStage(ctx)
+func runPlain[I, O any](ctx context.Context, req request[I, O]) (reports []*Report, err error) {
+	spec, err := req.spec()
+	if err == nil {
+		var results []engine.Result
+		results, err = host.RunPlain(ctx, spec)
+		reports = newReports(spec, results)
+	}
 	if err != nil {
-		return nil, fmt.Errorf("labtest: %w", err)
+		err = fmt.Errorf("labtest: %w", err)
 	}
-	e, err := prepare(s, req)
-	if err != nil {
-		return nil, fmt.Errorf("labtest: %w", err)
-	}
-	for _, r := range e.run() {
-		if r.Stopped != "" && ctx.Err() != nil {
-			err = fmt.Errorf("labtest: the run was cut short: %w", context.Cause(ctx))
-		}
-	}
-	return convert(e.lanes, (*lane[I, O]).report), err
+	return reports, err
 }

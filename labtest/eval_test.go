@@ -105,7 +105,7 @@ func TestVerdicts(t *testing.T) {
 		{"ree", gates("passed == 1"), scenario.Inconclusive, ""},
 		{"rre", gates("score >= 0.5", "errors == 0"), scenario.Fail, "errors 1"},
 		{"eee", gates("score >= 0"), scenario.Inconclusive, "no case completed"},
-		{"rrrp", gates("score >= 0.5"), scenario.Fail, "1 call panicked"},
+		{"rrrp", gates("score >= 0.5"), scenario.Fail, "1 case panicked"},
 		{"rw", gates("latency_max_ms <= 1e9"), scenario.Fail, "every case must pass"},
 		{"w" + strings.Repeat("e", 99), gates("latency_p50_ms <= 1e9"), scenario.Fail, ""},
 		{"rrre", gates("score >= 0.5", "latency_max_ms <= 1e9"), scenario.Inconclusive, "unbounded"},

@@ -1,7 +1,6 @@
 package labtest
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -12,13 +11,13 @@ import (
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/settings"
 	"github.com/golabtest/go-labtest/internal/tally"
+	"github.com/golabtest/go-labtest/labtest/internal/engine"
 	"github.com/golabtest/go-labtest/scenario"
 )
 
 const (
-	defaultConcurrency = 16
-	defaultTimeout     = 5 * time.Minute
-	maxTrials          = 1000
+	defaultTimeout = 5 * time.Minute
+	maxTrials      = 1000
 )
 
 // An Option changes how a run is made or judged. A value that makes no sense,
@@ -26,25 +25,8 @@ const (
 type Option func(*config)
 
 type config struct {
-	name         string
-	tags         map[string]string
-	rules        []string
-	checks       []tally.Check
-	advisory     bool
-	threshold    float64
-	concurrency  int
-	timeout      time.Duration
-	trials       int
-	warmup       int
-	confidence   float64
-	clusterBy    string
-	stopEarly    bool
-	seed         uint64
-	margin       *float64
-	baselineFile string
-	reference    string
-	tokenBudget  int
-	costBudget   float64
+	engine.Options
+	name string
 
 	scoredOnly string // an option that was given and needs scores
 	faults     []error
@@ -57,32 +39,25 @@ func (c *config) require(ok bool, format string, args ...any) {
 }
 
 func newConfig(kind record.Kind, opts []Option) (*config, error) {
-	c := &config{tags: map[string]string{}, threshold: 1, timeout: defaultTimeout, trials: 1}
+	c := &config{Options: engine.Options{Tags: map[string]string{}, Threshold: 1, Timeout: defaultTimeout, Trials: 1}}
 	for _, apply := range opts {
 		c.require(apply != nil, "an Option is nil: leave it out")
 		if apply != nil {
 			apply(c)
 		}
 	}
-	several := kind == record.Compare || kind == record.SideBySide
 	c.require(kind.Scored() || c.scoredOnly == "", "%s needs scores, and this run has none: use Eval or Compare", c.scoredOnly)
-	c.require(kind == record.Compare || c.reference == "", "Reference applies only to Compare")
-	c.require(!several || c.name == "", "Name does not apply here: the keys of the map name the agents")
-	c.require(c.margin != nil || c.baselineFile == "", "BaselineFile has no effect without NoRegression: add it")
-	return c, errors.Join(c.faults...)
-}
-
-// workers returns how many calls to make at once. The variable replaces an
-// eval's default and caps an option, since the option may be all that the agent
-// can bear.
-func (c *config) workers(kind record.Kind, s settings.Settings) int {
-	switch {
-	case c.concurrency > 0:
-		return min(c.concurrency, cmp.Or(s.Concurrency, c.concurrency))
-	case kind == record.Benchmark:
-		return 1
+	c.require(kind == record.Compare || c.Reference == "", "Reference applies only to Compare")
+	c.require(!kind.Several() || c.name == "", "Name does not apply here: the keys of the map name the agents")
+	c.require(c.Margin != nil || c.BaselineFile == "", "BaselineFile has no effect without NoRegression: add it")
+	c.require(!c.UpTo || !c.StopEarly, "RepeatUpTo is for a small dataset and StopEarly for a large one: choose one")
+	c.require(!c.UpTo || c.Margin != nil || len(c.Rules)+len(c.Checks) > 0,
+		"RepeatUpTo has no gate to decide: add NoRegression or a Gate on the score, or use Repeat")
+	for option, given := range map[string]bool{"RepeatUpTo": c.UpTo, "StopEarly": c.StopEarly, "NoRegression": c.Margin != nil,
+		"Reference": c.Reference != "", "ClusterBy": c.ClusterBy != ""} {
+		c.require(!c.Race || !given, "Race does not work with %s: leave it out, or use Compare", option)
 	}
-	return cmp.Or(s.Concurrency, defaultConcurrency)
+	return c, errors.Join(c.faults...)
 }
 
 // Gate sets a bar of the form "metric op number", such as "score >= 0.85" or
@@ -94,8 +69,8 @@ func Gate(rule string) Option {
 	return func(c *config) {
 		parsed, err := scenario.ParseRule(rule)
 		c.require(err == nil, "%w", err)
-		if err == nil && !slices.Contains(c.rules, parsed.String()) {
-			c.rules = append(c.rules, parsed.String())
+		if err == nil && !slices.Contains(c.Rules, parsed.String()) {
+			c.Rules = append(c.Rules, parsed.String())
 		}
 	}
 }
@@ -103,11 +78,12 @@ func Gate(rule string) Option {
 // PassIf is a gate written in Go; onFail says what it means when ok is false.
 // If some calls errored, ok is also asked with those at their worst and at their
 // best, and passes only if it holds each time. It does not pass if it reads a
-// metric that was not measured.
+// metric that was not measured. Unless it reads a score or pass metric, every case
+// must still pass.
 func PassIf(ok func(scenario.Metrics) bool, onFail string) Option {
 	return func(c *config) {
 		c.require(ok != nil, "PassIf needs a function")
-		c.checks = append(c.checks, tally.Check{OK: ok, OnFail: onFail})
+		c.Checks = append(c.Checks, tally.Check{OK: ok, OnFail: onFail})
 	}
 }
 
@@ -124,18 +100,18 @@ func Name(agent string) Option {
 func Tag(key, value string) Option {
 	return func(c *config) {
 		c.require(key != "", "Tag needs a key")
-		c.tags[key] = value
+		c.Tags[key] = value
 	}
 }
 
 // Advisory shows the run's verdict without letting it fail the test.
-func Advisory() Option { return func(c *config) { c.advisory = true } }
+func Advisory() Option { return func(c *config) { c.Advisory = true } }
 
 // PassThreshold sets the score at which a case passes. The default is 1.
 func PassThreshold(score float64) Option {
 	return func(c *config) {
 		c.require(score > 0 && score <= 1, "PassThreshold(%v): give a score above 0 and at most 1", score)
-		c.threshold, c.scoredOnly = score, "PassThreshold"
+		c.Threshold, c.scoredOnly = score, "PassThreshold"
 	}
 }
 
@@ -144,7 +120,7 @@ func PassThreshold(score float64) Option {
 func Concurrency(n int) Option {
 	return func(c *config) {
 		c.require(n >= 1 && n <= settings.MaxConcurrency, "Concurrency(%d): give a number from 1 to %d", n, settings.MaxConcurrency)
-		c.concurrency = n
+		c.Concurrency = n
 	}
 }
 
@@ -153,7 +129,7 @@ func Concurrency(n int) Option {
 func Timeout(perCase time.Duration) Option {
 	return func(c *config) {
 		c.require(perCase > 0, "Timeout(%v): give a positive time, such as 30*time.Second", perCase)
-		c.timeout = min(perCase, math.MaxInt64/4) // leaves room to add it to the clock
+		c.Timeout = min(perCase, math.MaxInt64/4) // leaves room to add it to the clock
 	}
 }
 
@@ -162,7 +138,17 @@ func Timeout(perCase time.Duration) Option {
 func Repeat(trials int) Option {
 	return func(c *config) {
 		c.require(trials >= 1 && trials <= maxTrials, "Repeat(%d): give a number from 1 to %d", trials, maxTrials)
-		c.trials = trials
+		c.Trials, c.UpTo = trials, false
+	}
+}
+
+// RepeatUpTo is [Repeat], but adds one round of trials at a time, and stops as soon
+// as the agent's own noise could no longer turn a gate. It suits a small dataset. A
+// baseline is written with all the trials, so that its noise is known too.
+func RepeatUpTo(trials int) Option {
+	return func(c *config) {
+		c.require(trials >= 2 && trials <= maxTrials, "RepeatUpTo(%d): give a number from 2 to %d", trials, maxTrials)
+		c.Trials, c.UpTo, c.scoredOnly = trials, true, "RepeatUpTo"
 	}
 }
 
@@ -170,7 +156,7 @@ func Repeat(trials int) Option {
 func Warmup(calls int) Option {
 	return func(c *config) {
 		c.require(calls >= 0 && calls <= tally.MaxCalls, "Warmup(%d): give a number from 0 to %d", calls, tally.MaxCalls)
-		c.warmup = calls
+		c.Warmup = calls
 	}
 }
 
@@ -180,7 +166,7 @@ func Warmup(calls int) Option {
 func Confidence(level float64) Option {
 	return func(c *config) {
 		c.require(level >= 0.5 && level < 1, "Confidence(%v): give a level from 0.5 to below 1, such as 0.95", level)
-		c.confidence, c.scoredOnly = level, "Confidence"
+		c.Confidence, c.scoredOnly = level, "Confidence"
 	}
 }
 
@@ -190,30 +176,31 @@ func Confidence(level float64) Option {
 func ClusterBy(tag string) Option {
 	return func(c *config) {
 		c.require(tag != "", "ClusterBy needs the name of a tag")
-		c.clusterBy, c.scoredOnly = tag, "ClusterBy"
+		c.ClusterBy, c.scoredOnly = tag, "ClusterBy"
 	}
 }
 
-// StopEarly visits the cases in a seeded random order and stops once every gate
-// is decided, with a chance of at most 5% that the whole run would have ended
-// otherwise. It can decide rules with >=, >, <= or < on score, pass_rate and
-// score.<name>; with any other gate the run goes to its end.
+// StopEarly visits the cases in a seeded random order and stops once the verdict
+// is known, with a chance of at most 5% that the whole run would have ended
+// otherwise. It decides [NoRegression], and rules with >=, >, <= or < on score,
+// its parts and slices, pass_rate and diff. With any other gate the run goes to
+// its end, and says so. Cases that the baseline does not know always run.
 func StopEarly() Option {
-	return func(c *config) { c.stopEarly, c.scoredOnly = true, "StopEarly" }
+	return func(c *config) { c.StopEarly, c.scoredOnly = true, "StopEarly" }
 }
 
-// Seed sets the order in which [StopEarly] visits cases. The default is 0, so
-// that a run can be repeated and replayed.
-func Seed(seed uint64) Option { return func(c *config) { c.seed = seed } }
+// Seed sets the order in which [StopEarly] and [Race] visit cases. The default is
+// 0, so that a run can be repeated and replayed.
+func Seed(seed uint64) Option { return func(c *config) { c.Seed = seed } }
 
 // NoRegression is a gate against the per-case scores in a baseline under
 // testdata/baselines, which LABTEST_UPDATE=baseline writes. A drop in the mean
 // score within margin passes. A larger one fails if it is significant, and is
-// otherwise inconclusive.
+// otherwise inconclusive. With [Confidence], a pass needs the whole interval.
 func NoRegression(margin float64) Option {
 	return func(c *config) {
 		c.require(margin >= 0 && margin < 1, "NoRegression(%v): give a margin from 0 to below 1, such as 0.02", margin)
-		c.margin, c.scoredOnly = &margin, "NoRegression"
+		c.Margin, c.scoredOnly = &margin, "NoRegression"
 	}
 }
 
@@ -222,7 +209,7 @@ func NoRegression(margin float64) Option {
 func BaselineFile(path string) Option {
 	return func(c *config) {
 		c.require(path != "", "BaselineFile needs a path")
-		c.baselineFile = path
+		c.BaselineFile = path
 	}
 }
 
@@ -231,7 +218,7 @@ func BaselineFile(path string) Option {
 func Reference(agent string) Option {
 	return func(c *config) {
 		c.require(agent != "", "Reference needs the name of an agent")
-		c.reference = agent
+		c.Reference = agent
 	}
 }
 
@@ -240,7 +227,7 @@ func Reference(agent string) Option {
 func TokenBudget(tokens int) Option {
 	return func(c *config) {
 		c.require(tokens > 0, "TokenBudget(%d): give a positive number", tokens)
-		c.tokenBudget = tokens
+		c.TokenBudget = tokens
 	}
 }
 
@@ -248,6 +235,6 @@ func TokenBudget(tokens int) Option {
 func CostBudget(usd float64) Option {
 	return func(c *config) {
 		c.require(usd > 0, "CostBudget(%v): give a positive amount", usd)
-		c.costBudget = usd
+		c.CostBudget = usd
 	}
 }

@@ -1,11 +1,13 @@
 package labtest
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/golabtest/go-labtest/internal/explain"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/tally"
+	"github.com/golabtest/go-labtest/labtest/internal/engine"
 	"github.com/golabtest/go-labtest/labtest/trace"
 	"github.com/golabtest/go-labtest/scenario"
 )
@@ -35,15 +37,40 @@ type CaseResult struct {
 	Err                     error  // why the case was not measured
 	Latency                 time.Duration
 	Trace                   *trace.Trace // never nil, and only to be read
-
-	actualText string
-	wrongTurn  int
 }
 
-func (l *lane[I, O]) report() *Report {
-	r := &Report{RunResult: l.run.RunResult, Agent: l.run.Agent, Cases: l.results, run: l.run}
-	r.Count, _ = r.Metrics["cases"].(int)
-	r.Mean, _ = r.Metrics["score"].(float64)
+// shownCases is how many cases the text of a report shows.
+const shownCases = 3
+
+// noTrace is shared by the calls that report nothing.
+var noTrace trace.Trace
+
+// newReports turns the engine's records into their public form.
+func newReports(spec engine.Spec, results []engine.Result) (reports []*Report) {
+	for _, result := range results {
+		reports = append(reports, newReport(result.Run, func(i int) (any, engine.Values) {
+			return spec.Cases[result.Run.Cases[i].Index].Input, result.Values[i]
+		}))
+	}
+	return reports
+}
+
+// newReport asks valuesOf for the Go values behind each of the run's cases.
+func newReport(run *record.Run, valuesOf func(i int) (input any, v engine.Values)) *Report {
+	r := &Report{RunResult: run.RunResult, Agent: run.Agent, Cases: make([]CaseResult, len(run.Cases)), run: run}
+	r.Mean, _ = run.Metrics["score"].(float64)
+	if count, ok := run.Number("cases"); ok {
+		r.Count = int(count)
+	}
+	for i := range run.Cases {
+		o := &run.Cases[i]
+		input, v := valuesOf(i)
+		r.Cases[i] = CaseResult{
+			Name: o.Name, Trial: o.Trial, Input: input, Expected: v.Expected, Actual: v.Actual,
+			Score: o.Score, Passed: o.Status == record.Passed, Reason: v.Reason, Err: v.Err,
+			Latency: engine.Duration(o.LatencyMS), Trace: cmp.Or(v.Trace, &noTrace),
+		}
+	}
 	return r
 }
 
@@ -71,7 +98,7 @@ func (r *Report) PassIf(ok func(scenario.Metrics) bool, onFail string) (scenario
 	if ok == nil {
 		return scenario.Fail, "PassIf needs a function"
 	}
-	g := tally.PassIf(r.stored(), tally.Check{OK: ok, OnFail: onFail})
+	g, _ := tally.PassIf(r.stored(), tally.Check{OK: ok, OnFail: onFail})
 	return g.Verdict, g.Note
 }
 

@@ -68,8 +68,8 @@ func TestSessionRecordsEveryExchange(t *testing.T) {
 		}
 		s.History()[2].Metadata["tools"].([]any)[0] = "changed in a copy"
 		assert.Equal(t, want, s.History())
-	spent := outer.Trace()
-	spent.Steps = nil // the tool calls are read from them
+		spent := outer.Trace()
+		spent.Steps = nil // the tool calls are read from them
 		assert.Equal(t, trace.Trace{
 			ToolCalls: []trace.ToolCall{{Name: "search"}},
 			Usage:     trace.Usage{TokensIn: 10, TokensOut: 2, CostUSD: 0.5, HasTokens: true, HasCost: true},

@@ -75,8 +75,8 @@ func TestTrialsAndGroupsAreClusters(t *testing.T) {
 	for i := range cases {
 		cases[i].Tags = map[string]string{"doc": strconv.Itoa(i / 4)}
 	}
-	// Ten groups, five of ones and five of zeros: t(9) = 2.2622 times an error of 1/6.
-	assert.InDelta(t, 2*2.2621571628/6, width(evaluate(t, below(20), cases, byOutput, labtest.ClusterBy("doc"))), 1e-9)
+	// Ten groups, five of ones and five of zeros, are worth ten cases.
+	assert.InDelta(t, width(evaluate(t, below(5), numbered(10), byOutput)), width(evaluate(t, below(20), cases, byOutput, labtest.ClusterBy("doc"))), 1e-9)
 }
 
 func compareAll(t *testing.T, all agents, n int, opts ...labtest.Option) *labtest.Comparison {
@@ -155,7 +155,7 @@ func TestNoRegression(t *testing.T) {
 
 	check(scenario.Pass, "broken (2)", judge(false, below(78), cases, 0.02))
 	check(scenario.Pass, "fixed (10)", judge(false, below(90), cases, 0))
-	check(scenario.Inconclusive, "would settle it, as would Repeat(", judge(false, below(77), cases, 0.02))
+	check(scenario.Inconclusive, "would settle it, as would RepeatUpTo(", judge(false, below(77), cases, 0.02))
 	check(scenario.Fail, "score -0.1000", judge(false, below(70), cases, 0.02))
 	check(scenario.Inconclusive, "errors leave it open", judge(false, failingOn(0, 9, below(80)), cases, 0.02))
 	check(scenario.Pass, "added (25)", judge(false, below(80), numbered(125), 0.02))

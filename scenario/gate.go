@@ -15,41 +15,21 @@ import (
 // A metric that is absent or is not a number leaves the gate inconclusive, and
 // a rule that cannot be read fails it.
 //
-// If the metrics are those of an eval in which some calls errored, the gate is
-// inconclusive unless it would end the same way however those calls had gone.
-// It is also inconclusive if that eval updated golden files.
+// The result of an eval has [Bounds], and is judged as the eval's own gates are.
 func (r RunResult) Gate(rule string) (Verdict, string) {
 	parsed, err := ParseRule(rule)
 	if err != nil {
 		return Fail, err.Error()
 	}
-	if why := unjudged(r.Metrics); why != "" {
-		return Inconclusive, why
+	ruling, want := r.Judge(parsed), "want "+parsed.Op+" "+number(parsed.Value)
+	if ruling.Doubt == NotMeasured {
+		return ruling.Verdict, want + ", but " + r.Metrics.lacks(parsed.Metric)
 	}
-	want := "want " + parsed.Op + " " + number(parsed.Value)
-	x := r.Metrics.Float(parsed.Metric)
-	if math.IsNaN(x) {
-		return Inconclusive, want + ", but " + r.Metrics.lacks(parsed.Metric)
+	note := parsed.Metric + " " + parsed.show(ruling.Value) + ", " + want
+	if ruling.Doubt != 0 {
+		note += ": " + r.doubt(ruling)
 	}
-	note := parsed.Metric + " " + parsed.show(parsed.snap(x)) + ", " + want
-	errored := erroredCalls(r.Metrics)
-	low, high := errored.span(parsed.Metric, x)
-	low, high = parsed.snap(low), parsed.snap(high)
-	switch holds := parsed.Holds(low); {
-	case holds != parsed.Holds(high), low < parsed.Value && parsed.Value < high, holds && errored.all():
-		return Inconclusive, note + ": " + errored.String()
-	case holds:
-		return Pass, note
-	}
-	return Fail, note
-}
-
-// snap returns the bar for a fraction that only rounding keeps from it, as with 0.1+0.2.
-func (r Rule) snap(x float64) float64 {
-	if x != math.Trunc(x) && math.Abs(x-r.Value) <= 1e-12*min(math.Abs(r.Value), 1000) {
-		return r.Value
-	}
-	return x
+	return ruling.Verdict, note
 }
 
 // PassIf judges the result's metrics by a function, and returns a verdict with
@@ -61,27 +41,29 @@ func (r RunResult) PassIf(ok func(Metrics) bool, onFail string) (Verdict, string
 	if ok == nil {
 		return Fail, "PassIf got a nil function: pass a func(scenario.Metrics) bool"
 	}
-	if why := unjudged(r.Metrics); why != "" {
-		return Inconclusive, why
-	}
-	errored := erroredCalls(r.Metrics)
-	views, held := errored.views(r.Metrics), 0
-	for _, m := range views {
-		holds, missing := m.Try(ok)
-		if len(missing) > 0 {
-			return Inconclusive, "PassIf cannot be decided: " + m.lacks(missing...)
-		}
-		if holds {
-			held++
-		}
-	}
-	switch {
-	case held == 0:
+	switch ruling := r.JudgeFunc(ok); ruling.Verdict {
+	case Pass:
+		return Pass, ""
+	case Fail:
 		return Fail, cmp.Or(onFail, "PassIf returned false")
-	case held < len(views) || errored.all():
-		return Inconclusive, "PassIf cannot be decided: " + errored.String()
+	default:
+		return Inconclusive, "PassIf cannot be decided: " + r.doubt(ruling)
 	}
-	return Pass, ""
+}
+
+// doubt says why a ruling is inconclusive.
+func (r RunResult) doubt(ruling Ruling) string {
+	switch errors, trials := r.Metrics.erroredTrials(); {
+	case ruling.Doubt == NotMeasured:
+		return r.Metrics.lacks(ruling.Missing...)
+	case ruling.Doubt == Noise:
+		return "the confidence interval holds the bar"
+	case ruling.Doubt == Withheld:
+		return r.bounds().Withheld
+	case errors > 0:
+		return fmt.Sprintf("%s of %s trials did not complete", number(errors), number(trials))
+	}
+	return "not every trial reported it"
 }
 
 // lacks says why each of names gave no value.

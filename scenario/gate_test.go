@@ -171,7 +171,7 @@ func TestErroredCallsOfAnEvalLeaveGatesOpen(t *testing.T) {
 		verdict, note := r.Gate(rule)
 		assert.Equal(t, want, verdict, rule)
 		if want == inconclusive {
-			assert.Contains(t, note, "3 of 10 calls did not complete")
+			assert.Contains(t, note, "3 of 10 trials did not complete")
 		}
 		if parsed, _ := scenario.ParseRule(rule); parsed.Op != "!=" {
 			verdict, _ = r.PassIf(func(m scenario.Metrics) bool { return parsed.Holds(m.Float(parsed.Metric)) }, "")

@@ -34,64 +34,67 @@ func (m Metrics) Float(name string) float64 {
 	case v.Kind() == reflect.Bool:
 		x = 0
 	}
-	if math.IsNaN(x) {
-		m.missed(name)
-	}
+	m.noteRead(name, !math.IsNaN(x))
 	return x
 }
 
 // Bool returns a metric that is a boolean, and false for any other.
 func (m Metrics) Bool(name string) bool {
-	if v := reflect.ValueOf(m[name]); v.Kind() == reflect.Bool {
-		return v.Bool()
-	}
-	m.missed(name)
-	return false
+	v := reflect.ValueOf(m[name])
+	m.noteRead(name, v.Kind() == reflect.Bool)
+	return v.Kind() == reflect.Bool && v.Bool()
 }
 
 // Text returns a metric that is a string, and "" for any other.
 func (m Metrics) Text(name string) string {
-	if v := reflect.ValueOf(m[name]); v.Kind() == reflect.String {
-		return v.String()
+	v := reflect.ValueOf(m[name])
+	if m.noteRead(name, v.Kind() == reflect.String); v.Kind() != reflect.String {
+		return ""
 	}
-	m.missed(name)
-	return ""
+	return v.String()
 }
 
 // Try calls ok with a copy of m. Missing lists the metrics that ok asked an
 // accessor for and that have no value; held is false if there is any, so that
 // a test such as !(m.Float("typo") > 3) cannot pass.
 func (m Metrics) Try(ok func(Metrics) bool) (held bool, missing []string) {
-	watched := clone(m)
-	var misses missList
-	id := reflect.ValueOf(watched).UnsafePointer()
-	watches.Store(id, &misses)
-	defer watches.Delete(id)
-
-	held = ok(watched)
-	misses.mu.Lock()
-	defer misses.mu.Unlock()
-	return held && len(misses.names) == 0, misses.names
+	held, seen := m.watch(ok)
+	return held && len(seen.missing) == 0, seen.missing
 }
 
-// watches maps the identity of each map that Try has lent out to its missList.
-// A map type has no room for the list, and a hidden key would show in a range.
-var watches sync.Map
+// reads lists the metrics that a function asked the accessors for.
+type reads struct{ read, missing []string }
 
-type missList struct {
-	mu    sync.Mutex
-	names []string
+type watcher struct {
+	sync.Mutex
+	reads
 }
 
-func (m Metrics) missed(name string) {
-	found, _ := watches.Load(reflect.ValueOf(m).UnsafePointer())
-	misses, ok := found.(*missList)
+// watchers maps the identity of each map that watch has lent out to its watcher.
+// A map type has no room for one, and a hidden key would show in a range.
+var watchers sync.Map
+
+func (m Metrics) watch(ok func(Metrics) bool) (bool, reads) {
+	lent, w := clone(m), new(watcher)
+	id := reflect.ValueOf(lent).UnsafePointer()
+	watchers.Store(id, w)
+	defer watchers.Delete(id)
+
+	held := ok(lent)
+	w.Lock()
+	defer w.Unlock()
+	return held, w.reads
+}
+
+func (m Metrics) noteRead(name string, found bool) {
+	stored, _ := watchers.Load(reflect.ValueOf(m).UnsafePointer())
+	w, ok := stored.(*watcher)
 	if !ok {
 		return
 	}
-	misses.mu.Lock()
-	defer misses.mu.Unlock()
-	if !slices.Contains(misses.names, name) {
-		misses.names = append(misses.names, name)
+	w.Lock()
+	defer w.Unlock()
+	if w.read = append(w.read, name); !found && !slices.Contains(w.missing, name) {
+		w.missing = append(w.missing, name)
 	}
 }

@@ -30,6 +30,7 @@ type RunResult struct {
 	VerdictNote string            `json:"verdict_note"` // why the verdict is what it is
 	Tags        map[string]string `json:"tags"`         // labels for comparing runs
 	Summary     string            `json:"summary"`
+	Bounds
 }
 
 // Result returns r. A type that embeds RunResult, such as labtest.Report, gets

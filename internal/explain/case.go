@@ -8,6 +8,7 @@ import (
 
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/safetext"
+	"github.com/golabtest/go-labtest/internal/steps"
 	"github.com/golabtest/go-labtest/scenario"
 )
 
@@ -73,9 +74,10 @@ func Case(r *record.Run, i int) string {
 	var b strings.Builder
 	b.WriteString(title(&c) + " (" + state(r, &c.Outcome) + ")")
 	field(&b, "input", c.Input)
-	if n := c.WrongTurn; n >= 1 && n <= len(c.Turns) {
-		field(&b, fmt.Sprintf("turn %d", n), c.Turns[n-1].User)
-		field(&b, "reply", c.Turns[n-1].Agent)
+	turns, _ := steps.Turns(c.Steps)
+	if n := c.WrongTurn; n >= 1 && n <= len(turns) {
+		field(&b, fmt.Sprintf("turn %d", n), turns[n-1].User)
+		field(&b, "reply", turns[n-1].Agent)
 	}
 	if c.Expected != "" {
 		field(&b, "expected", c.Expected)

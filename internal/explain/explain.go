@@ -107,6 +107,12 @@ func Remarks(r *record.Run) []string {
 	if r.Reused > 0 {
 		say("resumed: %s reused from an earlier run", Plural(r.Reused, "call"))
 	}
+	if r.NotResumed != "" {
+		say("not resumed: %s has changed, so every case ran again", r.NotResumed)
+	}
+	if r.NotEarly != "" {
+		say("ran to its end: only the whole run can decide %s", r.NotEarly)
+	}
 	list("flaky", r.Flaky)
 	if c := r.Changes; c != nil {
 		list("broken", c.Broken)

@@ -18,6 +18,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/golabtest/go-labtest/internal/record"
+	"github.com/golabtest/go-labtest/internal/steps"
 )
 
 // Key is what a label is tied to. It holds no agent and no trial, as the same
@@ -69,7 +70,7 @@ func OutputOf(p *record.Plan, c record.Case) Output {
 		Key:       Key{valid(test), valid(c.Name), valid(c.Input), valid(c.Actual), rest(&c.Detail)},
 		Reference: valid(c.Expected), Trial: c.Trial,
 	}
-	for _, d := range c.Documents {
+	for _, d := range steps.Documents(c.Steps) {
 		out.Documents = append(out.Documents, valid(d.Text))
 	}
 	return out
@@ -82,11 +83,12 @@ func rest(d *record.Detail) record.Digest {
 	var parts []string
 	// Tools that run side by side are reported in any order, and their results are
 	// not the agent's doing.
-	for _, call := range d.ToolCalls {
+	for _, call := range steps.ToolCalls(d.Steps) {
 		parts = append(parts, fmt.Sprintf("tool %q %s", valid(call.Name), valid(call.Arguments)))
 	}
 	slices.Sort(parts)
-	for _, turn := range d.Turns {
+	turns, _ := steps.Turns(d.Steps)
+	for _, turn := range turns {
 		parts = append(parts, "user "+valid(turn.User), "agent "+valid(turn.Agent))
 	}
 	for _, hash := range d.Media {

@@ -73,7 +73,7 @@ func TestCorrectionOnPublicVerdicts(t *testing.T) {
 					for _, i := range queue[:n] {
 						seen = append(seen, run.truth[i])
 					}
-					low, high := stats.Wilson(share(seen), n, 0.95)
+					low, high := stats.Wilson(share(seen), float64(n), 0.95)
 					width[k] += got.High - got.Low
 					alone[k] += high - low
 				}

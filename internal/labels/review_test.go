@@ -10,13 +10,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/golabtest/go-labtest/internal/record"
+	"github.com/golabtest/go-labtest/internal/steps"
 )
 
 // Labels that are stored count only while the queue keeps its order.
 func TestQueueIsTheSameInEveryRelease(t *testing.T) {
 	assert.Equal(t, []int{4, 5, 7, 3, 2, 0, 1, 6}, newTrial(1, 8, generous).queue(&File{}))
 	d := record.Detail{Actual: "\xff"}
-	d.ToolCalls, d.Turns = []record.ToolCall{{Name: "refund", Arguments: "{}"}}, []record.Turn{{User: "a", Agent: "b"}}
+	d.Steps = steps.FromLists([]record.ToolCall{{Name: "refund", Arguments: "{}"}}, nil, []record.Turn{{User: "a", Agent: "b"}})
 	assert.Equal(t, "350b77bfefbdc531", rest(&d).String())
 }
 
@@ -67,7 +68,8 @@ func TestLabelIsTiedToWhatWasJudged(t *testing.T) {
 	refund, look := record.ToolCall{Name: "refund", Arguments: `{"id":1}`}, record.ToolCall{Name: "look"}
 	output := func(change func(*record.Plan, *record.Case)) Output {
 		p, c := record.Plan{Name: "TestA", Agent: "a"}, record.Case{}
-		c.Name, c.Input, c.Actual, c.ToolCalls = "one", "in", "out\xff", []record.ToolCall{refund, look}
+		c.Name, c.Input, c.Actual = "one", "in", "out\xff"
+		c.Steps = steps.FromLists([]record.ToolCall{refund, look}, nil, nil)
 		change(&p, &c)
 		return OutputOf(&p, c)
 	}
@@ -83,13 +85,15 @@ func TestLabelIsTiedToWhatWasJudged(t *testing.T) {
 		"input":          {func(_ *record.Plan, c *record.Case) { c.Input += " " }, false},
 		"output":         {func(_ *record.Plan, c *record.Case) { c.Actual = "Out\xff" }, false},
 		"invalid byte":   {func(_ *record.Plan, c *record.Case) { c.Actual = "out\xfe" }, false},
-		"arguments":      {func(_ *record.Plan, c *record.Case) { c.ToolCalls[0].Arguments = `{"id":2}` }, false},
-		"earlier turn":   {func(_ *record.Plan, c *record.Case) { c.Turns = []record.Turn{{Agent: "no"}} }, false},
+		"arguments":      {func(_ *record.Plan, c *record.Case) { c.Steps[0].Arguments = `{"id":2}` }, false},
+		"earlier turn": {func(_ *record.Plan, c *record.Case) {
+			c.Steps = append(c.Steps, steps.Step{Turn: &record.Turn{Agent: "no"}})
+		}, false},
 		"image":          {func(_ *record.Plan, c *record.Case) { c.Media = []string{"ab"} }, false},
 		"agent":          {func(p *record.Plan, _ *record.Case) { p.Agent = "b" }, true},
 		"trial":          {func(_ *record.Plan, c *record.Case) { c.Trial = 2 }, true},
 		"grade":          {func(_ *record.Plan, c *record.Case) { c.Expected, c.Score = "new", 1 }, true},
-		"order of tools": {func(_ *record.Plan, c *record.Case) { slices.Reverse(c.ToolCalls) }, true},
+		"order of tools": {func(_ *record.Plan, c *record.Case) { slices.Reverse(c.Steps) }, true},
 	} {
 		assert.Equal(t, row.kept, f.Find(output(row.change)) != nil, name)
 	}

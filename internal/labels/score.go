@@ -186,7 +186,7 @@ func unseenShare(queue []marked) float64 {
 	if changed/witnesses-ownChanged/own <= standardErrors*noise {
 		return 0
 	}
-	_, high := stats.Wilson(changed/witnesses, int(witnesses), 0.95)
+	_, high := stats.Wilson(changed/witnesses, witnesses, 0.95)
 	return high - ownChanged/own
 }
 

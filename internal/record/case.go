@@ -40,22 +40,44 @@ func CheckScore(value float64) error {
 
 // Extra is the part of an [Outcome] that a plain case lacks.
 type Extra struct {
-	Tags         map[string]string  `json:"tags,omitempty"`
-	Parts        map[string]float64 `json:"scores,omitempty"` // for score.<name>
-	Usage        *Usage             `json:"usage,omitzero"`
-	JudgeUsage   *Usage             `json:"judge_usage,omitzero"`
-	FirstTokenMS *float64           `json:"first_token_ms,omitempty"`
-	Label        *Label             `json:"label,omitempty"`
-	Readable     *bool              `json:"readable,omitempty"`
-	Traced       *bool              `json:"traced,omitempty"`   // whether the agent reported anything, if a scorer read its trace
-	Baseline     *float64           `json:"baseline,omitempty"` // the case's score there, if it is paired
-	Changed      bool               `json:"changed,omitzero"`   // the baseline has another case by this name
-	Metadata     Digest             `json:"metadata_digest,omitzero"`
-	Replayed     bool               `json:"replayed,omitzero"`
-	Reused       bool               `json:"reused,omitzero"`
-	Updated      bool               `json:"updated,omitzero"`
-	Subtest      string             `json:"subtest,omitempty"` // its name for -run, where that is not Name
-	Review       *Review            `json:"review,omitempty"`  // set under labtest.Labels
+	Tags          map[string]string  `json:"tags,omitempty"`
+	Parts         map[string]float64 `json:"scores,omitempty"`         // for score.<name>
+	Skipped       []string           `json:"not_applicable,omitempty"` // the parts that do not apply
+	Counts        Counts             `json:"counts,omitzero"`
+	Usage         *Usage             `json:"usage,omitzero"`
+	JudgeUsage    *Usage             `json:"judge_usage,omitzero"`
+	FirstTokenMS  *float64           `json:"first_token_ms,omitempty"`
+	Label         *Label             `json:"label,omitempty"`
+	Readable      *bool              `json:"readable,omitempty"`
+	Traced        *bool              `json:"traced,omitempty"`   // whether the agent reported anything, if a scorer read its trace
+	Baseline      *float64           `json:"baseline,omitempty"` // the case's score there, if it is paired
+	BaselineNoise Noise              `json:"baseline_noise,omitzero"`
+	Changed       bool               `json:"changed,omitzero"` // the baseline has another case by this name
+	Metadata      Digest             `json:"metadata_digest,omitzero"`
+	Replayed      bool               `json:"replayed,omitzero"`
+	Live          bool               `json:"live,omitzero"`
+	Unrecorded    bool               `json:"unrecorded,omitzero"`     // it erred for want of a recording
+	Models        []string           `json:"model_digests,omitempty"` // the clients that were asked, for a resume
+	Untimed       bool               `json:"untimed,omitzero"`        // the output was saved without its latency
+	Reused        bool               `json:"reused,omitzero"`
+	Updated       bool               `json:"updated,omitzero"`
+	Subtest       string             `json:"subtest,omitempty"` // its name for -run, where that is not Name
+	Review        *Review            `json:"review,omitempty"`  // set under labtest.Labels
+}
+
+// Noise is how the score of a case varied between its trials.
+type Noise struct {
+	Trials   int     `json:"trials,omitzero"`
+	Variance float64 `json:"variance,omitzero"` // of one trial's score
+}
+
+// Counts is how many steps of each kind a call had.
+type Counts struct {
+	ModelCalls int32 `json:"model_calls,omitzero"`
+	ToolCalls  int32 `json:"tool_calls,omitzero"`
+	ToolErrors int32 `json:"tool_errors,omitzero"`
+	// Unreadable is set if a model's reply may have asked for further tools.
+	Unreadable bool `json:"unreadable,omitzero"`
 }
 
 // Review is where a call stands in the random queue of outputs to label.
@@ -88,9 +110,6 @@ type Detail struct {
 // Trace is the part of a [Detail] that a plain case lacks.
 type Trace struct {
 	Accepted  []string     `json:"accepted,omitempty"`
-	ToolCalls []ToolCall   `json:"tool_calls,omitempty"`
-	Documents []Document   `json:"documents,omitempty"`
-	Turns     []Turn       `json:"turns,omitempty"`
 	WrongTurn int          `json:"wrong_turn,omitzero"` // from 1
 	Steps     []steps.Step `json:"steps,omitempty"`
 	WrongStep int          `json:"wrong_step,omitzero"` // the step that a scorer blamed, from 1
@@ -108,8 +127,8 @@ type (
 // File is an image or another file of a run, kept once however many cases hold it.
 type File struct {
 	SHA256 string `json:"sha256"`
-	Type   string `json:"type"` // its media type, such as image/png
-	Data   []byte `json:"base64"`
+	Type   string `json:"type"`             // its media type, such as image/png
+	Data   []byte `json:"base64,omitempty"` // left out where an earlier run has it
 }
 
 // Label is the outcome of a classification.

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
+	"reflect"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -41,8 +42,9 @@ func appendOutcome(b []byte, o *Outcome) []byte {
 	if extra.Readable != nil && *extra.Readable {
 		flags, extra.Readable = flags|readBit, nil
 	}
-	more := !extra.plain()
-	if more || len(extra.Tags) > 0 {
+	extra.Tags = nil // they have a shorter form
+	more := !isZero(&extra)
+	if more || len(o.Tags) > 0 {
 		flags |= extraBit
 	}
 	b = append(b, flags)
@@ -56,11 +58,11 @@ func appendOutcome(b []byte, o *Outcome) []byte {
 	if b = appendText(b, o.Name); flags&extraBit == 0 {
 		return b
 	}
-	b = binary.AppendUvarint(b, uint64(len(extra.Tags)))
-	for tag, value := range extra.Tags {
+	b = binary.AppendUvarint(b, uint64(len(o.Tags)))
+	for tag, value := range o.Tags {
 		b = appendText(appendText(b, tag), value)
 	}
-	if extra.Tags = nil; !more {
+	if !more {
 		return append(b, 0)
 	}
 	return appendJSON(b, &extra)
@@ -88,25 +90,15 @@ func appendDetail(b []byte, d *Detail) []byte {
 			b = appendText(b, *s)
 		}
 	}
-	if !d.untraced() {
+	if !isZero(&d.Trace) {
 		b[marks] |= traceBit
 		b = appendJSON(b, &d.Trace)
 	}
 	return b
 }
 
-// plain reports whether there is nothing to send but tags. It is spelled out
-// because reflection takes a twentieth of a quick case's time.
-func (e *Extra) plain() bool {
-	return e.Parts == nil && e.Usage == nil && e.JudgeUsage == nil && e.FirstTokenMS == nil && e.Label == nil &&
-		e.Readable == nil && e.Traced == nil && e.Baseline == nil && e.Metadata == 0 && e.Subtest == "" &&
-		!e.Changed && !e.Replayed && !e.Reused && !e.Updated && e.Review == nil
-}
-
-func (t *Trace) untraced() bool {
-	return t.Accepted == nil && t.ToolCalls == nil && t.Documents == nil && t.Turns == nil && t.WrongTurn == 0 &&
-		t.Steps == nil && t.WrongStep == 0 && t.Media == nil
-}
+// isZero uses reflection, so that a new field cannot be forgotten.
+func isZero[T any](v *T) bool { return reflect.ValueOf(v).Elem().IsZero() }
 
 func appendText[T string | []byte](b []byte, text T) []byte {
 	return append(binary.AppendUvarint(b, uint64(len(text))), text...)
@@ -118,7 +110,7 @@ func appendJSON[T any](b []byte, v *T) []byte {
 		// The reader will report a corrupt record, so the run cannot pass.
 		return appendText(b, "?")
 	}
-	return appendText(b, text)
+	return appendText(b, pack(text))
 }
 
 // A cursor reads fields from a record. After the first fault it gives zeros.
@@ -169,7 +161,8 @@ func readJSON[T any](c *cursor) (zero T) {
 		return zero
 	}
 	v := new(T)
-	c.bad = json.Unmarshal(text, v, JSON) != nil || c.bad
+	text, err := unpack(text)
+	c.bad = err != nil || json.Unmarshal(text, v, JSON) != nil || c.bad
 	return *v
 }
 
@@ -239,7 +232,12 @@ func (c *cursor) detail() (d Detail) {
 		d.Actual = d.Expected
 	}
 	if marks&traceBit != 0 {
-		d.Trace = readJSON[Trace](c)
+		read := readJSON[struct {
+			Trace
+			Lists
+		}](c)
+		d.Trace = read.Trace
+		d.adopt(read.Lists)
 	}
 	return d
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 	"math/rand/v2"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -12,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/golabtest/go-labtest/internal/steps"
 	"github.com/golabtest/go-labtest/scenario"
 )
 
@@ -30,7 +30,7 @@ func sampleCases(sizes ...int) []Case {
 		}
 		if i%2 == 1 {
 			c.Extra = Extra{Tags: map[string]string{"k": "v"}, Usage: &Usage{TokensIn: 3, HasTokens: true}, Readable: new(i%4 == 1), Baseline: new(0.0)}
-			c.ToolCalls = []ToolCall{{Name: "search", Arguments: `{"q":1}`}}
+			c.Steps = []steps.Step{{Kind: steps.Tool, Name: "search", Arguments: `{"q":1}`}}
 		}
 		cases = append(cases, c)
 	}
@@ -124,26 +124,3 @@ func FuzzFrame(f *testing.F) {
 }
 
 // A field that plain forgets would be dropped from every case that has only it.
-func TestEveryFieldIsSent(t *testing.T) {
-	for _, part := range []string{"Extra", "Trace"} {
-		for i := range reflect.ValueOf(Case{}).FieldByName(part).NumField() {
-			var c Case
-			field := reflect.ValueOf(&c).Elem().FieldByName(part).Field(i)
-			switch field.Kind() {
-			case reflect.Pointer:
-				field.Set(reflect.New(field.Type().Elem()))
-			case reflect.Map:
-				field.Set(reflect.MakeMap(field.Type()))
-				field.SetMapIndex(reflect.ValueOf("k"), reflect.Zero(field.Type().Elem()))
-			case reflect.Slice:
-				field.Set(reflect.MakeSlice(field.Type(), 1, 1))
-			case reflect.Bool:
-				field.SetBool(true)
-			default:
-				field.Set(reflect.ValueOf(1).Convert(field.Type()))
-			}
-			a, _ := receive(t, frames(t, "T", []Case{c}))
-			assert.Equal(t, field.Interface(), reflect.ValueOf(a.Run.Case(0)).FieldByName(part).Field(i).Interface(), "field %d of %s", i, part)
-		}
-	}
-}

@@ -89,6 +89,12 @@ func (r *Reader) readBatch(a *Arrival) error {
 				return errCorrupt
 			}
 			r.spool.add(a.Run, o, c.rest)
+		case kind == fileRecord:
+			file := File{SHA256: string(c.text()), Type: string(c.text())}
+			if file.Data = slices.Clone(c.rest); c.bad {
+				return errCorrupt
+			}
+			a.Run.Media = append(a.Run.Media, file)
 		case kind == startRecord || kind == endRecord:
 			if kind == endRecord {
 				a.Ended, a.batch = true, nil

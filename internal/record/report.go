@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/golabtest/go-labtest/scenario"
 )
@@ -191,39 +190,4 @@ func List(names []string) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 	}
 	return strings.Join(names, ", ")
-}
-
-// SavedCase is a [Case] as the JSON report holds it.
-type SavedCase struct {
-	Case
-	// Exact holds, by field, the bytes of any text that is not valid UTF-8.
-	Exact map[string][]byte `json:"exact_base64,omitempty"`
-}
-
-var textFields = [...]string{"name", "input", "expected", "actual", "reason", "error", "source"}
-
-func (c *Case) texts() [len(textFields)]*string {
-	return [...]*string{&c.Name, &c.Input, &c.Expected, &c.Actual, &c.Reason, &c.Error, &c.Source}
-}
-
-// Set makes s hold c.
-func (s *SavedCase) Set(c Case) {
-	s.Case, s.Exact = c, nil
-	for i, text := range s.texts() {
-		if !utf8.ValidString(*text) {
-			if s.Exact == nil {
-				s.Exact = map[string][]byte{}
-			}
-			s.Exact[textFields[i]] = []byte(*text)
-		}
-	}
-}
-
-// Restore puts the exact bytes back into the case.
-func (s *SavedCase) Restore() {
-	for i, text := range s.texts() {
-		if exact, ok := s.Exact[textFields[i]]; ok {
-			*text = string(exact)
-		}
-	}
 }

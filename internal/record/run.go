@@ -23,6 +23,9 @@ const (
 // Scored reports whether the cases of such a run have scores.
 func (k Kind) Scored() bool { return k == Eval || k == Compare }
 
+// Several reports whether such a run is one of several agents' on the same cases.
+func (k Kind) Several() bool { return k == Compare || k == SideBySide }
+
 // Run is one agent over one dataset, or one scenario.
 type Run struct {
 	Plan
@@ -43,6 +46,12 @@ type Details interface {
 
 // Case returns Cases[i] with its text.
 func (r *Run) Case(i int) Case { return Case{r.Cases[i], r.Details.Detail(&r.Cases[i])} }
+
+// Unreadable reports whether the text of a case could not be read back.
+func (r *Run) Unreadable() bool {
+	spool, ok := r.Details.(*Spool)
+	return ok && spool.Err() != nil
+}
 
 // Plan is what is known of a run before its first call. It is all that package
 // tally needs, beside the cases, to reach the verdict again.
@@ -73,6 +82,18 @@ type Plan struct {
 	Advisory   bool      `json:"advisory,omitzero"`
 	Labels     string    `json:"labels,omitempty"` // the label file, from the folder of the package
 
+	// MostTrials is the limit of RepeatUpTo. Trials is then how many were made.
+	MostTrials int `json:"most_trials,omitzero"`
+	// Race marks a comparison that stops calling an agent once it is shown to be worse.
+	Race bool `json:"race,omitzero"`
+	// Saved marks a run that grades outputs from elsewhere, and Regraded one that
+	// grades its own earlier outputs. Neither calls an agent.
+	Saved    bool `json:"saved_outputs,omitzero"`
+	Regraded bool `json:"regraded,omitzero"`
+	// Inputs notes the files and variables that the test could have read, so that a
+	// resume can tell if one has changed. It holds only hashes.
+	Inputs []byte `json:"inputs,omitempty"`
+
 	Subset Subset `json:"subset,omitempty"`
 	Shard  *Shard `json:"shard,omitempty"`
 	// Flags are further words that a go test command needs to rerun this run.
@@ -89,9 +110,14 @@ type Subset string
 
 // The ways to leave cases out.
 const (
-	Chosen  Subset = "-run" // the cases were chosen by name
-	Skipped Subset = "-skip"
+	Chosen   Subset = "-run" // the cases were chosen by name
+	Skipped  Subset = "-skip"
+	Failed   Subset = "-failed"  // those that did not pass in an earlier run
+	Regraded Subset = "-regrade" // those that an incomplete run saved
 )
+
+// Chosen reports whether the cases were singled out, and so must each pass.
+func (s Subset) Chosen() bool { return s == Chosen || s == Failed }
 
 // Shard is a run's place in a split by LABTEST_SHARD.
 type Shard struct {
@@ -110,6 +136,7 @@ func (s *Shard) Elsewhere() bool { return s != nil && s.Whole && s.Owner != s.In
 type Baseline struct {
 	File    string   `json:"file,omitempty"`
 	Digest  string   `json:"digest,omitempty"` // of the file; empty if it is missing
+	Path    string   `json:"path,omitempty"`   // of the file, absolute; only while it is being replaced
 	Margin  float64  `json:"margin"`
 	Removed []string `json:"removed,omitempty"` // cases that only the baseline has
 }
@@ -118,26 +145,35 @@ type Baseline struct {
 type Result struct {
 	scenario.RunResult
 	Gates []Gate `json:"gates,omitempty"`
-	// Worst and Best hold the metrics that change when errored cases are taken
-	// at their worst and at their best. Unbounded is math.MaxFloat64.
-	Worst map[string]float64 `json:"worst,omitempty"`
-	Best  map[string]float64 `json:"best,omitempty"`
+	// Faults are gates that the cases cannot show, such as a panic in a warm-up.
+	// Package tally puts them among the Gates.
+	Faults []Gate `json:"-"`
 	// Intervals holds the interval of each mean, at the plan's confidence or
 	// else at 95%, with errored cases counted as 0.
 	Intervals map[string]Interval `json:"intervals,omitempty"`
-	// Reach holds, under a confidence, the interval of each mean from the low
-	// end of its worst to the high end of its best.
-	Reach map[string]Interval `json:"reach,omitempty"`
+	// Resolution is the smallest drop in score that such a run would show.
+	Resolution float64 `json:"resolution,omitzero"`
+	// NotApplicable counts, for each part, the cases that left its mean.
+	NotApplicable map[string]int `json:"not_applicable,omitempty"`
 
 	Changes *Changes `json:"changes,omitempty"` // against the baseline
 	Flaky   []string `json:"flaky,omitempty"`   // cases that passed only some trials
 	Early   *Early   `json:"early,omitempty"`
-	Stopped string   `json:"stopped,omitempty"` // why some calls were never made
+	// NotEarly names the gate that kept StopEarly or RepeatUpTo from stopping.
+	NotEarly string `json:"not_early,omitempty"`
+	// Decided holds, by rule, the gates that were decided before the plan's end.
+	Decided map[string]scenario.Verdict `json:"decided,omitempty"`
+	// Dropped is set for an agent that a race showed to be worse than another.
+	Dropped *Dropped `json:"dropped,omitempty"`
+	// NotResumed names what had changed, if LABTEST_RESUME's results were not used.
+	NotResumed string `json:"not_resumed,omitempty"`
+	Stopped    string `json:"stopped,omitempty"` // why some calls were never made
 
 	// Excused marks an inconclusive run that does not fail its test: one that
 	// is partial on purpose or that rewrote its expectations.
 	Excused  bool    `json:"excused,omitzero"`
 	Replayed bool    `json:"replayed,omitzero"`
+	Live     bool    `json:"live,omitzero"`   // some request went to a real server
 	Reused   int     `json:"reused,omitzero"` // calls taken over from LABTEST_RESUME
 	Seconds  float64 `json:"seconds,omitzero"`
 
@@ -151,20 +187,15 @@ type Result struct {
 }
 
 // Interval is a range of values, ends included.
-type Interval struct {
-	Low  float64 `json:"low"`
-	High float64 `json:"high"`
-	// Cases is how many cases the interval of a mean rests on, and Wilson is
-	// set if they all passed or failed outright.
-	Cases  int  `json:"cases,omitzero"`
-	Wilson bool `json:"wilson,omitzero"`
-}
+type Interval = scenario.Interval
 
 // Gate is one bar and how the run did against it.
 type Gate struct {
 	Rule    string           `json:"rule"` // "score >= 0.85", or words for another kind of gate
 	Verdict scenario.Verdict `json:"verdict"`
 	Note    string           `json:"note"` // a whole phrase, such as "score 0.780 [0.689, 0.850], want >= 0.85"
+	// Provisional marks a gate on a part of the cases, which a merge judges afresh.
+	Provisional bool `json:"provisional,omitzero"`
 	// The rest is set, as far as known, where the gate compares a number.
 	Metric   string    `json:"metric,omitempty"`
 	Op       string    `json:"op,omitempty"`
@@ -189,4 +220,10 @@ type Early struct {
 	Seed  uint64 `json:"seed"`
 	Calls int    `json:"calls"` // made, including those that ran ahead and are not scored
 	Saved int    `json:"saved"`
+}
+
+// Dropped says when an agent left a race.
+type Dropped struct {
+	After int    `json:"after"` // cases
+	By    string `json:"by"`    // the agent that beat it
 }

@@ -15,7 +15,9 @@ import (
 const (
 	KeyPrefix = "labtest."
 	// FrameKey carries a piece of a run; see [Writer].
-	FrameKey = KeyPrefix + "1"
+	FrameKey = KeyPrefix + "2"
+	// FrameKey1 is that of version 1, whose records version 2 only adds to.
+	FrameKey1 = KeyPrefix + "1"
 	// UndecidedKey says that its test had not failed when it ended, and is
 	// about to fail only because a run of its own was inconclusive.
 	UndecidedKey = KeyPrefix + "1.undecided"
@@ -38,6 +40,7 @@ const (
 
 	startRecord = 'S' // the run as planned, as JSON
 	caseRecord  = 'C' // an outcome and its detail
+	fileRecord  = 'F' // a file's hash, type and data, before the first case that has it
 	endRecord   = 'E' // the number of case records, and the finished run as JSON
 )
 
@@ -51,6 +54,9 @@ var (
 // and has a checksum, so that a [Reader] notices any loss and picks up again at
 // the next batch. A Writer is safe for concurrent use.
 type Writer struct {
+	// Sent may be replaced, before the first case, to share it with other Writers.
+	Sent *SentFiles
+
 	attr func(key, value string)
 	room int // bytes of a batch that fit one frame
 
@@ -58,6 +64,7 @@ type Writer struct {
 	id      [idSize]byte
 	frames  uint32
 	cases   uint64
+	files   map[string]bool // that this run has named
 	batch   []byte
 	scratch []byte
 
@@ -70,15 +77,23 @@ func NewWriter(r *Run, attr func(key, value string)) (*Writer, error) {
 	if len(r.Name) > MaxTestName {
 		return nil, fmt.Errorf("the test's name has %d bytes, and go test -json loses results past %d: shorten it", len(r.Name), MaxTestName)
 	}
-	w := &Writer{attr: attr, room: frameText.DecodedLen(attrLimit-len(r.Name)-len(FrameKey)) - headerSize}
+	w := &Writer{Sent: new(SentFiles), attr: attr, files: map[string]bool{}}
+	w.room = frameText.DecodedLen(attrLimit-len(r.Name)-len(FrameKey)) - headerSize
 	binary.LittleEndian.PutUint64(w.id[:], rand.Uint64())
 	return w, w.sendRun(startRecord, nil, r)
 }
 
-// Case adds a finished case. It is sent when its batch fills or is flushed.
-func (w *Writer) Case(c *Case) {
+// Case adds a finished case, with the files that it refers to. It is sent when its
+// batch fills or is flushed.
+func (w *Writer) Case(c *Case, files ...File) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	for _, f := range files {
+		if !w.files[f.SHA256] {
+			w.files[f.SHA256] = true
+			w.add(fileRecord, append(appendText(appendText(nil, f.SHA256), f.Type), w.Sent.Once(f).Data...))
+		}
+	}
 	w.scratch = appendDetail(appendOutcome(w.scratch[:0], &c.Outcome), &c.Detail)
 	w.cases++
 	w.add(caseRecord, w.scratch)

@@ -6,10 +6,9 @@ import "context"
 // before any agent call. It serves to refuse a mistyped gate early. No result
 // depends on it, since a user's wrapper need not pass a check on.
 type Declared struct {
-	Parts       map[string]bool // the names in score.<name>
-	Labels      map[string]bool // those expected, if a scorer classifies
-	Readable    bool            // a scorer looks for an answer, which gives "unreadable"
-	ChecksTurns bool
+	Parts    map[string]bool // the names in score.<name>
+	Labels   map[string]bool // those expected, if a scorer classifies
+	Readable bool            // a scorer looks for an answer, which gives "unreadable"
 	// Open is set if a scorer is the user's own, and so may return anything.
 	Open bool
 	// Expected replaces the expected output of the case being checked.

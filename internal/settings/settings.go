@@ -20,6 +20,8 @@ type Settings struct {
 	Replay         string // LABTEST_REPLAY: "record", "live" or "prune"
 	Shard, Shards  int    // LABTEST_SHARD
 	Resume         string // LABTEST_RESUME
+	Regrade        string // LABTEST_REGRADE, which labreport run -regrade sets
+	Failed         string // LABTEST_FAILED, which labreport run -failed sets
 	Results        string // LABTEST_RESULTS
 }
 
@@ -28,6 +30,8 @@ func Read() (Settings, error) {
 	s := Settings{
 		UpdateGoldens: Flag("update") == "true",
 		Resume:        os.Getenv("LABTEST_RESUME"),
+		Regrade:       os.Getenv("LABTEST_REGRADE"),
+		Failed:        os.Getenv("LABTEST_FAILED"),
 		Results:       os.Getenv("LABTEST_RESULTS"),
 	}
 	var first error
@@ -37,10 +41,10 @@ func Read() (Settings, error) {
 			first = fmt.Errorf("cannot read %s=%q: %s", name, value, fix)
 		}
 	}
-	read("LABTEST_UPDATE", "use 1 for golden files, or baseline", func(v string) bool {
+	read("LABTEST_UPDATE", "use 1 for golden files, baseline, or all", func(v string) bool {
 		on, err := strconv.ParseBool(v)
-		s.UpdateGoldens = s.UpdateGoldens || on
-		s.UpdateBaseline = v == "baseline"
+		s.UpdateGoldens = s.UpdateGoldens || on || v == "all"
+		s.UpdateBaseline = v == "baseline" || v == "all"
 		return err == nil || s.UpdateBaseline
 	})
 	read("LABTEST_CONCURRENCY", fmt.Sprintf("use a whole number from 1 to %d", MaxConcurrency), func(v string) bool {

@@ -2,11 +2,7 @@
 // only; package tally decides which method applies.
 package stats
 
-import (
-	"math"
-
-	"gonum.org/v1/gonum/mathext"
-)
+import "math"
 
 // Sum adds numbers with Neumaier's compensation, so that their order and count
 // leave no visible error.
@@ -30,8 +26,8 @@ func (s Sum) Total() float64 { return s.sum + s.lost }
 func Z(level float64) float64 { return math.Sqrt2 * math.Erfinv(level) }
 
 // Wilson returns the Wilson score interval of a share seen in n tries.
-func Wilson(share float64, n int, level float64) (low, high float64) {
-	k := math.Pow(Z(level), 2) / float64(n)
+func Wilson(share, n, level float64) (low, high float64) {
+	k := math.Pow(Z(level), 2) / n
 	centre := (share + k/2) / (1 + k)
 	half := math.Sqrt(k*share*(1-share)+k*k/4) / (1 + k)
 	low, high = centre-half, centre+half
@@ -67,19 +63,12 @@ func MeanOf(values []float64, clusters []int) Mean {
 			squares.Add((x - m.Value) * (x - m.Value))
 		}
 	} else {
-		place := map[int]int{}
-		var deviations []float64
-		for i, x := range values {
-			at, seen := place[clusters[i]]
-			if !seen {
-				at, place[clusters[i]], deviations = len(deviations), len(deviations), append(deviations, 0)
-			}
-			deviations[at] += x - m.Value
+		totals := clusterTotals(values, clusters)
+		for _, c := range totals {
+			deviation := c.total - c.size*m.Value
+			squares.Add(deviation * deviation)
 		}
-		for _, d := range deviations {
-			squares.Add(d * d)
-		}
-		m.Units = len(deviations)
+		m.Units = len(totals)
 	}
 	m.SE = math.NaN()
 	if g := float64(m.Units); g > 1 {
@@ -91,28 +80,61 @@ func MeanOf(values []float64, clusters []int) Mean {
 // Flat reports whether the sample shows no spread to estimate an error from.
 func (m Mean) Flat() bool { return !(m.SE > 1e-14) }
 
-// Interval returns Student's t interval, which is NaN with a single unit.
-func (m Mean) Interval(level float64) (low, high float64) {
-	if m.Units < 2 {
-		return math.NaN(), math.NaN()
+// Bounded returns an interval for the mean of values in [0, 1], and how many
+// independent values they are worth. If clusters is not nil it numbers the
+// cluster of each value, and each cluster's mean counts once, by its size.
+//
+// Student's t takes the spread that was seen for all there is, and so passes too
+// easily while rare bad cases have not come up. The low end here is instead the
+// lowest mean that the sample could have, mixed with zeros that it missed, by
+// the score test; the high end is the same with ones. For values of 0 and 1
+// that is Wilson's interval.
+func Bounded(values []float64, clusters []int, level float64) (low, high, worth float64) {
+	n := float64(len(values))
+	var sum, squares Sum
+	var weights float64 // the sum of their squares
+	add := func(total, size float64) {
+		sum.Add(total)
+		squares.Add(total * total / size)
+		weights += size * size
 	}
-	df := float64(m.Units - 1)
-	x := mathext.InvRegIncBeta(0.5, df/2, level)
-	half := math.Sqrt(df*x/(1-x)) * m.SE
-	return m.Value - half, m.Value + half
+	if clusters == nil {
+		for _, x := range values {
+			add(x, 1)
+		}
+	} else {
+		for _, c := range clusterTotals(values, clusters) {
+			add(c.total, c.size)
+		}
+	}
+	mean, meanSquare := sum.Total()/n, squares.Total()/n
+	worth = n * n / weights
+	lowEnd := func(mean, meanSquare float64) float64 {
+		if mean < 1e-15 {
+			return 0
+		}
+		// The sample acts as one of zeros and of this value.
+		top := min(max(meanSquare/mean, mean), 1)
+		low, _ := Wilson(mean/top, worth, level)
+		return top * low
+	}
+	return lowEnd(mean, meanSquare), 1 - lowEnd(1-mean, 1-2*mean+meanSquare), worth
 }
 
-// Within returns an interval for the mean of values that lie in [least, most].
-// It is the t interval, clipped. Where that would have no width, it allows for
-// the share of units that could differ although none was seen to: Wilson's
-// bound for none in that many.
-func (m Mean) Within(least, most, level float64) (low, high float64) {
-	if m.Flat() {
-		_, unseen := Wilson(0, m.Units, level)
-		return m.Value - (m.Value-least)*unseen, m.Value + (most-m.Value)*unseen
+type cluster struct{ total, size float64 }
+
+// clusterTotals returns the clusters in the order of their first values.
+func clusterTotals(values []float64, clusters []int) (totals []cluster) {
+	place := map[int]int{}
+	for i, x := range values {
+		at, seen := place[clusters[i]]
+		if !seen {
+			at, place[clusters[i]], totals = len(totals), len(totals), append(totals, cluster{})
+		}
+		totals[at].total += x
+		totals[at].size++
 	}
-	low, high = m.Interval(level)
-	return max(low, least), min(high, most)
+	return totals
 }
 
 // Quantile returns the q-th quantile of n sorted values, by linear

@@ -2,47 +2,46 @@ package stats
 
 import "math"
 
+// stakes are the shares of its capital that each of a few gamblers risks on every
+// draw, with the share of the whole that each starts with. A bold one wins fastest
+// if the values hardly vary, as against a baseline, and a timid one if they vary
+// much and the gap is small. Together they do nearly as well as the best of them.
+var stakes = [...]struct{ risk, start float64 }{
+	{0.95, 0.35}, {0.7, 0.15}, {0.45, 0.15}, {0.25, 0.15}, {0.12, 0.12}, {0.05, 0.08},
+}
+
 // Above gathers evidence that the mean of a population of values in [0, 1]
 // exceeds Bar, from values drawn in random order. It may be consulted after
-// every draw: if the mean is at most Bar, the chance that it is ever Proved at
-// level alpha is at most alpha.
+// every draw: if the mean is at most Bar, the chance that Wealth ever reaches
+// 1/alpha is at most alpha.
 //
 // It is one side of Waudby-Smith and Ramdas's confidence sequences, read at the
-// single point Bar. A gambler bets, before each draw, that it will exceed the
-// mean that the undrawn values would have if the whole mean were Bar. Such a
-// game is fair or worse, so by Ville's inequality the capital seldom grows
-// large. While all draws are 0 or 1, the stake is the one that makes the
-// capital the posterior-prior ratio of a uniform prior; after a graded draw it
-// adapts to the variance. Any stake fixed before its draw keeps the guarantee.
+// single point Bar. Gamblers bet that each draw will exceed the mean that the
+// undrawn values would have if the whole mean were Bar. Such a game is fair or
+// worse, so by Ville's inequality their capital seldom grows large.
 type Above struct {
 	Bar        float64
 	Population int // 0 for one without end
 
-	draws        int
-	sum, squares float64
-	graded       bool
-	capital, top float64 // logarithms: now, and the highest so far
+	draws  int
+	sum    float64
+	growth [len(stakes)]float64 // the logarithm of each gambler's
 }
 
 // Observe takes the next draw.
 func (a *Above) Observe(x float64) {
-	if rest := a.rest(); rest > 0 && rest < 1 {
-		seen := float64(a.draws)
-		mean := (a.sum + 1) / (seen + 2)
-		stake := (mean - rest) / (rest * (1 - rest))
-		if a.graded {
-			mean = (a.sum + 0.5) / (seen + 1)
-			variance := (a.squares - a.sum*a.sum/seen + 0.25) / (seen + 1)
-			// The cap keeps a quarter of the capital safe from any one draw.
-			stake = min((mean-rest)/(variance+(mean-rest)*(mean-rest)), 0.75/rest)
+	if rest := a.rest(); rest > 1e-9 {
+		for i, stake := range stakes {
+			a.growth[i] += math.Log1p(stake.risk * (x/rest - 1))
 		}
-		a.capital += math.Log1p(max(stake, 0) * (x - rest))
-		a.top = max(a.top, a.capital)
 	}
+	a.Know(x)
+}
+
+// Know takes a value that was not drawn at random, and so is not bet on.
+func (a *Above) Know(x float64) {
 	a.draws++
 	a.sum += x
-	a.squares += x * x
-	a.graded = a.graded || x != 0 && x != 1
 }
 
 // rest returns the mean of the undrawn values if the population's were Bar.
@@ -53,9 +52,15 @@ func (a *Above) rest() float64 {
 	return (float64(a.Population)*a.Bar - a.sum) / float64(a.Population-a.draws)
 }
 
-// Proved reports whether the mean has been shown to exceed Bar.
-func (a *Above) Proved(alpha float64) bool {
+// Wealth returns the evidence so far, which starts at 1. It is infinite once the
+// mean exceeds Bar whatever is still to be drawn; a tie is not enough.
+func (a *Above) Wealth() (wealth float64) {
 	const rounding = 1e-9
-	certain := a.Population > 0 && a.sum > float64(a.Population)*a.Bar+rounding
-	return certain || a.top >= -math.Log(alpha)
+	if a.Population > 0 && a.sum > float64(a.Population)*a.Bar+rounding {
+		return math.Inf(1)
+	}
+	for i, stake := range stakes {
+		wealth += stake.start * math.Exp(a.growth[i])
+	}
+	return wealth
 }

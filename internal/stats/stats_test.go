@@ -32,29 +32,30 @@ func nearP(t *testing.T, want, got float64) {
 	assert.InDelta(t, want, got, 1e-9*want)
 }
 
-func TestWilson(t *testing.T) {
+func TestBoundedIsWilsonsForPassOrFail(t *testing.T) {
 	for _, c := range testkit.Vectors[struct {
 		Successes, N          int
 		Confidence, Low, High float64
 	}](t, "wilson.json") {
-		low, high := stats.Wilson(float64(c.Successes)/float64(c.N), c.N, c.Confidence)
+		values := make([]float64, c.N)
+		for i := range c.Successes {
+			values[i] = 1
+		}
+		low, high, _ := stats.Bounded(values, nil, c.Confidence)
 		near(t, c.Low, low)
 		near(t, c.High, high)
 	}
 }
 
-func TestTInterval(t *testing.T) {
+func TestStandardError(t *testing.T) {
 	for _, c := range testkit.Vectors[struct {
 		Values           []float64
 		Confidence, Mean float64
 		SE, Low, High    *float64
 	}](t, "t_interval.json") {
 		m := stats.MeanOf(c.Values, nil)
-		low, high := m.Interval(c.Confidence)
 		near(t, c.Mean, m.Value)
 		nearOrNaN(t, c.SE, m.SE)
-		nearOrNaN(t, c.Low, low)
-		nearOrNaN(t, c.High, high)
 	}
 }
 
@@ -81,10 +82,7 @@ func TestPairedT(t *testing.T) {
 			c.Candidate[i] -= c.Baseline[i]
 		}
 		m := stats.MeanOf(c.Candidate, nil)
-		low, high := m.Interval(c.Confidence)
 		near(t, c.Difference, m.Value)
-		nearOrNaN(t, c.Low, low)
-		nearOrNaN(t, c.High, high)
 		if assert.Equal(t, c.T == nil, m.Flat()) && !m.Flat() {
 			nearP(t, *c.P, m.P())
 		}
@@ -131,25 +129,19 @@ func TestQuantile(t *testing.T) {
 
 func TestAgreementStillLeavesAnInterval(t *testing.T) {
 	for _, n := range []int{1, 3, 1000} {
-		low, high := stats.MeanOf(slices.Repeat([]float64{0.7}, n), nil).Within(0, 1, 0.95)
+		low, high, _ := stats.Bounded(slices.Repeat([]float64{0.7}, n), nil, 0.95)
 		assert.True(t, 0 <= low && low < 0.699 && 0.7005 < high && high <= 1, "%d values gave [%v, %v]", n, low, high)
 	}
 }
 
-// While each stake is positive, the capital on pass-or-fail draws is the ratio of
-// the posterior to a uniform prior, which has a closed form.
-func TestAboveIsThePriorPosteriorRatio(t *testing.T) {
-	const population, ones, draws = 100, 30, 5
-	ratio := 1.0 / (draws + 1) // the prior's chance of drawing only ones
-	for i := range draws {
-		ratio /= float64(ones-i) / float64(population-i)
+func TestAboveIsCertainOnlyPastATie(t *testing.T) {
+	a := stats.Above{Bar: 0.3, Population: 10}
+	for range 3 {
+		a.Know(1)
 	}
-	a := stats.Above{Bar: float64(ones) / population, Population: population}
-	for range draws {
-		a.Observe(1)
-	}
-	assert.True(t, a.Proved(1.0001/ratio))
-	assert.False(t, a.Proved(0.9999/ratio))
+	assert.InDelta(t, 1, a.Wealth(), 1e-12, "the rest could all be 0, which is a tie")
+	a.Observe(0.1)
+	assert.True(t, math.IsInf(a.Wealth(), 1))
 }
 
 func TestAboveIsSeldomWrongAtTheBar(t *testing.T) {
@@ -170,10 +162,10 @@ func TestAboveIsSeldomWrongAtTheBar(t *testing.T) {
 			dice.Shuffle(len(values), func(i, j int) { values[i], values[j] = values[j], values[i] })
 			a := stats.Above{Bar: bar, Population: len(values)}
 			for _, x := range values {
-				a.Observe(x)
-			}
-			if a.Proved(alpha) {
-				wrong++
+				if a.Observe(x); a.Wealth() >= 1/alpha {
+					wrong++
+					break
+				}
 			}
 		}
 		t.Logf("%s: wrong in %d of %d", name, wrong, runs)

@@ -23,7 +23,7 @@ func (f *follower) attr(p *pkg, e *event) error {
 	}
 	p.echo = nil
 	switch key := string(e.Key); key {
-	case record.FrameKey:
+	case record.FrameKey, record.FrameKey1:
 		f.frame(p, t, e.Value.bytes())
 	case record.GoldenKey:
 		p.noteGolden(t.name(), e.Value.String())
@@ -31,7 +31,8 @@ func (f *follower) attr(p *pkg, e *event) error {
 		t.undecided = true
 	default:
 		version, _, _ := strings.Cut(key[len(record.KeyPrefix):], ".")
-		if _, err := strconv.Atoi(version); err == nil && record.KeyPrefix+version != record.FrameKey {
+		if _, err := strconv.Atoi(version); err == nil &&
+			!slices.Contains([]string{record.FrameKey, record.FrameKey1}, record.KeyPrefix+version) {
 			return fmt.Errorf("the records are in the format %s%s, and this labreport reads %s: install the labreport of the labtest version that the tests use",
 				record.KeyPrefix, version, record.FrameKey)
 		}
@@ -78,6 +79,7 @@ func (f *follower) collectRuns() {
 		a.Run.Sort()
 		f.report.Runs = append(f.report.Runs, a.Run)
 	}
+	record.ShareMedia(f.report.Runs)
 	f.measureUnfinished()
 	for _, a := range f.frames.Arrivals {
 		run := a.Run

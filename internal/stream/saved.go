@@ -63,6 +63,7 @@ func readSaved(r io.Reader, spool *record.Spool) (*record.Report, error) {
 
 	report := &saved.Report
 	report.Runs = saved.Runs.runs
+	record.ShareMedia(report.Runs)
 	// The verdict follows from the runs and problems, but is never made better.
 	claimed, note := report.Verdict.And(scenario.Pass), report.VerdictNote
 	if report.Conclude(); claimed.And(report.Verdict) != report.Verdict {
@@ -84,7 +85,8 @@ func (s *savedRuns) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	return eachElement(dec, func() error {
 		saved := &struct {
 			record.Run
-			Cases savedCases `json:"cases"`
+			Cases savedCases    `json:"cases"`
+			Files []record.File `json:"media"`
 		}{}
 		run := &saved.Run
 		run.Details, saved.Cases = s.spool, savedCases{s.spool, run}
@@ -94,6 +96,7 @@ func (s *savedRuns) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 		if err := checkPlan(&run.Plan); err != nil {
 			return err
 		}
+		run.Media = saved.Files
 		run.Verdict = run.Verdict.And(scenario.Pass)
 		run.Kind = cmp.Or(run.Kind, record.Eval)
 		run.Sort()

@@ -265,7 +265,7 @@ func TestSavedVerdictOnlyWorsens(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	for want, input := range map[string]string{
 		"schema 2, and this labreport reads schema 1": `{"schema": 2, "runs": "of another shape"}`,
-		"format labtest.2, and this labreport reads":  strings.ReplaceAll(twoEvals(), `"Key":"labtest.1"`, `"Key":"labtest.2"`),
+		"format labtest.3, and this labreport reads":  strings.ReplaceAll(twoEvals(), `"Key":"labtest.2"`, `"Key":"labtest.3"`),
 		"is -json missing?":                           "ok  \texample.com/bot\t0.1s\n",
 		"not a report":                                `{"question": "why?"}` + "\n" + `{"question": "how?"}`,
 		"cut short":                                   minimalReport[:300],

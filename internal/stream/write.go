@@ -37,17 +37,23 @@ func WriteJSON(w io.Writer, v any) error {
 func WriteReport(w io.Writer, r *record.Report) error {
 	type savedRun struct {
 		*record.Run
-		Cases Array `json:"cases"`
+		Cases Array         `json:"cases"`
+		Files []record.File `json:"media,omitempty"`
 	}
 	var saved record.SavedCase
+	var sent record.SentFiles
 	return WriteJSON(w, struct {
 		*record.Report
 		Runs Array `json:"runs"`
 	}{r, Array{len(r.Runs), func(i int) any {
 		run := r.Runs[i]
+		var files []record.File
+		for _, f := range run.Media {
+			files = append(files, sent.Once(f))
+		}
 		return savedRun{run, Array{len(run.Cases), func(i int) any {
 			saved.Set(run.Case(i))
 			return &saved
-		}}}
+		}}, files}
 	}}})
 }

@@ -2,100 +2,149 @@ package tally
 
 import (
 	"cmp"
-	"fmt"
-	"strings"
+	"math"
+	"slices"
 
-	"github.com/golabtest/go-labtest/internal/explain"
+	"github.com/golabtest/go-labtest/internal/metric"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/stats"
 	"github.com/golabtest/go-labtest/scenario"
 )
 
-// A Watch follows the cases of a run in random order, and tells when every rule
-// is decided.
-type Watch struct {
-	rules []watched
-	alpha float64
-	// Decided holds the verdicts so far, for [Tally.Decided].
-	Decided map[string]scenario.Verdict
+// earlyRisk is the most that the chance of an early verdict other than the whole
+// run's may be. It leaves some room under the 5% that is promised.
+const earlyRisk = 0.04
+
+// early is the Monitor of StopEarly. Its batches are cases, in random order. It
+// proves something of the mean over the whole dataset that settles a gate.
+type early struct {
+	decisions
+	proofs [][]proofs // by agent and claim
 }
 
-// watched is a rule with the evidence that its mean is above the bar, errors
-// counting as 0, and that it is below, errors counting as 1.
-type watched struct {
-	scenario.Rule
-	above, below stats.Above
+// proofs holds the ways to prove that a claim passes, and that it fails.
+type proofs struct{ pass, fail []*bet }
+
+// A bet is the evidence that the mean of a value is above a bar.
+type bet struct {
+	stats.Above
+	value func(own, reference *caseSum) (float64, bool)
 }
 
-// NewWatch returns a Watch over a plan's rules, or nil unless they alone judge
-// the run and all can be decided early.
-func NewWatch(p *record.Plan) *Watch {
-	if len(p.Rules) == 0 || p.Baseline != nil || p.Subset != "" || p.Confidence > 0 && p.ClusterBy != "" {
-		return nil
+// AlwaysRuns reports whether a baseline lacks the case in a slot of planned runs.
+// Such a case is not left to chance: it comes before all those that are drawn.
+func AlwaysRuns(runs []*record.Run, slot int) bool {
+	return slices.ContainsFunc(runs, func(r *record.Run) bool { return r.Baseline != nil && r.Cases[slot].Baseline == nil })
+}
+
+// NewEarly returns the Monitor of StopEarly for planned runs, or else names a gate
+// that only the whole run can decide.
+func NewEarly(runs []*record.Run) (m Monitor, obstacle string) {
+	d, obstacle := newDecisions(runs, func(metric.Metric) bool { return false })
+	if obstacle != "" {
+		return nil, obstacle
 	}
-	population := p.Total
-	if p.Confidence > 0 {
-		population = 0 // the gate is about cases like these, not only these
-	}
-	// The risk is shared between the rules and the two sides of each.
-	w := &Watch{alpha: (1 - cmp.Or(p.Confidence, level)) / float64(2*len(p.Rules)), Decided: map[string]scenario.Verdict{}}
-	for _, text := range p.Rules {
-		rule, _ := scenario.ParseRule(text)
-		mean := rule.Metric == "score" || rule.Metric == "pass_rate" || strings.HasPrefix(rule.Metric, "score.")
-		if !mean || rule.Op == "==" || rule.Op == "!=" {
-			return nil
+	e := &early{decisions: d, proofs: make([][]proofs, len(runs))}
+	for agent, r := range runs {
+		for _, c := range d.claims[agent] {
+			e.proofs[agent] = append(e.proofs[agent], proofsOf(r, c))
 		}
-		w.rules = append(w.rules, watched{rule,
-			stats.Above{Bar: rule.Value, Population: population},
-			stats.Above{Bar: 1 - rule.Value, Population: population}})
 	}
-	return w
+	return e, ""
 }
 
-// Observe takes the trials of the next case, and reports whether every rule is
-// now decided.
-func (w *Watch) Observe(trials []record.Outcome) bool {
-	all := true
-	for i := range w.rules {
-		rule := &w.rules[i]
-		var known, unknown float64
-		for _, o := range trials {
-			x, ok := o.Score, o.Status.Completed()
-			if part, named := strings.CutPrefix(rule.Metric, "score."); ok && named {
-				x, ok = o.Parts[part]
-			} else if rule.Metric == "pass_rate" {
-				x = 0
-				if o.Status == record.Passed {
-					x = 1
-				}
+func proofsOf(r *record.Run, c claim) (p proofs) {
+	// add takes a value whose mean settles the claim if it is above one bar or below
+	// another. Errors count against whichever is being proved.
+	add := func(value claimValue, above, below float64) {
+		p.pass = append(p.pass, &bet{stats.Above{Bar: above, Population: r.Total},
+			func(own, reference *caseSum) (float64, bool) { return value(own, reference, worst) }})
+		p.fail = append(p.fail, &bet{stats.Above{Bar: 1 - below, Population: r.Total},
+			func(own, reference *caseSum) (float64, bool) {
+				x, has := value(own, reference, best)
+				return 1 - x, has
+			}})
+	}
+	above, below := c.settledBeyond(r)
+	add(c.value, above, below)
+
+	// A floor on the score is also one on its change from a baseline, which varies far less.
+	if c.floor && r.Baseline != nil {
+		old := func(o *record.Outcome) float64 { return *cmp.Or(o.Baseline, new(0.0)) }
+		var sum stats.Sum
+		for i := range r.Cases {
+			sum.Add(old(&r.Cases[i]))
+		}
+		oldMean := sum.Total() / float64(len(r.Cases))
+		add(func(own, _ *caseSum, v view) (float64, bool) { return (own.mean(v) - old(own.first) + 1) / 2, true },
+			(above-oldMean+1)/2, (below-oldMean+1)/2)
+	}
+	return p
+}
+
+// settledBeyond returns the means of the whole run above which its gate is sure
+// to pass, and below which it is sure to fail. Those are the bar itself, unless
+// the gate reads an interval or a p-value: it then allows for the most spread
+// that the values could have.
+func (c claim) settledBeyond(r *record.Run) (above, below float64) {
+	planned := &Tally{Run: r}
+	for i := 0; i < len(r.Cases); i += r.Trials {
+		one := caseSum{first: &r.Cases[i], trials: 1}
+		if _, has := c.value(&one, &one, worst); has {
+			planned.cases = append(planned.cases, one)
+		}
+	}
+	planned.findClusters()
+	_, _, worth := stats.Bounded(make([]float64, len(planned.cases)), planned.clusters, level)
+
+	gap := stats.Z(c.level) * math.Sqrt(max(c.bar*(1-c.bar), 0)/worth)
+	if above, below = c.bar+gap, c.bar-gap; c.baseline {
+		significant := stats.Z(cmp.Or(c.level, level))/math.Sqrt(worth) + 2/worth
+		below = min(c.bar, (1-significant)/2)
+	}
+	return above, below
+}
+
+// Observe implements [Monitor].
+func (e *early) Observe(batch [][]record.Outcome) []bool {
+	reference, drawn := sumOf(batch[referenceIn(e.runs)]), true
+	for agent, r := range e.runs {
+		drawn = drawn && (r.Baseline == nil || batch[agent][0].Baseline != nil)
+	}
+	for agent, claims := range e.claims {
+		own := sumOf(batch[agent])
+		for i, c := range claims {
+			// A pass needs every gate, so only a failure shares the risk between them.
+			passes := wealth(e.proofs[agent][i].pass, own, reference, drawn) >= 1/earlyRisk
+			fails := wealth(e.proofs[agent][i].fail, own, reference, drawn) >= float64(len(claims))/earlyRisk
+			switch _, decided := e.verdicts[agent][c.rule]; {
+			case decided:
+			case passes:
+				e.verdicts[agent][c.rule] = scenario.Pass
+			case fails:
+				e.verdicts[agent][c.rule] = scenario.Fail
 			}
-			if ok {
-				known += x
-			} else {
-				unknown++
-			}
-		}
-		n := float64(len(trials))
-		rule.above.Observe(known / n)
-		rule.below.Observe(1 - (known+unknown)/n)
-
-		above, below := rule.above.Proved(w.alpha), rule.below.Proved(w.alpha)
-		switch above {
-		case below:
-			all = false
-		case rule.Op[0] == '>':
-			w.Decided[rule.String()] = scenario.Pass
-		default:
-			w.Decided[rule.String()] = scenario.Fail
 		}
 	}
-	return all
+	if !drawn {
+		return make([]bool, len(e.runs)) // the cases that always run may not all have
+	}
+	return e.stop()
 }
 
-func (t *Tally) earlyGate(rule scenario.Rule, verdict scenario.Verdict) record.Gate {
-	g := ruleGate(t.Run, rule)
-	g.Verdict, g.Interval = verdict, nil
-	g.Note = fmt.Sprintf("%s about %s, want %s %v: decided after %s of %s", rule.Metric, explain.Number(rule.Metric, t.Run.Metrics.Float(rule.Metric)),
-		rule.Op, rule.Value, explain.Count(len(t.cases)), explain.Plural(t.Run.Total, "case"))
-	return g
+// wealth shows a case to some bets on one thing, and returns their mean evidence.
+func wealth(bets []*bet, own, reference *caseSum, drawn bool) (mean float64) {
+	for _, b := range bets {
+		x, has := b.value(own, reference)
+		if !has {
+			x = b.Bar // which moves the mean to neither side of it
+		}
+		if drawn {
+			b.Observe(x)
+		} else {
+			b.Know(x)
+		}
+		mean += b.Wealth() / float64(len(bets))
+	}
+	return mean
 }

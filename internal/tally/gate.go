@@ -3,155 +3,163 @@ package tally
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/golabtest/go-labtest/internal/explain"
+	"github.com/golabtest/go-labtest/internal/metric"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/stats"
 	"github.com/golabtest/go-labtest/scenario"
 )
 
-// Gate judges a rule against a run whose metrics are known. Only a whole run
-// can pass it.
+// Package scenario gives each gate its verdict. This file puts that into words.
+
+// Gate judges a rule against a run whose metrics are known.
 func Gate(r *record.Run, rule scenario.Rule) record.Gate {
-	return onWholeRun(r, ruleGate(r, rule), func() (scenario.Verdict, string) { return r.Gate(rule.String()) })
-}
-
-// PassIf is [Gate] for a function.
-func PassIf(r *record.Run, c Check) record.Gate {
-	return onWholeRun(r, checkGate(r, c), func() (scenario.Verdict, string) { return r.PassIf(c.OK, c.OnFail) })
-}
-
-// AddGate adds a rule to a concluded run, whose verdict can only get worse.
-func AddGate(r *record.Run, rule scenario.Rule) {
-	g := Gate(r, rule)
-	r.Rules = append(r.Rules, g.Rule)
-	Impose(r, g)
-}
-
-// Impose adds a gate that has been judged to a concluded run.
-func Impose(r *record.Run, g record.Gate) {
-	r.Gates = append(r.Gates, g)
-	switch before := r.Verdict.And(scenario.Pass); {
-	case before.And(g.Verdict) != before:
-		r.Verdict, r.VerdictNote, r.Excused = g.Verdict, g.Note, false
-	case before == g.Verdict && (!r.Excused || g.Metric == ""): // a rule that was not judged adds nothing
-		r.VerdictNote = strings.TrimPrefix(r.VerdictNote+"; "+g.Note, "; ")
-	}
-}
-
-// onWholeRun withdraws a gate's verdict unless the run can bear it. byMetrics is
-// the same gate as package scenario judges it.
-func onWholeRun(r *record.Run, g record.Gate, byMetrics func() (scenario.Verdict, string)) record.Gate {
-	switch cases := r.Metrics.Float; {
-	case r.Partial():
-		g.Verdict, g.Note = scenario.Inconclusive, g.Note+": not judged on a part of the cases"
-	case r.Early != nil:
-		g.Verdict, g.Note = scenario.Inconclusive, g.Note+": the run stopped early for other gates, so this is an estimate"
-	case r.Kind == record.Scenario || r.Kind == "":
-		// The metrics may be an eval's, handed on without its worst and best.
-		if verdict, note := byMetrics(); verdict == scenario.Inconclusive && g.Verdict != verdict {
-			g.Verdict, g.Note = verdict, note
-		}
-	case cases("updated") > 0:
-		g.Verdict, g.Note = scenario.Inconclusive, g.Note+": golden files were accepted, so nothing was compared"
-	case g.Verdict == scenario.Pass && cases("errors") >= cases("calls"):
-		g.Verdict, g.Note = scenario.Inconclusive, g.Note+": no case completed"
-	}
-	return g
-}
-
-// snap returns the bar for a value that only floating point keeps from it, as
-// with the mean of ten scores of 0.7.
-func snap(x, bar float64) float64 {
-	if math.Abs(x-bar) <= rounding*math.Abs(bar) {
-		return bar
-	}
-	return x
-}
-
-func brackets(metric string, in record.Interval) string {
-	return "[" + explain.Number(metric, in.Low) + ", " + explain.Number(metric, in.High) + "]"
-}
-
-// across returns the verdict of a rule on a value that is only known to lie
-// between low and high.
-func across(rule scenario.Rule, low, high float64) scenario.Verdict {
-	low, high = snap(low, rule.Value), snap(high, rule.Value)
-	holds := rule.Holds(low)
-	switch {
-	case rule.Holds(high) != holds, low < rule.Value && rule.Value < high:
-		return scenario.Inconclusive
-	case holds:
-		return scenario.Pass
-	}
-	return scenario.Fail
-}
-
-func ruleGate(r *record.Run, rule scenario.Rule) record.Gate {
-	name := rule.Metric
-	g := record.Gate{Rule: rule.String(), Verdict: scenario.Inconclusive, Metric: name, Op: rule.Op, Want: new(rule.Value)}
+	result, name := judged(r), rule.Metric
+	ruling := result.Judge(rule)
+	g := record.Gate{Rule: rule.String(), Verdict: ruling.Verdict, Metric: name, Op: rule.Op, Want: new(rule.Value)}
 	want := ", want " + rule.Op + " " + strconv.FormatFloat(rule.Value, 'f', -1, 64)
-	value := r.Metrics.Float(name)
-	if math.IsNaN(value) {
-		g.Note = name + " was not measured" + want
-		if strings.Contains(name, "token") || strings.Contains(name, "cost") {
-			g.Note += ": report it with package trace, through the agent's context"
-		}
+	if ruling.Doubt == scenario.NotMeasured {
+		g.Note = name + " was not measured" + want + howToMeasure(r, name)
 		return g
 	}
-	if !math.IsInf(value, 0) {
-		g.Value = new(value)
+	if !math.IsInf(ruling.Value, 0) {
+		g.Value = new(ruling.Value)
 	}
-	g.Note = name + " " + explain.Beside(name, snap(value, rule.Value), rule.Value)
+	g.Note = name + " " + explain.Beside(name, ruling.Value, rule.Value)
 	if in, ok := r.Intervals[name]; ok {
 		g.Interval = &in
 		g.Note += " " + brackets(name, in)
 	}
 	g.Note += want
-
-	low, high := value, value
-	for _, changes := range []map[string]float64{r.Worst, r.Best} {
-		if x, ok := changes[name]; ok {
-			low, high = min(low, x), max(high, x)
-		}
-	}
-	g.Verdict = across(rule, low, high)
-	reach, confident := r.Reach[name]
-	if confident {
+	if _, confident := r.Reach[name]; confident && r.Confidence > 0 {
 		g.Note += fmt.Sprintf(" at %.6g%% confidence", r.Confidence*100)
 	}
-	if g.Verdict == scenario.Inconclusive {
-		g.Note += fmt.Sprintf(": %s, so it could be anything from %s to %s", doubt(r), explain.Number(name, low), explain.Number(name, high))
-	} else if confident {
-		if g.Verdict = across(rule, reach.Low, reach.High); g.Verdict == scenario.Inconclusive {
-			g.Note += ": " + moreCases(r, rule, value)
-		}
+	switch {
+	case ruling.Doubt == scenario.Withheld:
+		g.Note += ": " + cmp.Or(result.Withheld, goldensAccepted)
+	case ruling.Doubt == scenario.Noise:
+		g.Note += ": " + moreCases(r, rule, ruling.Value)
+	case ruling.Doubt == scenario.Errors && r.Metrics.Float("errors") >= r.Metrics.Float("calls"):
+		g.Note += ": no case completed"
+	case ruling.Doubt == scenario.Errors:
+		g.Note += fmt.Sprintf(": %s, so it could be anything from %s to %s",
+			unmeasured(r), explain.Number(name, ruling.Low), explain.Number(name, ruling.High))
 	}
 	return g
 }
 
-func doubt(r *record.Run) string {
+// AddGate holds a concluded run to a further rule. Its verdict can only get worse.
+func AddGate(r *record.Run, rule scenario.Rule) {
+	g := Gate(r, rule)
+	r.Rules, r.Gates = append(r.Rules, g.Rule), append(r.Gates, g)
+	switch before := r.Verdict.And(scenario.Pass); {
+	case before.And(g.Verdict) != before:
+		r.Verdict, r.VerdictNote, r.Excused = g.Verdict, g.Note, false
+	case before == g.Verdict && !r.Excused:
+		r.VerdictNote = strings.TrimPrefix(r.VerdictNote+"; "+g.Note, "; ")
+	}
+}
+
+// PassIf is [Gate] for a function. It also returns the metrics that it read.
+func PassIf(r *record.Run, c Check) (g record.Gate, read []string) {
+	g.Rule = "PassIf"
+	defer func() {
+		if v := recover(); v != nil {
+			g.Verdict, g.Note = scenario.Fail, fmt.Sprint("the PassIf function panicked: ", v)
+		}
+	}()
+	result, reason := judged(r), cmp.Or(c.OnFail, "the PassIf function returned false")
+	ruling := result.JudgeFunc(c.OK)
+	switch g.Verdict = ruling.Verdict; {
+	case ruling.Doubt == scenario.NotMeasured:
+		g.Note = "PassIf read " + strings.Join(ruling.Missing, ", ") + ", which was not measured"
+	case ruling.Doubt == scenario.Withheld:
+		g.Note = "PassIf: " + cmp.Or(result.Withheld, goldensAccepted)
+	case ruling.Doubt == scenario.Errors:
+		g.Note = unmeasured(r) + ", which leaves open whether: " + reason
+	case g.Verdict == scenario.Pass:
+		g.Note = "PassIf holds"
+	default:
+		g.Note = reason
+	}
+	return g, ruling.Read
+}
+
+// indexesQuality reports whether a function that asked no accessor for a quality
+// metric reads one all the same, from the map itself: without them it breaks, or
+// gives another answer.
+func indexesQuality(r *record.Run, c Check) (reads bool) {
+	// The function's last sight is of the real metrics, in case it keeps them.
+	defer PassIf(r, c)
+	defer func() { reads = recover() != nil || reads }()
+	without := maps.Clone(r.Metrics)
+	maps.DeleteFunc(without, func(name string, _ any) bool { return metric.Of(name).Quality })
+	return c.OK(maps.Clone(r.Metrics)) != c.OK(without)
+}
+
+const goldensAccepted = "golden files were accepted, so nothing was compared"
+
+// judged returns a run's result with its bounds complete.
+func judged(r *record.Run) scenario.RunResult {
+	result := r.RunResult
+	switch {
+	case r.Partial():
+		result.Withheld = "not judged on a part of the cases"
+	case r.Early != nil:
+		result.Withheld = "the run stopped early for other gates, so this is an estimate"
+	}
+	return result
+}
+
+func brackets(name string, in record.Interval) string {
+	return "[" + explain.Number(name, in.Low) + ", " + explain.Number(name, in.High) + "]"
+}
+
+// howToMeasure returns advice on a metric that a run lacks, or "".
+func howToMeasure(r *record.Run, name string) string {
+	switch m := metric.Of(name); {
+	case m.Unit == metric.Dollars:
+		return ": give the models' prices, or report it with trace.Cost"
+	case m.Needs == metric.Nothing && (m.Unit == metric.Tokens || m.Unit == metric.Count):
+		return ": give the agent capture.Client(), or report it with package trace, through the agent's context"
+	case r.NotApplicable[m.Part] > 0:
+		return ": its scorer applies to none of those cases"
+	case m.Part != "":
+		return ": no scorer returned that part"
+	case m.Base == "" && r.Kind != record.Scenario:
+		return ": no eval has such a metric"
+	}
+	return ""
+}
+
+// unmeasured says why a metric has a range rather than one value.
+func unmeasured(r *record.Run) string {
 	if n := r.Metrics.Float("errors"); n > 0 {
-		return explain.Plural(int(n), "call") + " did not complete"
+		return explain.Plural(int(n), "trial") + " did not complete"
 	}
 	if r.Reference != "" {
-		return "not every call was measured"
+		return "not every trial was measured"
 	}
-	return "not every call reported it"
+	return "not every trial reported it"
 }
 
 // moreCases estimates how many more cases like these would take the interval
 // clear of the bar.
 func moreCases(r *record.Run, rule scenario.Rule, value float64) string {
 	in, bar := r.Intervals[rule.Metric], rule.Value
-	if across(rule, in.Low, in.High) != scenario.Inconclusive {
-		return doubt(r) + ", which leaves it open"
+	switch {
+	case in.Cases == 0:
+		return "the confidence interval holds the bar"
+	case bar < in.Low || bar > in.High:
+		return unmeasured(r) + ", which leaves it open"
 	}
-	gap := math.Abs(value - bar)
-	reach := in.High - value
+	gap, reach := math.Abs(value-bar), in.High-value
 	if value > bar {
 		reach = value - in.Low
 	}
@@ -165,36 +173,20 @@ func moreCases(r *record.Run, rule scenario.Rule, value float64) string {
 	return "about " + explain.Plural(max(1, int(math.Ceil(needed))-in.Cases), "more case") + " would decide it"
 }
 
-func checkGate(r *record.Run, c Check) (g record.Gate) {
-	g = record.Gate{Rule: "PassIf", Verdict: scenario.Inconclusive}
-	reason := cmp.Or(c.OnFail, "the PassIf function returned false")
-	defer func() {
-		if v := recover(); v != nil {
-			g.Verdict, g.Note = scenario.Fail, fmt.Sprint("the PassIf function panicked: ", v)
-		}
-	}()
-	views := []scenario.Metrics{r.Metrics}
-	if len(r.Worst)+len(r.Best) > 0 {
-		views = append(views, inView(r, r.Worst), inView(r, r.Best))
-	}
-	held := 0
-	for _, m := range views {
-		ok, missing := m.Try(c.OK)
-		if len(missing) > 0 {
-			g.Note = "PassIf read " + strings.Join(missing, ", ") + ", which was not measured"
-			return g
-		}
-		if ok {
-			held++
+// rulesOf returns a plan's rules, less any that cannot be read.
+func rulesOf(p *record.Plan) (rules []scenario.Rule) {
+	for _, text := range p.Rules {
+		if rule, err := scenario.ParseRule(text); err == nil {
+			rules = append(rules, rule)
 		}
 	}
-	switch held {
-	case len(views):
-		g.Verdict, g.Note = scenario.Pass, "PassIf holds"
-	case 0:
-		g.Verdict, g.Note = scenario.Fail, reason
-	default:
-		g.Note = doubt(r) + ", which leaves open whether: " + reason
-	}
-	return g
+	return rules
 }
+
+// Reads reports whether one of a plan's rules is on a metric of some kind.
+func Reads(p *record.Plan, kind func(metric.Metric) bool) bool {
+	return slices.ContainsFunc(rulesOf(p), func(rule scenario.Rule) bool { return kind(metric.Of(rule.Metric)) })
+}
+
+// Relative reports whether a metric measures a run against the reference.
+func Relative(m metric.Metric) bool { return m.Needs == metric.Reference }

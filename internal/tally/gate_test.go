@@ -20,7 +20,7 @@ func gate(t *testing.T, r *record.Run, text string) scenario.Verdict {
 }
 
 func passIf(r *record.Run, ok func(scenario.Metrics) bool) scenario.Verdict {
-	return tally.PassIf(r, tally.Check{OK: ok}).Verdict
+	return checked(r, tally.Check{OK: ok}).Verdict
 }
 
 // perfectBaseline is an edit that pairs every case, and has some more.
@@ -80,4 +80,9 @@ func TestMostOfABaselineMustBePaired(t *testing.T) {
 		assert.Equal(t, want, g.Verdict, g.Note)
 		assert.Len(t, changes.Removed, removed)
 	}
+}
+
+func checked(r *record.Run, c tally.Check) record.Gate {
+	g, _ := tally.PassIf(r, c)
+	return g
 }

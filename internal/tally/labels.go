@@ -1,11 +1,14 @@
 package tally
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/golabtest/go-labtest/internal/record"
+	"github.com/golabtest/go-labtest/internal/safetext"
 )
 
 // confusion counts classifications by label.
@@ -28,19 +31,43 @@ func (m *confusion) of(label string) *labelCount {
 	return (*m)[label]
 }
 
-func (m *confusion) add(o *record.Outcome) {
-	if o.Label == nil {
+// add counts a completed call.
+func (m *confusion) add(label *record.Label) {
+	if label == nil {
 		return
 	}
-	expected := m.of(o.Label.Expected)
-	expected.expected++
-	if !o.Status.Completed() {
-		expected.errored++
+	m.of(label.Expected).expected++
+	m.of(label.Actual).given++
+	if label.Actual == label.Expected {
+		m.of(label.Expected).right++
+	}
+}
+
+// labelErrors finds the label that each errored call should have given. No scorer
+// saw such a call, so it is that of a case with the same expected output, or
+// else that output itself.
+func (t *Tally) labelErrors() {
+	if t.errors() == t.absent {
 		return
 	}
-	m.of(o.Label.Actual).given++
-	if o.Label.Actual == o.Label.Expected {
-		expected.right++
+	expected := func(c *caseSum) string {
+		if c.first == &nameless || t.Run.Details == nil {
+			return ""
+		}
+		return strings.TrimSpace(t.Run.Details.Detail(c.first).Expected)
+	}
+	known := map[string]string{}
+	for i := range t.cases {
+		if c := &t.cases[i]; c.label != "" {
+			known[expected(c)] = c.label
+		}
+	}
+	for i := range t.cases {
+		if c := &t.cases[i]; c.errors > 0 && c.first != &nameless {
+			c.label = cmp.Or(c.label, known[expected(c)], safetext.Clip(expected(c), 80))
+			t.labels.of(c.label).errored += float64(c.errors)
+			t.labels.of(c.label).expected += float64(c.errors)
+		}
 	}
 }
 
@@ -51,6 +78,13 @@ func (m *confusion) add(o *record.Outcome) {
 func (t *Tally) measureLabels() {
 	if len(t.labels) == 0 {
 		return
+	}
+	t.labelErrors()
+	set := func(name string, s spread) {
+		if t.absent > 0 { // with labels that nobody knows, it could be anything
+			s[worst], s[best] = -1, 1
+		}
+		t.set(name, s)
 	}
 	ratio := func(a, b float64) float64 { return a / max(b, 1) }
 	n, errors := float64(t.calls), float64(t.errors())
@@ -67,7 +101,7 @@ func (t *Tally) measureLabels() {
 			"f1":        inViews(func(v view) float64 { return ratio(2*right[v], given[v]+c.expected) }),
 		} {
 			if name := what + "[" + label + "]"; len(t.labels) <= maxSlices || t.asked(name) {
-				t.set(name, s)
+				set(name, s)
 			}
 			for v := range s {
 				macro[what][v] += s[v]
@@ -82,15 +116,15 @@ func (t *Tally) measureLabels() {
 	labels := float64(len(t.labels))
 	for what, s := range macro {
 		// At its worst each errored call invents a label of its own.
-		t.set("macro_"+what, spread{s[observed] / labels, s[worst] / (labels + errors), s[best] / labels})
+		set("macro_"+what, spread{s[observed] / labels, s[worst] / (labels + errors), s[best] / labels})
 	}
-	t.set("accuracy", inViews(func(v view) float64 { return agreed[v] / n }))
+	set("accuracy", inViews(func(v view) float64 { return agreed[v] / n }))
 
 	chance[worst] += errors * commonest
 	kappa := inViews(func(v view) float64 { return (agreed[v]*n - chance[v]) / (n*n - chance[v]) })
 	// Kappa is undefined where both sides only ever use one and the same label.
 	if sum := kappa[observed] + kappa[best]; !math.IsNaN(sum) {
 		kappa[worst] = max(kappa[worst], -1)
-		t.set("kappa", kappa)
+		set("kappa", kappa)
 	}
 }

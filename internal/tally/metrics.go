@@ -3,11 +3,11 @@ package tally
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strings"
 
+	"github.com/golabtest/go-labtest/internal/metric"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/stats"
 	"github.com/golabtest/go-labtest/scenario"
@@ -45,20 +45,30 @@ func (t *Tally) setCount(name string, s spread) {
 	t.Run.Metrics[name] = int(s[observed])
 }
 
+func (t *Tally) resetMetrics() {
+	r := t.Run
+	r.Metrics, r.Worst, r.Best = scenario.Metrics{}, map[string]float64{}, map[string]float64{}
+	r.Intervals, r.Reach = map[string]record.Interval{}, map[string]record.Interval{}
+}
+
 func (t *Tally) measure() {
 	r := t.Run
-	r.Metrics = scenario.Metrics{"cases": len(t.cases), "errors": t.errors(), "calls": t.calls}
+	t.resetMetrics()
+	r.Metrics["cases"], r.Metrics["errors"], r.Metrics["calls"] = len(t.cases), t.errors(), t.calls
 	if t.rewrote > 0 {
 		r.Metrics["updated"] = t.rewrote // so that the metrics alone show that nothing was compared
 	}
-	r.Worst, r.Best = map[string]float64{}, map[string]float64{}
-	r.Intervals, r.Reach = map[string]record.Interval{}, map[string]record.Interval{}
-	r.Replayed, r.Reused, r.Flaky = t.replayed, t.reused, nil
+	r.Replayed, r.Live, r.Reused = t.replayed, t.live, t.reused
+	r.Flaky, r.NotApplicable = nil, nil
+	if t.absent > 0 {
+		r.Best["errors"] = float64(t.errors() - t.absent)
+	}
 
 	t.measureTimes("latency", &t.latency)
 	t.measureTimes("first_token", &t.firstToken)
 	t.measureSpending("", t.usage, t.unanswered)
 	t.measureSpending("judge_", t.judgeUsage, t.errors())
+	t.measureSteps()
 	if t.Busy > 0 && !t.replayed {
 		t.set("calls_per_s", inViews(func(v view) float64 { return (float64(t.passed) + v.credit(t.errors())) / t.Busy }))
 	}
@@ -68,7 +78,6 @@ func (t *Tally) measure() {
 	t.findClusters()
 	t.measureScores()
 	t.measureParts()
-	t.measureSlices()
 	t.measureTrials()
 	t.measureLabels()
 }
@@ -93,84 +102,59 @@ func (t *Tally) findClusters() {
 	}
 }
 
-// A sample is one value for each of some cases.
-type sample struct {
-	stats.Mean
-	cases  int
-	binary bool // the values are 0 or 1, and independent
-	// outright is set if the values are made of passes and fails, by trials or clusters.
-	outright bool
-}
+// A caseValue is a number from 0 to 1 for each case, in each view.
+type caseValue func(*caseSum, view) float64
 
-// sample gathers value over the cases at members, or over all if that is nil.
-func (t *Tally) sample(members []int, value func(*caseSum) float64) sample {
+// meanOf returns the mean of a value over the cases at members, or over all if
+// that is nil, with its interval.
+func (t *Tally) meanOf(members []int, value caseValue, v view, level float64) (float64, record.Interval) {
 	values, clusters := t.scratch[:0], t.clusters
 	if members == nil {
 		values = slices.Grow(values, len(t.cases))
 		for i := range t.cases {
-			values = append(values, value(&t.cases[i]))
+			values = append(values, value(&t.cases[i], v))
 		}
 	} else {
 		clusters = nil
 		for _, i := range members {
-			values = append(values, value(&t.cases[i]))
+			values = append(values, value(&t.cases[i], v))
 			if t.clusters != nil {
 				clusters = append(clusters, t.clusters[i])
 			}
 		}
 	}
 	t.scratch = values
-	s := sample{Mean: stats.MeanOf(values, clusters), cases: len(values)}
-	s.binary = s.Units == s.cases && !slices.ContainsFunc(values, func(x float64) bool { return x != 0 && x != 1 })
-	return s
+	low, high, worth := stats.Bounded(values, clusters, level)
+	outright := !slices.ContainsFunc(values, func(x float64) bool { return x != 0 && x != 1 })
+	in := record.Interval{Low: low, High: high, Cases: len(values), Wilson: outright && int(worth) == len(values)}
+	return stats.MeanOf(values, nil).Value, in
 }
 
-func (s sample) interval(level float64) record.Interval {
-	in := record.Interval{Cases: s.cases, Wilson: s.binary}
-	if s.binary {
-		in.Low, in.High = stats.Wilson(s.Value, s.cases, level)
-	} else {
-		in.Low, in.High = s.Within(0, 1, level)
-	}
-	if s.outright && !s.binary {
-		// One miss in many passes gives t little spread to go by, and must not
-		// make a run look surer than one with no miss.
-		low, high := stats.Mean{Value: s.Value, Units: s.Units}.Within(0, 1, level)
-		in.Low, in.High = min(in.Low, low), max(in.High, high)
-	}
-	return in
+// setMean records the mean of a value of each case, with its interval.
+func (t *Tally) setMean(name string, members []int, value caseValue) {
+	confidence := cmp.Or(t.Run.Confidence, level)
+	low, lowIn := t.meanOf(members, value, worst, confidence)
+	high, highIn := t.meanOf(members, value, best, confidence)
+	t.set(name, spread{low, low, high})
+	t.setIntervals(name, lowIn, lowIn, highIn)
 }
 
-// setMean records the mean of a value of each case, with its interval, and
-// returns the samples with errors at their worst and best.
-func (t *Tally) setMean(name string, members []int, value func(*caseSum, view) float64) (low, high sample) {
-	low = t.sample(members, func(c *caseSum) float64 { return value(c, worst) })
-	high = t.sample(members, func(c *caseSum) float64 { return value(c, best) })
-	low.outright = !t.graded || strings.HasPrefix(name, "pass")
-	high.outright = low.outright
-	t.set(name, spread{low.Value, low.Value, high.Value})
-	t.setIntervals(name, func(v view, level float64) record.Interval {
-		return [...]sample{low, low, high}[v].interval(level)
-	})
-	return low, high
-}
-
-func (t *Tally) setIntervals(name string, interval func(view, float64) record.Interval) {
+// setIntervals takes a mean's interval in each view, at the run's confidence.
+func (t *Tally) setIntervals(name string, in, worst, best record.Interval) {
 	r := t.Run
-	in := interval(observed, cmp.Or(r.Confidence, level))
-	r.Intervals[name] = in
-	if r.Confidence > 0 {
-		low, high := interval(worst, r.Confidence), interval(best, r.Confidence)
-		in.Low, in.High = min(in.Low, low.Low, high.Low), max(in.High, low.High, high.High)
+	if r.Intervals[name] = in; r.Confidence > 0 {
+		in.Low, in.High = min(in.Low, worst.Low, best.Low), max(in.High, worst.High, best.High)
 		r.Reach[name] = in
 	}
 }
 
 func (t *Tally) measureScores() {
-	low, high := t.setMean("score", nil, (*caseSum).mean)
-	a, b := low.interval(level), high.interval(level)
-	t.set("score_low", spread{a.Low, a.Low, b.Low})
-	t.set("score_high", spread{a.High, a.High, b.High})
+	t.setSlices("score", nil, (*caseSum).mean)
+	mean, low := t.meanOf(nil, (*caseSum).mean, worst, level)
+	_, high := t.meanOf(nil, (*caseSum).mean, best, level)
+	t.set("score_low", spread{low.Low, low.Low, high.Low})
+	t.set("score_high", spread{low.High, low.High, high.High})
+	t.Run.Resolution = mean - low.Low
 	t.setMean("pass_rate", nil, (*caseSum).passRate)
 
 	var passed spread
@@ -194,10 +178,21 @@ func (c *caseSum) passRate(v view) float64 {
 	return (float64(c.passed) + v.credit(c.errors)) / float64(c.trials)
 }
 
-// measureParts counts a call that lacks a part as it does an errored one.
+// part returns the value of a named part. A call that lacks it counts as an
+// errored one does, unless the part does not apply there.
+func part(name string) caseValue {
+	return func(c *caseSum, v view) float64 {
+		p := c.parts[name]
+		trials := c.trials - p.skipped
+		return (p.sum + v.credit(trials-p.seen)) / float64(trials)
+	}
+}
+
+func (c *caseSum) hasPart(name string) bool { return c.parts[name].skipped < c.trials }
+
 func (t *Tally) measureParts() {
-	names := map[string]bool{}
-	for _, name := range t.Run.Parts {
+	r, names := t.Run, map[string]bool{}
+	for _, name := range r.Parts {
 		names[name] = true
 	}
 	for i := range t.cases {
@@ -206,36 +201,58 @@ func (t *Tally) measureParts() {
 		}
 	}
 	for name := range names {
-		t.setMean("score."+name, nil, func(c *caseSum, v view) float64 {
-			return (c.parts[name].sum + v.credit(c.trials-c.parts[name].seen)) / float64(c.trials)
-		})
-	}
-}
-
-func (t *Tally) measureSlices() {
-	members := map[string]map[string][]int{}
-	for i := range t.cases {
-		for tag, value := range t.cases[i].first.Tags {
-			if members[tag] == nil {
-				members[tag] = map[string][]int{}
+		members := make([]int, 0, len(t.cases))
+		for i := range t.cases {
+			if t.cases[i].hasPart(name) {
+				members = append(members, i)
 			}
-			members[tag][value] = append(members[tag][value], i)
 		}
-	}
-	for tag, values := range members {
-		for value, cases := range values {
-			if name := SliceName(tag, value); len(values) <= maxSlices || t.asked(name) {
-				t.setMean(name, cases, (*caseSum).mean)
+		if left := len(t.cases) - len(members); left > 0 {
+			if r.NotApplicable == nil {
+				r.NotApplicable = map[string]int{}
 			}
+			r.NotApplicable[name] = left
+		}
+		if len(members) > 0 {
+			t.setSlices("score."+name, members, part(name))
 		}
 	}
 }
 
-// SliceName returns the name of the mean score of the cases with a tag.
-func SliceName(tag, value string) string { return "score[" + tag + "=" + value + "]" }
+// setSlices is setMean, and the same again for each value of each tag.
+func (t *Tally) setSlices(name string, members []int, value caseValue) {
+	t.setMean(name, members, value)
+	byTag := map[string]map[string][]int{}
+	var unknown []int // absent cases, which could be in any slice
+	for n := range cmp.Or(len(members), len(t.cases)) {
+		i := n
+		if members != nil {
+			i = members[n]
+		}
+		if t.cases[i].first == &nameless {
+			unknown = append(unknown, i)
+		}
+		for tag, tagValue := range t.cases[i].first.Tags {
+			if byTag[tag] == nil {
+				byTag[tag] = map[string][]int{}
+			}
+			byTag[tag][tagValue] = append(byTag[tag][tagValue], i)
+		}
+	}
+	for tag, tagValues := range byTag {
+		for tagValue, cases := range tagValues {
+			if slice := metric.Slice(name, tag, tagValue); t.asked(slice) {
+				t.setMean(slice, append(cases, unknown...), value)
+			} else if len(tagValues) <= maxSlices && unknown == nil {
+				t.setMean(slice, cases, value)
+			}
+		}
+	}
+}
 
-func (t *Tally) asked(metric string) bool {
-	return slices.ContainsFunc(t.Run.Rules, func(rule string) bool { return strings.HasPrefix(rule, metric+" ") })
+// asked reports whether a rule is on a metric.
+func (t *Tally) asked(name string) bool {
+	return slices.ContainsFunc(t.Run.Rules, func(rule string) bool { return strings.HasPrefix(rule, name+" ") })
 }
 
 func (t *Tally) measureTrials() {
@@ -256,17 +273,4 @@ func (t *Tally) measureTrials() {
 		t.setMean(fmt.Sprint("pass@", k), nil, func(c *caseSum, v view) float64 { return chances(c, v)[0] })
 		t.setMean(fmt.Sprint("pass^", k), nil, func(c *caseSum, v view) float64 { return chances(c, v)[1] })
 	}
-}
-
-// inView returns a run's metrics with errored calls at their worst or best.
-func inView(r *record.Run, changes map[string]float64) scenario.Metrics {
-	m := maps.Clone(r.Metrics)
-	for name, x := range changes {
-		if _, whole := m[name].(int); whole && x < math.MaxInt32 {
-			m[name] = int(x)
-		} else {
-			m[name] = x
-		}
-	}
-	return m
 }

@@ -1,6 +1,7 @@
 package tally
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -23,6 +24,8 @@ type difference struct {
 	wins, losses int
 	p            float64
 	squares      float64 // the sum of the squared differences
+	// usual is the interval at 95%, and confident the one at the run's confidence.
+	usual, confident record.Interval
 }
 
 // differ compares the pairs in each view: one side's worst meets the other's best.
@@ -62,13 +65,17 @@ func (t *Tally) differ(pairs []pair) (d [3]difference) {
 		default:
 			d.p = 1
 		}
+
+		for i, x := range values {
+			values[i] = (x + 1) / 2 // from 0 to 1
+		}
+		interval := func(level float64) record.Interval {
+			low, high, _ := stats.Bounded(values, clusters, level)
+			return record.Interval{Low: 2*low - 1, High: 2*high - 1, Cases: d.Units}
+		}
+		d.usual, d.confident = interval(level), interval(cmp.Or(t.Run.Confidence, level))
 	}
 	return d
-}
-
-func (d difference) interval(level float64) record.Interval {
-	low, high := d.Within(-1, 1, level)
-	return record.Interval{Low: low, High: high, Cases: d.Units}
 }
 
 // compare measures each run of a comparison against the reference.
@@ -81,24 +88,22 @@ func compare(tallies []*Tally) {
 	var candidates []*Tally
 	var p [3][]float64
 	for _, t := range tallies {
-		if t == reference || len(t.cases) == 0 || len(t.cases) != len(reference.cases) {
+		pairs := t.pairWith(reference)
+		if t == reference || len(pairs) == 0 {
 			continue
-		}
-		pairs := make([]pair, len(t.cases))
-		for i := range t.cases {
-			pairs[i] = pair{i, inViews(reference.cases[i].mean), inViews(t.cases[i].mean)}
-			if t.cases[i].first.Index != reference.cases[i].first.Index {
-				return // cases were lost, and these are not the same one
-			}
 		}
 		d := t.differ(pairs)
 		t.set("diff", inViews(func(v view) float64 { return d[v].Value }))
-		t.set("diff_low", inViews(func(v view) float64 { return d[v].interval(level).Low }))
-		t.set("diff_high", inViews(func(v view) float64 { return d[v].interval(level).High }))
+		t.set("diff_low", inViews(func(v view) float64 { return d[v].usual.Low }))
+		t.set("diff_high", inViews(func(v view) float64 { return d[v].usual.High }))
 		t.setCount("wins", inViews(func(v view) float64 { return float64(d[v].wins) }))
 		t.setCount("losses", inViews(func(v view) float64 { return float64(d[v].losses) }))
-		t.setIntervals("diff", func(v view, level float64) record.Interval { return d[v].interval(level) })
+		t.setIntervals("diff", d[observed].confident, d[worst].confident, d[best].confident)
+		t.Run.Resolution = d[observed].Value - d[observed].usual.Low
 
+		if t.Run.Race {
+			continue // the leader was picked for being ahead, which a p-value would not allow for
+		}
 		highest := max(d[observed].p, d[worst].p, d[best].p)
 		if d[worst].Value < 0 && d[best].Value > 0 {
 			highest = 1 // somewhere between the two there is no difference
@@ -114,6 +119,26 @@ func compare(tallies []*Tally) {
 	for i, t := range candidates {
 		t.set("p", spread{p[observed][i], p[worst][i], p[best][i]})
 	}
+}
+
+// pairWith pairs each of t's cases with the reference's. It returns none if cases
+// were lost, so that the reference lacks one.
+func (t *Tally) pairWith(reference *Tally) (pairs []pair) {
+	if len(t.cases) != len(reference.cases) && t.Run.Dropped == nil {
+		return nil
+	}
+	at := 0
+	for i := range t.cases {
+		for at < len(reference.cases) && reference.cases[at].first.Index < t.cases[i].first.Index {
+			at++
+		}
+		if at == len(reference.cases) || reference.cases[at].first.Index != t.cases[i].first.Index {
+			return nil
+		}
+		pairs = append(pairs, pair{i, inViews(reference.cases[at].mean), inViews(t.cases[i].mean)})
+		at++
+	}
+	return pairs
 }
 
 func (t *Tally) isReference() bool {

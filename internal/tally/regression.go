@@ -14,10 +14,25 @@ import (
 // leastPaired is the share of each side's cases that the other has to know.
 const leastPaired = 0.8
 
-// Scores calls yield with the first call and the mean score of each case.
-func (t *Tally) Scores(yield func(*record.Outcome, float64) bool) {
+// CaseScore is what a baseline keeps of a case.
+type CaseScore struct {
+	Name        string
+	Fingerprint record.Digest
+	Mean        float64
+	Noise       record.Noise
+}
+
+// Scores yields the score of each case.
+func (t *Tally) Scores(yield func(CaseScore) bool) {
 	for i := range t.cases {
-		if !yield(t.cases[i].first, t.cases[i].mean(observed)) {
+		c := &t.cases[i]
+		score := CaseScore{Name: c.first.Name, Fingerprint: c.first.Fingerprint, Mean: c.mean(observed)}
+		if n := float64(c.trials); n > 1 {
+			// Rounded, so that the file changes only if the trials did.
+			variance := math.Round(max(c.squares-n*score.Mean*score.Mean, 0)/(n-1)*1e6) / 1e6
+			score.Noise = record.Noise{Trials: c.trials, Variance: variance}
+		}
+		if !yield(score) {
 			return
 		}
 	}
@@ -33,13 +48,15 @@ func Against(old, current *record.Run, margin float64) (record.Gate, record.Chan
 			byName[c.first.Name] = c
 		}
 	}
-	return after.regression(margin, func(o *record.Outcome) (score spread, paired, changed bool) {
+	paired := map[*record.Outcome]bool{}
+	gate, changes := after.regression(margin, func(o *record.Outcome) (spread, bool, bool) {
 		c := byName[o.Name]
 		if c == nil {
 			return spread{}, false, false
 		}
 		delete(byName, o.Name)
 		same := c.first.Fingerprint == o.Fingerprint
+		paired[o] = same
 		return inViews(c.mean), same, !same
 	}, func() (removed []string) {
 		for _, c := range before.cases {
@@ -49,6 +66,11 @@ func Against(old, current *record.Run, margin float64) (record.Gate, record.Chan
 		}
 		return removed
 	})
+	errors, applies := after.uncounted(func(c *caseSum) bool { return paired[c.first] })
+	if applies && gate.Verdict == scenario.Pass {
+		gate.Verdict, gate.Note = errors.Verdict, errors.Note
+	}
+	return gate, changes
 }
 
 func (t *Tally) baselineGate() record.Gate {
@@ -69,9 +91,12 @@ func (t *Tally) baselineGate() record.Gate {
 		gate.Note += "; renew it with: " + update
 	} else {
 		r.Metrics["baseline_diff"] = *gate.Value
+		r.Resolution = t.resolution
 	}
 	return gate
 }
+
+func pairsEnough(pairs, cases int) bool { return float64(pairs) >= leastPaired*float64(cases)-rounding }
 
 func regressionRule(margin float64) string {
 	return "no regression beyond " + strconv.FormatFloat(margin, 'f', -1, 64)
@@ -85,6 +110,8 @@ func (t *Tally) regression(margin float64, old func(*record.Outcome) (score spre
 	for i := range t.cases {
 		c := &t.cases[i]
 		if c.first == &nameless {
+			// Nor is its old score known.
+			pairs = append(pairs, pair{i, spread{0, 0, 1}, inViews(c.mean)})
 			continue
 		}
 		was, paired, changed := old(c.first)
@@ -107,33 +134,51 @@ func (t *Tally) regression(margin float64, old func(*record.Outcome) (score spre
 	cases := max(len(t.cases), len(pairs)+len(changes.Changed)+len(changes.Removed))
 
 	gate := record.Gate{Rule: regressionRule(margin), Verdict: scenario.Inconclusive}
-	if len(pairs) == 0 || float64(len(pairs)) < leastPaired*float64(cases)-rounding {
+	// A run that stopped early had counted its pairs beforehand.
+	if len(pairs) == 0 || t.Run.Early == nil && !pairsEnough(len(pairs), cases) {
 		gate.Note = fmt.Sprintf("the baseline pairs only %s of %s, under %.0f%%", explain.Count(len(pairs)), explain.Plural(cases, "case"), leastPaired*100)
 		return gate, changes
 	}
-	confidence := cmp.Or(t.Run.Confidence, level)
-	d := t.differ(pairs)
-	seen := d[observed]
-	gate.Metric, gate.Op, gate.Want = "baseline_diff", ">=", new(0-margin)
-	gate.Value, gate.Interval = new(seen.Value), new(seen.interval(confidence))
-	gate.Note = fmt.Sprintf("score %s %s against the baseline (%s broken, %s fixed), want no drop beyond %v",
-		explain.Beside("diff", snap(seen.Value, -margin), -margin), brackets("diff", *gate.Interval),
-		explain.Count(len(changes.Broken)), explain.Count(len(changes.Fixed)), margin)
-
-	within := func(v view) bool { return snap(d[v].Value, -margin) >= -margin }
-	switch {
-	case within(worst) && t.errors() < t.calls:
-		gate.Verdict = scenario.Pass
-	case within(best):
-		gate.Note += ": errors leave it open"
-	case d[best].p < 1-confidence:
-		gate.Verdict = scenario.Fail
-		gate.Note += ": p = " + explain.Number("p", d[best].p)
-	default:
-		gate.Note += ": too few cases moved to tell it from noise (p = " + explain.Number("p", d[best].p) + ")"
-		gate.Note += t.advice(margin, d[best], len(pairs))
-	}
+	t.judgeChange(&gate, margin, t.differ(pairs), changes)
 	return gate, changes
+}
+
+// judgeChange holds the mean change over the paired cases to the margin. A drop
+// past it fails only if it is also significant.
+func (t *Tally) judgeChange(gate *record.Gate, margin float64, d [3]difference, changes record.Changes) {
+	const name = "baseline_diff"
+	change := &Tally{Run: &record.Run{Plan: t.Run.Plan}}
+	change.resetMetrics()
+	change.Run.Metrics["errors"], change.Run.Metrics["calls"], change.Run.Metrics["cases"] = t.errors(), t.calls, len(t.cases)
+	change.set(name, inViews(func(v view) float64 { return d[v].Value }))
+	change.setIntervals(name, d[observed].confident, d[worst].confident, d[best].confident)
+	rule := scenario.Rule{Metric: name, Op: ">=", Value: 0 - margin}
+	ruling := change.Run.Judge(rule)
+
+	gate.Metric, gate.Op, gate.Want = name, rule.Op, new(rule.Value)
+	gate.Value, gate.Interval = new(ruling.Value), new(d[observed].confident)
+	gate.Note = fmt.Sprintf("score %s %s against the baseline (%s broken, %s fixed), want no drop beyond %v",
+		explain.Beside(name, ruling.Value, rule.Value), brackets(name, *gate.Interval),
+		explain.Count(len(changes.Broken)), explain.Count(len(changes.Fixed)), margin)
+	// A drop spread thinly over the cases has a variance of about its own size.
+	n := float64(changes.Paired)
+	variance := max(d[observed].squares/n, margin/float64(max(t.Run.Trials, 1)))
+	t.resolution = min(margin+2*math.Sqrt(variance/n), 1)
+
+	switch dropped, p := ruling.High < rule.Value, d[best].p; {
+	case ruling.Verdict == scenario.Pass:
+		gate.Verdict = scenario.Pass
+	case ruling.Doubt == scenario.Errors:
+		gate.Note += ": errors leave it open"
+	case !dropped:
+		gate.Note += fmt.Sprintf(" at %.6g%% confidence: %s", t.Run.Confidence*100, moreCases(change.Run, rule, ruling.Value))
+	case p < 1-cmp.Or(t.Run.Confidence, level):
+		gate.Verdict = scenario.Fail
+		gate.Note += ": p = " + explain.Number("p", p)
+	default:
+		gate.Note += ": too few cases moved to tell it from noise (p = " + explain.Number("p", p) + ")"
+		gate.Note += t.advice(margin, d[best], changes.Paired)
+	}
 }
 
 // advice says what would keep an agent as noisy as this one from tripping the
@@ -149,7 +194,7 @@ func (t *Tally) advice(margin float64, d difference, pairs int) string {
 	text := fmt.Sprintf("; if the agent is noisy, a margin of %v would settle it", enough)
 	const mostTrials = 100
 	if trials := math.Ceil(float64(max(t.Run.Trials, 1)) * ((enough / margin) * (enough / margin))); trials <= mostTrials {
-		text += fmt.Sprintf(", as would Repeat(%v) with a new baseline", trials)
+		text += fmt.Sprintf(", as would RepeatUpTo(%v) with a new baseline", max(trials, 20))
 	}
 	return text
 }

@@ -74,7 +74,7 @@ func (t *Tally) measureTimes(prefix string, s *times) {
 
 // spending is the total of what calls reported.
 type spending struct {
-	in, out                        int
+	in, out, cached                int
 	cost                           stats.Sum
 	hasTokens, hasCost, incomplete bool
 	unpriced                       bool // some call reported tokens and no cost
@@ -86,6 +86,7 @@ func (s *spending) add(u *record.Usage) {
 	}
 	s.in += u.TokensIn
 	s.out += u.TokensOut
+	s.cached += u.TokensCached
 	s.cost.Add(u.CostUSD)
 	s.unpriced = s.unpriced || u.HasTokens && !u.HasCost
 	s.hasTokens, s.hasCost, s.incomplete = s.hasTokens || u.HasTokens, s.hasCost || u.HasCost, s.incomplete || u.Incomplete
@@ -104,8 +105,44 @@ func (t *Tally) measureSpending(prefix string, s spending, unfinished int) {
 		t.setCount(prefix+"tokens_in", total(float64(s.in)))
 		t.setCount(prefix+"tokens_out", total(float64(s.out)))
 	}
+	if prefix == "" && s.hasTokens && (s.cached > 0 || t.steps.modelCalls > 0) {
+		t.setCount("tokens_cached", total(float64(s.cached)))
+	}
 	if s.hasCost {
 		s.incomplete = s.incomplete || s.unpriced
 		t.set(prefix+"cost_usd", total(s.cost.Total()))
+	}
+}
+
+// stepCounts is the total of the calls' steps.
+type stepCounts struct {
+	modelCalls, toolCalls, toolErrors int
+	unreadable                        bool
+}
+
+func (s *stepCounts) add(c record.Counts) {
+	s.modelCalls += int(c.ModelCalls)
+	s.toolCalls += int(c.ToolCalls)
+	s.toolErrors += int(c.ToolErrors)
+	s.unreadable = s.unreadable || c.Unreadable
+}
+
+// measureSteps reports the totals that were really seen: an agent whose model
+// calls were captured is known to have made no other tool calls.
+func (t *Tally) measureSteps() {
+	set := func(name string, n int, unknown bool) {
+		if x := float64(n); unknown || t.unanswered > 0 {
+			t.setCount(name, spread{x, unbounded, x})
+		} else {
+			t.setCount(name, spread{x, x, x})
+		}
+	}
+	s := t.steps
+	if s.modelCalls > 0 {
+		set("model_calls", s.modelCalls, false)
+	}
+	if s.modelCalls+s.toolCalls > 0 {
+		set("tool_calls", s.toolCalls, s.unreadable)
+		set("tool_errors", s.toolErrors, s.unreadable)
 	}
 }

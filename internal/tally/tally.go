@@ -8,7 +8,6 @@ package tally
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/golabtest/go-labtest/internal/record"
@@ -30,27 +29,37 @@ type Check struct {
 type Tally struct {
 	Run    *record.Run
 	Checks []Check
-	// Decided holds the verdict of each rule of a run that stopped early.
-	Decided map[string]scenario.Verdict
 	// Busy is how many seconds the calls took together, if throughput is wanted.
 	Busy float64
-	// Updated says what the run rewrote, other than golden files.
-	Updated string
+	// ReplacesBaseline is set if the run is to become the baseline, and so is not
+	// held to the old one. WroteBaseline says what was written, once it has been.
+	ReplacesBaseline bool
+	WroteBaseline    string
 
-	cases                       []caseSum
-	calls, passed, wrong        int
-	panics                      int
-	unreadable                  int
-	graded                      bool // some score is neither 0 nor 1
-	read                        bool // a scorer looked for an answer to read
-	readTrace, traced           bool // a scorer read a trace; one held something
-	latency, firstToken         times
-	usage, judgeUsage           spending
-	labels                      confusion
-	unanswered, reused, rewrote int
-	replayed                    bool
-	clusters                    []int // of each case, or nil
-	scratch                     []float64
+	cases    []caseSum
+	clusters []int // of each case, or nil
+
+	// Calls are counted by how they ended. The rest of them are errors.
+	calls, passed, wrong int
+	panics, unanswered   int
+	absent               int // were planned, and are not among the run's cases
+	unrecorded           int
+	unreadable           int
+	reused, rewrote      int
+
+	read              bool // a scorer looked for an answer to read
+	readTrace, traced bool // a scorer read a trace; one held something
+	replayed, live    bool
+
+	latency, firstToken times
+	usage, judgeUsage   spending
+	steps               stepCounts
+	labels              confusion
+
+	resolution    float64       // of the last regression gate
+	hopeless      []record.Gate // see findHopeless
+	errorsAllowed bool          // a PassIf reads the number of errors
+	scratch       []float64     // saves an allocation for each mean
 }
 
 // caseSum is all the trials of one case.
@@ -58,12 +67,14 @@ type caseSum struct {
 	first                  *record.Outcome
 	trials, passed, errors int
 	score                  stats.Sum
+	squares                float64 // of the scores
 	parts                  map[string]partSum
+	label                  string // the one expected, if the scorer classifies
 }
 
 type partSum struct {
-	sum  float64
-	seen int
+	sum           float64
+	seen, skipped int // trials
 }
 
 // A view says how errored calls are counted.
@@ -100,7 +111,8 @@ func New(r *record.Run) *Tally {
 	if r.Early != nil {
 		return t
 	}
-	absent := min(r.Planned, MaxCalls) - t.calls
+	absent := max(min(r.Planned, MaxCalls)-t.calls, 0)
+	t.absent = absent
 	for i := 0; absent > 0; i++ {
 		if i == len(t.cases) {
 			t.cases = append(t.cases, caseSum{first: &nameless})
@@ -112,6 +124,7 @@ func New(r *record.Run) *Tally {
 	return t
 }
 
+// nameless stands for a call of which nothing is known.
 var nameless = record.Outcome{Index: MaxCalls, Status: record.Unreached}
 
 // Add counts a call. It keeps o only if its case is new, and new cases must
@@ -142,7 +155,9 @@ func (t *Tally) count(c *caseSum, o *record.Outcome) {
 		c.errors++
 	}
 	if o.Answered {
-		t.latency.add(o.LatencyMS)
+		if !o.Untimed {
+			t.latency.add(o.LatencyMS)
+		}
 		if o.FirstTokenMS != nil {
 			t.firstToken.add(*o.FirstTokenMS)
 		}
@@ -151,8 +166,14 @@ func (t *Tally) count(c *caseSum, o *record.Outcome) {
 	}
 	t.usage.add(o.Usage)
 	t.judgeUsage.add(o.JudgeUsage)
-	t.labels.add(o)
-	t.replayed = t.replayed || o.Replayed
+	t.steps.add(o.Counts)
+	t.replayed, t.live = t.replayed || o.Replayed, t.live || o.Live
+	if o.Label != nil {
+		c.label = o.Label.Expected
+	}
+	if o.Unrecorded {
+		t.unrecorded++
+	}
 	if o.Reused {
 		t.reused++
 	}
@@ -163,7 +184,8 @@ func (t *Tally) count(c *caseSum, o *record.Outcome) {
 		return
 	}
 	c.score.Add(o.Score)
-	t.graded = t.graded || o.Score != math.Trunc(o.Score)
+	c.squares += o.Score * o.Score
+	t.labels.add(o.Label)
 	if o.Traced != nil {
 		t.readTrace, t.traced = true, t.traced || *o.Traced
 	}
@@ -173,11 +195,16 @@ func (t *Tally) count(c *caseSum, o *record.Outcome) {
 			t.unreadable++
 		}
 	}
+	if c.parts == nil && len(o.Parts)+len(o.Skipped) > 0 {
+		c.parts = map[string]partSum{}
+	}
 	for name, x := range o.Parts {
-		if c.parts == nil {
-			c.parts = map[string]partSum{}
-		}
-		c.parts[name] = partSum{c.parts[name].sum + x, c.parts[name].seen + 1}
+		p := c.parts[name]
+		c.parts[name] = partSum{p.sum + x, p.seen + 1, p.skipped}
+	}
+	for _, name := range o.Skipped {
+		p := c.parts[name]
+		c.parts[name] = partSum{p.sum, p.seen, p.skipped + 1}
 	}
 }
 
@@ -198,11 +225,20 @@ func Conclude(runs ...*record.Run) {
 
 // Finish is [Conclude] for runs whose calls have been tallied.
 func Finish(tallies ...*Tally) {
-	for _, t := range tallies {
-		t.measure()
-	}
-	compare(tallies)
+	measure(tallies)
+	findHopeless(tallies)
 	for _, t := range tallies {
 		t.judge()
 	}
 }
+
+func measure(tallies []*Tally) {
+	for _, t := range tallies {
+		t.measure()
+	}
+	findLeader(tallies)
+	compare(tallies)
+}
+
+// Rejudge writes the verdict again, after a fault was added or a baseline written.
+func (t *Tally) Rejudge() { t.judge() }

@@ -6,89 +6,223 @@ import (
 	"strings"
 
 	"github.com/golabtest/go-labtest/internal/explain"
+	"github.com/golabtest/go-labtest/internal/metric"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/safetext"
 	"github.com/golabtest/go-labtest/scenario"
 )
 
-// EveryCase is the rule of the gate that applies when no other judges quality.
-const EveryCase = "every case passes"
+// The rules of the gates that labtest adds to the user's.
+const (
+	// EveryCase applies when no other gate judges quality.
+	EveryCase = "every case passes"
+	// NoPanic fails a run in which an agent or a scorer panicked.
+	NoPanic = "no panic"
 
+	everyTrial = "every trial completes"
+	recorded   = "every model call is recorded"
+)
+
+// judge writes the run's gates and verdict. The user's gates decide a whole run.
+// Firm gates hold for any run, and alone decide one that has an excuse for not
+// being judged, such as that it is partial on purpose.
 func (t *Tally) judge() {
 	r := t.Run
-	r.Gates, r.Changes, r.Excused = nil, nil, false
-	r.Summary = t.summary()
+	r.Summary, r.Withheld = t.summary(), ""
+	own, read := t.ownGates()
+	excuse := t.excuse()
+	firm := t.firmGates(read)
+	r.Gates = slices.Concat(own, firm)
 
-	gated := len(t.Checks) > 0 || r.Baseline != nil
-	for _, text := range r.Rules {
-		rule, err := scenario.ParseRule(text)
-		gated = gated || judgesQuality(rule.Metric)
-		switch verdict, early := t.Decided[text]; {
-		case err != nil:
-			r.Gates = append(r.Gates, record.Gate{Rule: text, Verdict: scenario.Fail, Note: err.Error()})
-		case relative(rule.Metric) && t.isReference():
-		case early:
-			r.Gates = append(r.Gates, t.earlyGate(rule, verdict))
-		default:
-			r.Gates = append(r.Gates, Gate(r, rule))
-		}
+	deciding := r.Gates
+	switch {
+	case r.Regraded:
+		// A wrong answer is news about the scorer here, so the every-case rule is only shown.
+		deciding = slices.DeleteFunc(slices.Clone(firm), func(g record.Gate) bool { return g.Rule == EveryCase })
+	case excuse != "":
+		deciding = firm
 	}
-	if r.Baseline != nil && !r.Partial() && t.Updated == "" && t.rewrote == 0 {
-		r.Gates = append(r.Gates, t.baselineGate())
+	r.Verdict, r.VerdictNote = weigh(deciding)
+	if r.Excused = excuse != "" && r.Verdict == scenario.Pass; r.Excused {
+		r.Verdict, r.VerdictNote = scenario.Inconclusive, excuse
 	}
-	for _, c := range t.Checks {
-		r.Gates = append(r.Gates, PassIf(r, c))
-	}
-
-	if t.readTrace && !t.traced {
-		r.Gates = append(r.Gates, record.Gate{Rule: "the agent reports a trace", Verdict: scenario.Inconclusive,
-			Note: "every trace is empty, so the agent may have dropped its context: pass it to trace.Tool or, if no tool is due, to trace.Tokens"})
-	}
-
-	// The gates that count even on a part of the cases.
-	var firm []record.Gate
-	if t.panics > 0 {
-		firm = append(firm, record.Gate{Rule: "no panic", Verdict: scenario.Fail, Note: explain.Plural(t.panics, "call") + " panicked"})
-	}
-	updated := t.Updated
-	if t.rewrote > 0 {
-		updated = "the golden files of " + explain.Plural(t.rewrote, "call") + " were accepted"
-	}
-	switch every := t.everyCase(gated); {
-	case updated != "":
-		if t.errors() > 0 {
-			firm = append(firm, t.incomplete(updated+", but "))
-		}
-	case r.Shard != nil && r.Partial() && r.Subset == "" && (gated || every.Verdict != scenario.Fail):
-		// Errors in one shard are for the merged run to weigh.
-	case t.calls == 0 && r.Partial():
-	case !gated || !r.Kind.Scored() || r.Subset == record.Chosen:
-		firm = append(firm, every)
-	case t.errors() == t.calls:
-		firm = append(firm, t.incomplete(""))
-	}
-	r.Gates = append(r.Gates, firm...)
-
-	if updated == "" && !r.Partial() {
-		r.Verdict, r.VerdictNote = weigh(r.Gates)
-	} else if r.Verdict, r.VerdictNote = weigh(firm); r.Verdict == scenario.Pass {
-		r.Verdict, r.Excused = scenario.Inconclusive, true
-		r.VerdictNote = "updated: " + updated
-		if updated == "" {
-			r.VerdictNote = "partial: " + t.part()
-		}
-	}
-	if r.VerdictNote == "" {
+	switch {
+	case r.VerdictNote == "" && !r.Race:
 		r.VerdictNote = "the reference, which no gate applies to"
+	case r.Verdict == scenario.Inconclusive && t.cause() != "" && !strings.Contains(r.VerdictNote, t.cause()):
+		r.VerdictNote += " (" + t.cause() + ")"
 	}
-	if r.Verdict == scenario.Inconclusive {
-		if cause := t.cause(); cause != "" {
-			r.VerdictNote += " (" + cause + ")"
-		}
+	if r.Race {
+		t.placeInRace()
+	}
+
+	// A gate that is added later must not pass where these could not.
+	if r.Withheld = judged(r).Withheld; t.unrecorded > 0 {
+		r.Withheld = "a recording is missing"
+	} else if r.Withheld == "" {
+		r.Withheld = excuse
 	}
 }
 
-// weigh returns the verdict of all gates, and the notes of those that set it.
+// excuse says why the run is no measurement although nothing is wrong with it, or
+// returns "".
+func (t *Tally) excuse() string {
+	switch r := t.Run; {
+	case t.rewrote > 0:
+		return "updated: the golden files of " + explain.Plural(t.rewrote, t.unit()) + " were accepted"
+	case t.WroteBaseline != "":
+		return "updated: " + t.WroteBaseline
+	case r.Regraded:
+		return "regraded: the outputs are saved ones, and the agent was not called"
+	case r.Partial() && t.ReplacesBaseline:
+		return "partial: " + t.part() + "; " + r.Baseline.File + " was not updated"
+	case r.Partial():
+		return "partial: " + t.part()
+	}
+	return ""
+}
+
+// ownGates judges the gates that the user set, and returns the metrics they read.
+func (t *Tally) ownGates() (gates []record.Gate, read []metric.Metric) {
+	r := t.Run
+	if r.Race && !t.isReference() {
+		return nil, nil
+	}
+	for _, text := range r.Rules {
+		rule, err := scenario.ParseRule(text)
+		m := metric.Of(rule.Metric)
+		read = append(read, m)
+		switch {
+		case err != nil:
+			gates = append(gates, record.Gate{Rule: text, Verdict: scenario.Fail, Note: err.Error()})
+		case Relative(m) && t.isReference():
+		default:
+			gates = append(gates, t.decidedEarly(Gate(r, rule)))
+		}
+	}
+	if r.Changes = nil; r.Baseline != nil && !r.Partial() && t.rewrote == 0 {
+		// Even when the baseline is to be replaced, this notes what moved.
+		if g := t.baselineGate(); !t.ReplacesBaseline {
+			gates = append(gates, t.decidedEarly(g))
+		}
+	}
+	for _, c := range t.Checks {
+		g, names := PassIf(r, c)
+		gates = append(gates, g)
+		for _, name := range names {
+			read = append(read, metric.Of(name))
+		}
+		if t.passed < t.calls && !slices.ContainsFunc(read, isQuality) && indexesQuality(r, c) {
+			read = append(read, metric.Of("score"))
+		}
+		t.errorsAllowed = t.errorsAllowed || slices.Contains(names, "errors")
+	}
+	return gates, read
+}
+
+func isQuality(m metric.Metric) bool { return m.Quality }
+
+// firmGates returns the gates that hold whatever the user asked for.
+func (t *Tally) firmGates(read []metric.Metric) (gates []record.Gate) {
+	r := t.Run
+	add := func(rule string, v scenario.Verdict, note string) {
+		gates = append(gates, record.Gate{Rule: rule, Verdict: v, Note: note})
+	}
+	if t.unrecorded > 0 {
+		add(recorded, scenario.Inconclusive, "a recording is missing or damaged for "+explain.Plural(t.unrecorded, t.unit())+
+			": record it with LABTEST_REPLAY=record "+explain.Command(&r.Plan))
+	}
+	if t.panics > 0 {
+		add(NoPanic, scenario.Fail, explain.Plural(t.panics, t.unit())+" panicked")
+	}
+	if t.readTrace && !t.traced && !r.Partial() {
+		add("the agent reports a trace", scenario.Inconclusive, "every trace is empty, so the agent may have dropped its "+
+			"context: pass it to capture.Client() or trace.Tool or, if no tool is due, to trace.Tokens")
+	}
+	if g, ok := t.caseGate(read); ok {
+		gates = append(gates, g)
+	}
+	return slices.Concat(gates, t.hopeless, r.Faults)
+}
+
+// caseGate returns the gate on wrong and errored cases that the user's gates
+// leave to be judged, if there is one.
+func (t *Tally) caseGate(read []metric.Metric) (g record.Gate, applies bool) {
+	r := t.Run
+	gated := r.Kind.Scored() && (r.Baseline != nil || r.Race || slices.ContainsFunc(read, isQuality))
+	sharded := r.Partial() && r.Subset == ""
+	switch {
+	case t.calls == 0 && r.Partial():
+		return g, false
+	case t.rewrote > 0:
+		g = t.incomplete()
+		g.Note = "golden files were accepted, but " + g.Note
+		return g, t.errors() > 0
+	case t.wrong > 0 && !gated:
+		return t.everyCase("with no gate on the score, every case must pass"), true
+	case t.wrong > 0 && r.Subset.Chosen():
+		return t.everyCase("a case chosen by " + string(r.Subset) + " must pass"), true
+	case t.errors() == t.calls:
+		g = t.incomplete()
+		g.Provisional = sharded
+		return g, true
+	case sharded:
+		return g, false // the errors of one shard are for the merged run to weigh
+	case !gated || r.Subset.Chosen():
+		return t.everyCase(""), true
+	case r.Partial():
+		return g, false
+	}
+	return t.uncounted(func(c *caseSum) bool {
+		return c.first.Baseline != nil || slices.ContainsFunc(read, c.countsIn)
+	})
+}
+
+// countsIn reports whether an error in the case would move a quality metric.
+func (c *caseSum) countsIn(m metric.Metric) bool {
+	return m.Quality && m.Covers(c.first.Tags) && (m.Base != "recall" || m.Label == c.label)
+}
+
+// uncounted returns a gate on the errors in cases that no quality gate counts, if
+// there are any and no gate on errors has a say.
+func (t *Tally) uncounted(counted func(*caseSum) bool) (g record.Gate, applies bool) {
+	errors := 0
+	for i := range t.cases {
+		if c := &t.cases[i]; c.errors > 0 && !counted(c) {
+			errors += c.errors
+		}
+	}
+	allowed := t.errorsAllowed || slices.ContainsFunc(rulesOf(&t.Run.Plan), func(rule scenario.Rule) bool {
+		return rule.Metric == "errors" && rule.Holds(float64(t.errors())) && !rule.Holds(unbounded)
+	})
+	return record.Gate{Rule: everyTrial, Verdict: scenario.Inconclusive, Note: fmt.Sprintf(
+		`%s that no gate counts did not complete: mend the cause, or allow it with Gate("errors <= %d")`,
+		explain.Plural(errors, t.unit()), t.errors())}, errors > 0 && !allowed
+}
+
+func (t *Tally) everyCase(why string) record.Gate {
+	switch {
+	case t.wrong > 0:
+		return record.Gate{Rule: EveryCase, Verdict: scenario.Fail,
+			Note: fmt.Sprintf("%s of %s wrong: %s", explain.Count(t.wrong), explain.Plural(t.calls, t.unit()), why)}
+	case t.errors() > 0:
+		return t.incomplete()
+	case t.Run.Kind.Scored():
+		return record.Gate{Rule: EveryCase, Verdict: scenario.Pass, Note: "every case passed"}
+	}
+	return record.Gate{Rule: everyTrial, Verdict: scenario.Pass, Note: "every trial succeeded"}
+}
+
+func (t *Tally) incomplete() record.Gate {
+	note := fmt.Sprintf("%s of %s did not complete", explain.Count(t.errors()), explain.Plural(t.calls, t.unit()))
+	if t.errors() == t.calls {
+		note = "no " + t.unit() + " completed"
+	}
+	return record.Gate{Rule: everyTrial, Verdict: scenario.Inconclusive, Note: note}
+}
+
+// weigh returns the verdict of all gates, and the notes of those that set it. A
+// missing recording leads whatever the verdict, since it may explain the rest.
 func weigh(gates []record.Gate) (scenario.Verdict, string) {
 	verdict := scenario.Pass
 	for _, g := range gates {
@@ -96,7 +230,9 @@ func weigh(gates []record.Gate) (scenario.Verdict, string) {
 	}
 	var notes []string
 	for _, g := range gates {
-		if g.Verdict == verdict && !slices.Contains(notes, g.Note) {
+		if g.Rule == recorded {
+			notes = slices.Insert(notes, 0, g.Note)
+		} else if g.Verdict == verdict && !slices.Contains(notes, g.Note) {
 			notes = append(notes, g.Note)
 		}
 	}
@@ -115,7 +251,7 @@ func weigh(gates []record.Gate) (scenario.Verdict, string) {
 // cause returns what most likely left a run inconclusive, or "".
 func (t *Tally) cause() string {
 	r := t.Run
-	first := slices.IndexFunc(r.Cases, func(o record.Outcome) bool { return o.Status == record.Errored })
+	first := slices.IndexFunc(r.Cases, func(o record.Outcome) bool { return o.Status == record.Errored && !o.Unrecorded })
 	if r.Stopped != "" || first < 0 || r.Excused || r.Details == nil {
 		return r.Stopped
 	}
@@ -123,109 +259,10 @@ func (t *Tally) cause() string {
 	return "first error: " + safetext.Clip(line, 120)
 }
 
-func (t *Tally) incomplete(prefix string) record.Gate {
-	note := fmt.Sprintf("%s of %s did not complete", explain.Count(t.errors()), explain.Plural(t.calls, t.unit()))
-	if t.errors() == t.calls {
-		note = "no " + t.unit() + " completed"
-	}
-	return record.Gate{Rule: "every call completes", Verdict: scenario.Inconclusive, Note: prefix + note}
-}
-
-func (t *Tally) everyCase(gated bool) record.Gate {
-	g := record.Gate{Rule: EveryCase, Verdict: scenario.Pass}
-	switch all := explain.Plural(t.calls, t.unit()); {
-	case t.wrong > 0:
-		why := "with no gate on the score, every case must pass"
-		if gated {
-			why = "a case chosen by name must pass"
-		}
-		g.Verdict, g.Note = scenario.Fail, fmt.Sprintf("%s of %s wrong: %s", explain.Count(t.wrong), all, why)
-	case t.errors() > 0 || t.calls == 0:
-		return t.incomplete("")
-	case t.Run.Kind.Scored():
-		g.Note = "every case passed"
-	default:
-		g.Rule, g.Note = "every call completes", "every call succeeded"
-	}
-	return g
-}
-
-func (t *Tally) part() string {
-	r := t.Run
-	if r.Shard.Elsewhere() {
-		return fmt.Sprintf("it cannot be split, and shard %d/%d runs it", r.Shard.Owner, r.Shard.Count)
-	}
-	cases := explain.Count(len(t.cases)) + " of " + explain.Plural(r.Total, "case")
-	if r.Subset != "" {
-		return fmt.Sprintf("%s leaves %s", r.Subset, cases)
-	}
-	return fmt.Sprintf("shard %d/%d has %s; labreport judges the shards together", r.Shard.Index, r.Shard.Count, cases)
-}
-
-func (t *Tally) unit() string {
-	if t.calls == len(t.cases) && t.Run.Kind.Scored() {
-		return "case"
-	}
-	return "call"
-}
-
-// summary gives the counts behind the means, and what the run spent.
-func (t *Tally) summary() string {
-	r, errors := t.Run, explain.Plural(t.errors(), "error")
-	if t.calls == 0 {
-		return ""
-	}
-	measured := func(name string) (float64, bool) {
-		_, ok := r.Metrics[name]
-		return r.Metrics.Float(name), ok
-	}
-	var parts []string
-	times := func(prefix, metric string, which ...string) {
-		var words []string
-		for _, what := range which {
-			if ms, ok := measured(metric + "_" + what + "_ms"); ok {
-				words = append(words, what+" "+explain.Millis(ms))
-			}
-		}
-		if words != nil {
-			parts = append(parts, prefix+strings.Join(words, ", "))
-		}
-	}
-	if r.Kind.Scored() {
-		all, wrong := explain.Count(t.calls), explain.Count(t.wrong)+" wrong"
-		if t.unit() == "call" {
-			all += " calls to " + explain.Plural(len(t.cases), "case")
-		}
-		if t.unreadable > 0 {
-			wrong += " (" + explain.Count(t.unreadable) + " with no readable answer)"
-		}
-		parts = append(parts, fmt.Sprintf("%s of %s passed, %s, %s", explain.Count(t.passed), all, wrong, errors))
-		times("", "latency", "p95")
-	} else {
-		parts = append(parts, explain.Plural(t.calls, "call")+", "+errors)
-		times("", "latency", "avg", "min", "p50", "p95", "p99", "max")
-		times("first token ", "first_token", "p50", "p95")
-	}
-	if rate, ok := measured("calls_per_s"); ok {
-		parts = append(parts, explain.Number("", rate)+" calls/s")
-	}
-	for _, s := range []struct {
-		who string
-		spending
-	}{{"", t.usage}, {"judge ", t.judgeUsage}} {
-		var words []string
-		if s.hasTokens {
-			words = append(words, explain.Plural(s.in+s.out, "token"))
-		}
-		if s.hasCost {
-			words = append(words, "$"+explain.Number("", s.cost.Total()))
-		}
-		if s.incomplete {
-			s.who += "at least "
-		}
-		if words != nil {
-			parts = append(parts, s.who+strings.Join(words, ", "))
-		}
-	}
-	return strings.Join(parts, "; ")
+// AddFault puts a fault among the gates of a run that has no cases to judge
+// again, such as a scenario's.
+func AddFault(r *record.Run, fault record.Gate) {
+	own := record.Gate{Verdict: r.Verdict.And(scenario.Pass), Note: r.VerdictNote}
+	r.Gates, r.Excused = append(r.Gates, fault), false
+	r.Verdict, r.VerdictNote = weigh([]record.Gate{own, fault})
 }

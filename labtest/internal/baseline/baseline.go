@@ -33,9 +33,10 @@ type header struct {
 
 // Entry is one case of a baseline.
 type Entry struct {
-	Name        string        `json:"name"`
-	Score       float64       `json:"score"` // the mean of its trials
-	Fingerprint record.Digest `json:"fingerprint"`
+	Name         string        `json:"name"`
+	Score        float64       `json:"score"` // the mean of its trials
+	Fingerprint  record.Digest `json:"fingerprint"`
+	record.Noise               // zero unless there were several trials
 }
 
 // Write replaces the file at path.
@@ -95,12 +96,12 @@ func parse(path, text string) (map[string]Entry, error) {
 			}
 			entries = map[string]Entry{}
 		case json.Unmarshal([]byte(line), &entry) != nil || entry.Name == "" || entry.Fingerprint == 0 ||
-			entry.Score == nil || *entry.Score < 0 || *entry.Score > 1:
+			entry.Score == nil || *entry.Score < 0 || *entry.Score > 1 || entry.Trials < 0 || entry.Variance < 0:
 			return nil, fail("want a case's name, its score from 0 to 1 and its fingerprint, as JSON")
 		case entries[entry.Name].Name != "":
 			return nil, fail(fmt.Sprintf("the case %q is there twice", entry.Name))
 		default:
-			entries[entry.Name] = Entry{entry.Name, *entry.Score, entry.Fingerprint}
+			entries[entry.Name] = Entry{entry.Name, *entry.Score, entry.Fingerprint, entry.Noise}
 		}
 	}
 	if entries == nil {

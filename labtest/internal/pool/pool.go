@@ -48,6 +48,7 @@ func (t *Timeout) Unwrap() error { return context.DeadlineExceeded }
 type Panic struct {
 	Message string
 	Stack   string
+	Value   any // what was passed to panic
 }
 
 func (p *Panic) Error() string { return p.Message }
@@ -191,8 +192,8 @@ func (p *pool[T]) do(s *slot[T], item T) (owner bool) {
 	defer func() {
 		if !returned {
 			fault := &Panic{Message: "runtime.Goexit was called, as t.Fatal, t.FailNow and t.Skip do: return an error instead", Stack: string(debug.Stack())}
-			if v := recover(); v != nil {
-				fault.Message = fmt.Sprint("panic: ", v)
+			if fault.Value = recover(); fault.Value != nil {
+				fault.Message = fmt.Sprint("panic: ", fault.Value)
 			}
 			err = fault
 		} else if over := p.over(call); over != nil {

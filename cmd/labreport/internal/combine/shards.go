@@ -134,7 +134,8 @@ func merge(agents [][]*record.Run) (runs []*record.Run) {
 		for _, r := range agents[i] {
 			run.Pending = append(run.Pending, r.Pending...)
 			// A shard that failed its test had a reason beyond being partial.
-			if !r.Excused && r.Verdict.And(run.Verdict) != run.Verdict {
+			provisional := slices.ContainsFunc(r.Gates, func(g record.Gate) bool { return g.Provisional && g.Verdict == r.Verdict })
+			if !r.Excused && !provisional && r.Verdict.And(run.Verdict) != run.Verdict {
 				run.Verdict, run.VerdictNote = r.Verdict, fmt.Sprintf("shard %d: %s", r.Shard.Index, r.VerdictNote)
 			}
 		}
@@ -154,8 +155,7 @@ func joinCases(shards []*record.Run) *record.Run {
 		run.Cases = append(run.Cases, r.Cases...)
 		run.Planned += max(r.Planned, len(r.Cases))
 		run.Parts = append(run.Parts, r.Parts...) // a shard knows only those of its own cases
-		run.Reused += r.Reused
-		run.Replayed = run.Replayed || r.Replayed
+		run.Media = append(run.Media, r.Media...)
 		run.Stopped = cmp.Or(run.Stopped, r.Stopped)
 		run.Seconds = max(run.Seconds, r.Seconds)
 		if r.Started.Before(run.Started) {

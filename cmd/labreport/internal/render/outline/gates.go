@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/golabtest/go-labtest/internal/explain"
+	metrics "github.com/golabtest/go-labtest/internal/metric"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/scenario"
 )
@@ -57,7 +57,7 @@ func Gap(g record.Gate) string {
 	}
 	metric, gap := g.Metric, math.Abs(*g.Value-*g.Want)
 	// A gap has no sign, and must not round to nothing.
-	if strings.Contains(Metric(metric, gap), "+") || explain.Share(metric) && gap < 0.001 {
+	if strings.Contains(Metric(metric, gap), "+") || metrics.Of(metric).Unit == metrics.Share && gap < 0.001 {
 		metric = ""
 	}
 	return "missed by " + Metric(metric, gap)

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/outline"
-	"github.com/golabtest/go-labtest/internal/explain"
+	metrics "github.com/golabtest/go-labtest/internal/metric"
 )
 
 // percent is a place across a plot. Plots hold no pixel widths, so they fit any
@@ -34,7 +34,7 @@ func drawable(x float64) bool { return math.Abs(x) < 1e300 }
 // wholeAxis returns an axis that starts from 0, so that distances can be judged.
 func wholeAxis(metric string, values ...float64) *axis {
 	values = append(slices.Clone(values), 0)
-	if explain.Share(metric) {
+	if metrics.Of(metric).Unit == metrics.Share {
 		values = append(values, 1)
 	}
 	return newAxis(metric, values...)

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/outline"
-	"github.com/golabtest/go-labtest/internal/explain"
+	metrics "github.com/golabtest/go-labtest/internal/metric"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/tally"
 	"github.com/golabtest/go-labtest/scenario"
@@ -43,7 +43,7 @@ func culpritsOf(g record.Gate, own side) *selection {
 		s.Filter = own.filter(outline.Lost)
 	case strings.HasPrefix(g.Metric, "latency_") && len(own.rows) > 0 && len(own.Runs) == 1:
 		s.Slowest = true
-	case (explain.Share(g.Metric) || g.Rule == tally.EveryCase) && some(outline.Wrong):
+	case (metrics.Of(g.Metric).Unit == metrics.Share || g.Rule == tally.EveryCase) && some(outline.Wrong):
 		s.Filter = own.filter(outline.Wrong)
 	default:
 		return nil
@@ -93,7 +93,7 @@ func newGateView(g record.Gate, r *record.Result) gateView {
 	// Both sides of the threshold should show.
 	if strings.Contains(g.Metric, "diff") {
 		values = append(values, want-0.02, want+0.02)
-	} else if !explain.Share(g.Metric) {
+	} else if metrics.Of(g.Metric).Unit != metrics.Share {
 		values = append(values, want*1.1)
 	}
 

@@ -2,7 +2,7 @@
 <testsuites name="labtest" tests="5" failures="2" errors="2">
   <testsuite name="example.com/shop/bot" tests="1" failures="0" errors="0" skipped="0" time="0.000">
     <testcase classname="example.com/shop/bot" name="BenchmarkBot" time="0.000">
-      <system-out>PASS every call succeeded&#xA;2 calls, 0 errors; avg 100ms, min 100ms, p50 100ms, p95 100ms, p99 100ms, max 100ms</system-out>
+      <system-out>PASS every trial succeeded&#xA;2 trials, 0 errors; avg 100ms, min 100ms, p50 100ms, p95 100ms, p99 100ms, max 100ms</system-out>
     </testcase>
   </testsuite>
   <testsuite name="labreport" tests="2" failures="0" errors="2" skipped="0" time="0.000">

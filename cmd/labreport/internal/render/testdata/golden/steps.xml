@@ -2,8 +2,8 @@
 <testsuites name="labtest" tests="1" failures="1" errors="0">
   <testsuite name="example.com/shop/bot" tests="1" failures="1" errors="0" skipped="0" time="0.000">
     <testcase classname="example.com/shop/bot" name="TestRefunds (support)" time="0.000">
-      <failure message="FAIL score 0.833 [0.508, 1.000], want &gt;= 0.9" type="fail"><![CDATA[FAIL score 0.833 [0.508, 1.000], want >= 0.9
-15 of 18 calls to 6 cases passed, 2 wrong, 1 error; p95 3.1s
+      <failure message="FAIL score 0.833 [0.490, 0.937], want &gt;= 0.9" type="fail"><![CDATA[FAIL score 0.833 [0.490, 0.937], want >= 0.9
+15 of 18 trials of 6 cases passed, 2 wrong, 1 error; p95 3.1s
 flaky (2): refund-kettle, refund-blender
 
 testdata/refunds.yaml:1: refund-kettle (score 0, trial 1)

@@ -7,10 +7,10 @@
   </testsuite>
   <testsuite name="example.com/shop/bot" tests="2" failures="0" errors="0" skipped="0" time="0.000">
     <testcase classname="example.com/shop/bot" name="TestTone (formal)" time="0.000">
-      <system-out>PASS formal: every call succeeded&#xA;3 calls, 0 errors; avg 140ms, min 100ms, p50 140ms, p95 176ms, p99 179ms, max 180ms</system-out>
+      <system-out>PASS formal: every trial succeeded&#xA;3 trials, 0 errors; avg 140ms, min 100ms, p50 140ms, p95 176ms, p99 179ms, max 180ms</system-out>
     </testcase>
     <testcase classname="example.com/shop/bot" name="TestTone (friendly)" time="0.000">
-      <system-out>PASS friendly: every call succeeded&#xA;3 calls, 0 errors; avg 140ms, min 100ms, p50 140ms, p95 176ms, p99 179ms, max 180ms</system-out>
+      <system-out>PASS friendly: every trial succeeded&#xA;3 trials, 0 errors; avg 140ms, min 100ms, p50 140ms, p95 176ms, p99 179ms, max 180ms</system-out>
     </testcase>
   </testsuite>
 </testsuites>

@@ -1,27 +1,22 @@
-package labtest
+package host
 
 import (
 	"fmt"
-	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/golabtest/go-labtest/internal/explain"
 	"github.com/golabtest/go-labtest/internal/record"
+	"github.com/golabtest/go-labtest/labtest/internal/engine"
 )
 
 // flushEvery bounds how long a finished case waits for its batch to fill, and
 // so how much a kill can lose.
 const flushEvery = 200 * time.Millisecond
 
-// progress counts ended calls by their status.
-type progress [record.Passed + 1]atomic.Int64
-
-func (p *progress) add(s record.Status) { p[s].Add(1) }
-
-func (p *progress) line(planned int, elapsed time.Duration) string {
-	passed, wrong := int(p[record.Passed].Load()), int(p[record.Wrong].Load())
-	errors := int(p[record.Errored].Load() + p[record.Panicked].Load())
+func progressLine(e *engine.Engine, planned int, elapsed time.Duration) string {
+	passed, wrong := e.Ended(record.Passed), e.Ended(record.Wrong)
+	errors := e.Ended(record.Errored) + e.Ended(record.Panicked)
 	done := passed + wrong + errors
 	text := fmt.Sprintf("%s of %s done in %v: %s passed, %s wrong, %s", explain.Count(done), explain.Count(planned),
 		elapsed.Round(time.Second), explain.Count(passed), explain.Count(wrong), explain.Plural(errors, "error"))
@@ -32,10 +27,10 @@ func (p *progress) line(planned int, elapsed time.Duration) string {
 	return text
 }
 
-// watch flushes records and, under -v, shows progress at growing intervals.
-func (e *engine[I, O]) watch() (stop func()) {
-	s := e.stage
-	if s.tb == nil || s.bench != nil || s.bubbled || !testing.Verbose() {
+// showProgress flushes records and, under -v, logs progress at growing intervals.
+func (h *Host) showProgress(e *engine.Engine) (stop func()) {
+	planned := e.Runs()[0].Planned * len(e.Runs())
+	if h.inBubble || !testing.Verbose() {
 		return func() {}
 	}
 	quit, done := make(chan struct{}), make(chan struct{})
@@ -49,14 +44,12 @@ func (e *engine[I, O]) watch() (stop func()) {
 				return
 			case <-ticker.C:
 			}
-			for _, l := range e.lanes {
-				if l.writer != nil {
-					l.writer.Flush()
-				}
+			for _, w := range h.writers {
+				w.Flush()
 			}
 			if elapsed := time.Since(start); elapsed >= due {
 				due = elapsed + min(elapsed, 30*time.Second)
-				fmt.Fprintln(s.tb.Output(), e.progress.line(e.plan.Planned*len(e.lanes), elapsed))
+				fmt.Fprintln(h.tb.Output(), progressLine(e, planned, elapsed))
 			}
 		}
 	}()

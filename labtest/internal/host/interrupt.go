@@ -1,4 +1,4 @@
-package labtest
+package host
 
 import (
 	"context"
@@ -12,7 +12,7 @@ import (
 
 var errInterrupted = errors.New("interrupted")
 
-// interrupts coordinates the runs of parallel tests: on Ctrl-C each winds up
+// interrupts coordinates the runs of parallel tests: on Ctrl-C each stops
 // and reports, and the last to do so lets the signal end the process.
 var interrupts struct {
 	sync.Mutex

@@ -1,11 +1,10 @@
-package labtest
+package host
 
 import (
 	"cmp"
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/golabtest/go-labtest/internal/explain"
@@ -21,10 +20,10 @@ const (
 )
 
 // show logs the account of each run, and fails the test if one calls for it.
-func (s *stage) show(runs []*record.Run, interrupted bool) {
-	s.tb.Helper()
-	t, subtests := s.tb.(*testing.T)
-	subtests = subtests && !s.bubbled && !interrupted
+func (h *Host) show(runs []*record.Run, interrupted bool) {
+	h.tb.Helper()
+	t, subtests := h.tb.(*testing.T)
+	subtests = subtests && !h.inBubble && !interrupted
 	verdict := scenario.Pass
 	var accounts []string
 	for _, r := range runs {
@@ -48,26 +47,26 @@ func (s *stage) show(runs []*record.Run, interrupted bool) {
 
 	if interrupted && !testing.Verbose() {
 		// The process is about to end, and the test's log with it.
-		fmt.Printf("--- INTERRUPTED: %s\n    %s\n", s.plan.Name, strings.ReplaceAll(text, "\n", "\n    "))
+		fmt.Printf("--- INTERRUPTED: %s\n    %s\n", h.plan.Name, strings.ReplaceAll(text, "\n", "\n    "))
 	}
-	if s.bench != nil {
-		s.failBenchmark(verdict != scenario.Pass)
+	if h.bench != nil {
+		h.failBenchmark(verdict != scenario.Pass)
 	}
 	switch {
 	case verdict == scenario.Pass:
-		if s.bench == nil || testing.Verbose() || runs[0].Verdict != scenario.Pass {
-			s.tb.Log(text)
+		if h.bench == nil || testing.Verbose() || runs[0].Verdict != scenario.Pass {
+			h.tb.Log(text)
 		}
 	case t == nil:
 		if verdict == scenario.Inconclusive {
-			s.markUndecided()
+			h.markUndecided()
 		}
-		s.tb.Error(text)
+		h.tb.Error(text)
 	case verdict == scenario.Inconclusive:
 		// Failing last of all shows whether anything else failed the test too.
 		t.Log(text)
 		t.Cleanup(func() {
-			s.markUndecided()
+			h.markUndecided()
 			t.Fail()
 		})
 	default:
@@ -82,20 +81,9 @@ func (s *stage) show(runs []*record.Run, interrupted bool) {
 }
 
 // markUndecided tells labreport that the test fails only for want of a verdict.
-func (s *stage) markUndecided() {
-	if s.writers != nil && !s.tb.Failed() {
-		s.tb.Attr(record.UndecidedKey, "true")
-	}
-}
-
-// firstCounts holds the first testing.B of each benchmark. Only that one is tied
-// to the exit code, so a failure under a later -count has to fail it too.
-var firstCounts sync.Map
-
-func (s *stage) failBenchmark(failed bool) {
-	first, _ := firstCounts.LoadOrStore(s.plan.Name, s.bench)
-	if b := first.(*testing.B); failed && b != s.bench {
-		b.Fail()
+func (h *Host) markUndecided() {
+	if h.writers != nil && !h.tb.Failed() {
+		h.tb.Attr(record.UndecidedKey, "true")
 	}
 }
 

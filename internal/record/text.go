@@ -1,0 +1,59 @@
+package record
+
+import (
+	"fmt"
+	"reflect"
+	"strconv"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/golabtest/go-labtest/internal/deep"
+)
+
+// Text returns a value as a record holds it: text as it is, and anything else as
+// JSON if it can be. Names and fingerprints are made from it, so it must not change.
+func Text(v any) string {
+	switch v := v.(type) {
+	case string:
+		return v
+	case []byte:
+		return string(v)
+	case int:
+		return strconv.Itoa(v)
+	}
+	if rv := reflect.ValueOf(v); rv.Kind() == reflect.String {
+		return rv.String()
+	}
+	if text, err := json.Marshal(v, JSON); err == nil {
+		return string(text)
+	}
+	return fmt.Sprintf("%+v", v)
+}
+
+// FromText undoes [Text]. After an error, v has as much as could be read.
+func FromText[T any](text string, opts ...json.Options) (v T, err error) {
+	if b, ok := any(&v).(*[]byte); ok {
+		*b = []byte(text)
+	} else if rv := reflect.ValueOf(&v).Elem(); rv.Kind() == reflect.String {
+		rv.SetString(text)
+	} else if err = json.Unmarshal([]byte(text), &v, json.JoinOptions(opts...), JSON); err != nil {
+		if s, ok := any(text).(T); ok { // T is an interface, and held text
+			return s, nil
+		}
+	}
+	return v, err
+}
+
+// Mask passes the texts of a case through mask. Every case goes through here on
+// its way out of the engine, so no log or format has to think of secrets.
+func (c *Case) Mask(mask func(string) string) {
+	for _, text := range c.Detail.texts() {
+		*text = mask(*text)
+	}
+	if !isZero(&c.Trace) {
+		c.Trace = deep.MapStrings(c.Trace, mask)
+	}
+	if c.Label != nil {
+		c.Label = &Label{mask(c.Label.Expected), mask(c.Label.Actual)}
+	}
+}

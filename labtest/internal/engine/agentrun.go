@@ -1,0 +1,110 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	"github.com/golabtest/go-labtest/internal/deep"
+	"github.com/golabtest/go-labtest/internal/record"
+	"github.com/golabtest/go-labtest/internal/tally"
+	"github.com/golabtest/go-labtest/labtest/media"
+)
+
+// An agentRun is one agent's part of the run. Its record's cases, its details and
+// its values each have one entry for each slot of the plan.
+type agentRun struct {
+	record  *record.Run
+	details []record.Detail
+	values  []Values
+	resumed savedCases   // those that need no call, if they have not changed
+	tally   *tally.Tally // nil until the first pass has ended
+
+	mu    sync.Mutex             // guards files and record.Media
+	files map[string]record.File // by hash
+}
+
+// newAgentRun describes every call that is planned, as one that was not reached.
+func newAgentRun(p *plan, agent string) (*agentRun, error) {
+	slots := p.shared.Planned
+	a := &agentRun{details: make([]record.Detail, slots), values: make([]Values, slots), files: map[string]record.File{}}
+	a.record = &record.Run{Plan: p.shared, Cases: make([]record.Outcome, slots), Details: a}
+	a.record.Agent, a.record.Tags = agent, deep.MapStrings(p.Tags, p.mask)
+	for slot := range slots {
+		i, trial := p.at(slot)
+		o, c, id := &a.record.Cases[slot], &p.Cases[i], &p.ids[i]
+		o.Name, o.Subtest, o.Index, o.Trial, o.Fingerprint, o.Tags = id.name, id.subtest, i, trial, id.fingerprint, id.tags
+		if len(c.Metadata) > 0 && p.shared.Binary != "" { // only a resume reads it
+			o.Metadata = record.Digest(hashText(hashStart, record.Text(c.Metadata)))
+		}
+	}
+	if err := p.pairWithBaseline(a.record); err != nil {
+		return nil, err
+	}
+	var err error
+	a.resumed, err = p.resumable(a.record)
+	return a, err
+}
+
+// store puts a result into its slot, with its secrets masked and its files kept.
+func (a *agentRun) store(p *plan, slot int, r *result) {
+	r.Mask(p.mask)
+	r.Media = nil
+	for _, v := range [...]any{p.Cases[r.Index].Input, r.Values.Expected, r.Values.Actual} {
+		for _, file := range media.Find(v) {
+			a.keepFile(file)
+			if !slices.Contains(r.Media, file.SHA256()) {
+				r.Media = append(r.Media, file.SHA256())
+			}
+		}
+	}
+	a.record.Cases[slot], a.details[slot], a.values[slot] = r.Outcome, r.Detail, r.Values
+}
+
+func (a *agentRun) keepFile(f media.File) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if _, kept := a.files[f.SHA256()]; !kept {
+		file := record.File{SHA256: f.SHA256(), Type: f.Type(), Data: f.Bytes()}
+		a.files[file.SHA256], a.record.Media = file, append(a.record.Media, file)
+	}
+}
+
+// filesOf returns the files that a case refers to.
+func (a *agentRun) filesOf(d *record.Detail) (files []record.File) {
+	for _, hash := range d.Media {
+		a.mu.Lock()
+		files = append(files, a.files[hash])
+		a.mu.Unlock()
+	}
+	return files
+}
+
+// keepOnly drops the slots that are not to count.
+func (a *agentRun) keepOnly(keep func(slot int) bool) {
+	n := 0
+	for slot := range a.record.Cases {
+		if keep(slot) {
+			a.record.Cases[n], a.details[n], a.values[n] = a.record.Cases[slot], a.details[slot], a.values[slot]
+			n++
+		}
+	}
+	a.record.Cases, a.details, a.values = a.record.Cases[:n], a.details[:n], a.values[:n]
+}
+
+// Detail implements [record.Details].
+func (a *agentRun) Detail(o *record.Outcome) record.Detail {
+	slot, _ := slices.BinarySearchFunc(a.record.Cases, o, func(a record.Outcome, b *record.Outcome) int {
+		return cmp.Or(cmp.Compare(a.Index, b.Index), cmp.Compare(a.Trial, b.Trial))
+	})
+	return a.details[slot]
+}
+
+// planned returns the part of a slot's outcome that was known before any call.
+func (a *agentRun) planned(slot int) record.Outcome {
+	o := &a.record.Cases[slot]
+	return record.Outcome{Name: o.Name, Index: o.Index, Trial: o.Trial, Fingerprint: o.Fingerprint, Extra: record.Extra{
+		Subtest: o.Subtest, Tags: o.Tags, Metadata: o.Metadata,
+		Baseline: o.Baseline, BaselineNoise: o.BaselineNoise, Changed: o.Changed,
+	}}
+}

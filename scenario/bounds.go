@@ -1,0 +1,79 @@
+package scenario
+
+import (
+	"maps"
+	"math"
+)
+
+// Bounds says how far the metrics of an eval can be trusted. It travels with
+// them, so that a gate gets the same verdict wherever it is applied. A scenario
+// that measures for itself leaves it empty.
+type Bounds struct {
+	// Worst and Best hold the metrics that change when errored cases are taken
+	// at their worst and at their best. Unbounded is math.MaxFloat64.
+	Worst map[string]float64 `json:"worst,omitempty"`
+	Best  map[string]float64 `json:"best,omitempty"`
+	// Reach holds, if the eval asked for confidence, the interval of each mean
+	// from the low end of its worst to the high end of its best.
+	Reach map[string]Interval `json:"reach,omitempty"`
+	// Withheld says why no gate can be decided, as when only some cases ran.
+	Withheld string `json:"withheld,omitempty"`
+}
+
+// Interval is a range of values, ends included.
+type Interval struct {
+	Low  float64 `json:"low"`
+	High float64 `json:"high"`
+	// Cases is how many cases the interval of a mean rests on, and Wilson is
+	// set if they all passed or failed outright.
+	Cases  int  `json:"cases,omitzero"`
+	Wilson bool `json:"wilson,omitzero"`
+}
+
+// erroredTrials returns how many trials erred, and how many there were, if the
+// metrics have the three counts that every eval gives.
+func (m Metrics) erroredTrials() (errors, trials float64) {
+	if errors, trials = m.Float("errors"), m.Float("calls"); errors >= 0 && trials > 0 && m.Float("cases") > 0 {
+		return errors, trials
+	}
+	return 0, 0
+}
+
+// bounds returns r.Bounds. If an eval's metrics were copied without them, it
+// returns what their counts still tell.
+func (r RunResult) bounds() Bounds {
+	b := r.Bounds
+	errors, trials := r.Metrics.erroredTrials()
+	if b.Withheld == "" && trials > 0 && r.Metrics.Float("updated") > 0 {
+		b.Withheld = "golden files were accepted, so nothing was compared"
+	}
+	if errors == 0 || len(b.Worst)+len(b.Best) > 0 {
+		return b
+	}
+	b.Worst, b.Best = map[string]float64{}, map[string]float64{}
+	for name := range r.Metrics {
+		switch x := r.Metrics.Float(name); {
+		case math.IsNaN(x), name == "errors", name == "calls", name == "cases":
+		case name == "score", name == "pass_rate":
+			b.Best[name] = x + errors/trials
+		case name == "passed":
+			b.Best[name] = x + errors
+		default:
+			b.Worst[name], b.Best[name] = -math.MaxFloat64, math.MaxFloat64
+		}
+	}
+	return b
+}
+
+// with returns m with some values replaced. A count stays an int.
+func (m Metrics) with(changes map[string]float64) Metrics {
+	m = maps.Clone(m)
+	for name, x := range changes {
+		if _, count := m[name].(int); count {
+			m[name] = int(max(math.MinInt32, min(x, math.MaxInt32)))
+		} else {
+			m[name] = x
+		}
+	}
+	return m
+}
