@@ -45,6 +45,7 @@ type client struct {
 	broken     error // why no model call can be made
 
 	url, host string
+	local     bool   // the server is on loopback
 	id        string // see [scope.ModelMade]
 	secrets   secret.Values
 
@@ -104,6 +105,7 @@ func (c *client) configure(path string, opts []Option, authorize func(http.Heade
 	}
 	c.url, c.host = base.JoinPath(path).String(), base.Host
 	secret.Note(c.secrets...)
+	c.local = net.ParseIP(base.Hostname()).IsLoopback() || base.Hostname() == "localhost"
 	c.id = c.identify(base)
 	scope.ModelMade(c.id)
 	return c
@@ -112,7 +114,7 @@ func (c *client) configure(path string, opts []Option, authorize func(http.Heade
 // identify returns a digest of the settings that can change an answer.
 func (c *client) identify(base *url.URL) string {
 	server := "" // a test's own server has a new port in each run
-	if ip := net.ParseIP(base.Hostname()); !ip.IsLoopback() && base.Hostname() != "localhost" {
+	if !c.local {
 		server = base.Host + c.secrets.Scrub(base.JoinPath("/").Path)
 	}
 	header := c.header.Clone()

@@ -22,6 +22,8 @@ import (
 // tokenizer. So a count that looks wrong is put to a test: a longer prompt has
 // to give a larger one.
 
+const padding = " . . . . . . . ."
+
 // signedByOllama reports whether a reply of chat completions is from Ollama.
 func signedByOllama(data []byte) bool { return bytes.Contains(data, []byte(`"fp_ollama"`)) }
 
@@ -44,8 +46,12 @@ func (c *client) checkPromptWasRead(ctx context.Context, r compose.Request, got 
 	if known && longer > tokens || !known && bits.OnesCount(uint(tokens)) != 1 {
 		return nil
 	}
-	return fmt.Errorf("the server cut the prompt to fit its context, and read only %d tokens of its %d bytes: "+
-		"shorten it or raise the context (for Ollama, with OLLAMA_CONTEXT_LENGTH)", tokens, size)
+	return cutError("prompt", tokens, size)
+}
+
+func cutError(what string, tokens, size int) error {
+	return fmt.Errorf("the server cut the %s to fit its context, and read only %d tokens of its %d bytes: "+
+		"shorten it or raise the context (for Ollama, with OLLAMA_CONTEXT_LENGTH)", what, tokens, size)
 }
 
 func promptSize(r compose.Request) int {
@@ -65,30 +71,60 @@ func promptSize(r compose.Request) int {
 }
 
 // countLonger returns the server's count for r with a few more words in its
-// first message. That model call is no part of what is measured.
+// first message.
 func (c *client) countLonger(ctx context.Context, r compose.Request) (tokens int, known bool) {
 	if len(r.Messages) == 0 {
 		return 0, false
 	}
 	r.Messages, r.Params = slices.Clone(r.Messages), maps.Clone(r.Params)
-	r.Messages[0].Text += strings.Repeat(" .", 8)
+	r.Messages[0].Text += padding
 	if r.Params["max_completion_tokens"] == nil {
 		r.Params["max_tokens"] = 16 // the least that the Responses API takes
 	}
 
-	// A scope of its own keeps a missing recording from counting against the case.
-	apart, cancel := context.WithCancel(context.Background())
+	apart(ctx, func(ctx context.Context) {
+		if got, err := c.ask(ctx, r); err == nil {
+			tokens, known = got.Usage.In, got.Usage.Known
+		}
+	})
+	return tokens, known
+}
+
+// apart makes a model call that counts in the budgets and in no metric. A scope
+// of its own keeps a missing recording from counting against the case.
+func apart(ctx context.Context, modelCall func(context.Context)) {
+	bare, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	defer context.AfterFunc(ctx, cancel)()
 	call, start := scope.From(ctx), time.Now()
-	recorder := trace.Record(scope.New(apart, call.Place()))
-	got, err := c.ask(recorder, r)
+	recorder := trace.Record(scope.New(bare, call.Place()))
+	modelCall(recorder)
 	call.ExcludeFromMetrics(scope.Excluded{
 		TookMS: float64(time.Since(start)) / float64(time.Millisecond),
 		Usage:  steps.Usage(recorder.Trace().Usage),
 	})
-	if err != nil {
-		return 0, false
+}
+
+// Ollama also embeds only as much of a text as fits, and its embeddings bear no
+// signature. A reply has one count for all its texts, so a server that may be
+// Ollama is sent each long text alone.
+
+// mayCut reports whether the server might embed only a part of text.
+func (c *client) mayCut(text string) bool {
+	const leastContext = 256 // in tokens, so no shorter text is cut
+	return len(text) > leastContext && (c.local || strings.HasSuffix(c.host, ":11434"))
+}
+
+// checkTextWasRead returns an error if the server embedded only a part of text.
+func (c *client) checkTextWasRead(ctx context.Context, text string, tokens int) error {
+	const reserved = 2 // places in the context, for the marks of start and end
+	if tokens == 0 || (tokens+reserved)%128 > reserved {
+		return nil
 	}
-	return got.Usage.In, got.Usage.Known
+	longer := 0
+	apart(ctx, func(ctx context.Context) { _, longer, _ = c.embedBatch(ctx, []string{text + padding}) })
+	if longer > tokens {
+		return nil
+	}
+	return cutError("text", tokens, len(text))
 }

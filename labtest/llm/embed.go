@@ -9,7 +9,6 @@ import (
 
 	"github.com/golabtest/go-labtest/internal/scope"
 	"github.com/golabtest/go-labtest/labtest/internal/rawdata"
-	"github.com/golabtest/go-labtest/labtest/internal/wire"
 	"github.com/golabtest/go-labtest/labtest/internal/wire/compose"
 	"github.com/golabtest/go-labtest/labtest/internal/wire/dialect"
 	"github.com/golabtest/go-labtest/labtest/trace"
@@ -50,8 +49,15 @@ func (c *client) embed(ctx context.Context, texts []string) ([][]float64, error)
 		return nil, c.blame(ctx, fmt.Errorf("a text %w", err))
 	}
 	var vectors [][]float64
-	for batch := range slices.Chunk(texts, batchSize) {
-		more, err := c.embedBatch(ctx, batch)
+	for len(vectors) < len(texts) {
+		batch := texts[len(vectors):min(len(texts), len(vectors)+batchSize)]
+		if at := slices.IndexFunc(batch, c.mayCut); at >= 0 {
+			batch = batch[:max(at, 1)]
+		}
+		more, tokens, err := c.embedBatch(ctx, batch)
+		if err == nil && c.mayCut(batch[0]) {
+			err = c.checkTextWasRead(ctx, batch[0], tokens)
+		}
 		if err != nil {
 			return nil, c.blame(ctx, err)
 		}
@@ -76,10 +82,10 @@ type embeddingsReply struct {
 	} `json:"usage"`
 }
 
-func (c *client) embedBatch(ctx context.Context, texts []string) ([][]float64, error) {
+func (c *client) embedBatch(ctx context.Context, texts []string) (vectors [][]float64, tokens int, err error) {
 	body, err := compose.Embeddings(c.model, c.params, texts)
 	if err != nil {
-		return nil, hopeless{fmt.Errorf("an option's value cannot be sent: %w", err)}
+		return nil, 0, hopeless{fmt.Errorf("an option's value cannot be sent: %w", err)}
 	}
 	var got embeddingsReply
 	read := func(resp *http.Response) error {
@@ -96,18 +102,18 @@ func (c *client) embedBatch(ctx context.Context, texts []string) ([][]float64, e
 		return err
 	}
 	if err := c.persist(ctx, func() error { return c.post(ctx, body, read) }); err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	c.meter(ctx, dialect.Usage{In: int(got.Usage.In), Known: got.Usage.In > 0})
 	if len(got.Data) != len(texts) {
-		return nil, wire.Final(fmt.Errorf("the server sent %d vectors for %d texts", len(got.Data), len(texts)))
+		return nil, 0, fmt.Errorf("the server sent %d vectors for %d texts", len(got.Data), len(texts))
 	}
-	vectors := make([][]float64, len(texts))
+	vectors = make([][]float64, len(texts))
 	for i, item := range got.Data {
 		if at := item.Index; at > 0 && at < len(texts) || at == 0 && vectors[0] == nil {
 			i = at // Gemini's copy of the API gives every vector the index 0
 		}
 		vectors[i] = item.Embedding
 	}
-	return vectors, nil
+	return vectors, int(got.Usage.In), nil
 }
