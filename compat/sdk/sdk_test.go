@@ -14,6 +14,7 @@ import (
 	anthropicoption "github.com/anthropics/anthropic-sdk-go/v2/option"
 	"github.com/openai/openai-go/v3"
 	openaioption "github.com/openai/openai-go/v3/option"
+	"github.com/openai/openai-go/v3/responses"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -38,95 +39,145 @@ type answer struct {
 	in, out int64
 }
 
+func (c call) openAI() openai.Client {
+	return openai.NewClient(
+		openaioption.WithBaseURL(c.url+"/v1"), openaioption.WithAPIKey(c.key), openaioption.WithHTTPClient(c.http))
+}
+
+func (c call) options(path string) []llm.Option {
+	opts := []llm.Option{llm.BaseURL(c.url + path), llm.APIKey(c.key), llm.HTTPClient(c.http)}
+	if c.stream {
+		opts = append(opts, llm.Stream())
+	}
+	return opts
+}
+
+func sendChat(ctx context.Context, c call, params openai.ChatCompletionNewParams) (*openai.ChatCompletion, error) {
+	client := c.openAI()
+	if !c.stream {
+		return client.Chat.Completions.New(ctx, params)
+	}
+	params.StreamOptions.IncludeUsage = openai.Bool(true)
+	stream := client.Chat.Completions.NewStreaming(ctx, params)
+	defer stream.Close()
+	var whole openai.ChatCompletionAccumulator
+	for stream.Next() {
+		whole.AddChunk(stream.Current())
+	}
+	return &whole.ChatCompletion, stream.Err()
+}
+
+func sendResponses(ctx context.Context, c call, params responses.ResponseNewParams) (*responses.Response, error) {
+	client := c.openAI()
+	if !c.stream {
+		return client.Responses.New(ctx, params)
+	}
+	stream := client.Responses.NewStreaming(ctx, params)
+	defer stream.Close()
+	var last responses.Response
+	for stream.Next() {
+		last = stream.Current().Response
+	}
+	return &last, stream.Err()
+}
+
+func sendAnthropic(ctx context.Context, c call, params anthropic.MessageNewParams) (*anthropic.Message, error) {
+	client := anthropic.NewClient(anthropicoption.WithoutEnvironmentDefaults(),
+		anthropicoption.WithBaseURL(c.url), anthropicoption.WithAPIKey(c.key), anthropicoption.WithHTTPClient(c.http))
+	if !c.stream {
+		return client.Messages.New(ctx, params)
+	}
+	stream := client.Messages.NewStreaming(ctx, params)
+	defer stream.Close()
+	message := new(anthropic.Message)
+	for stream.Next() {
+		if err := message.Accumulate(stream.Current()); err != nil {
+			return nil, err
+		}
+	}
+	return message, stream.Err()
+}
+
+func inputTokens(u anthropic.Usage) int64 {
+	return u.InputTokens + u.CacheReadInputTokens + u.CacheCreationInputTokens
+}
+
 func askOpenAI(ctx context.Context, c call) (answer, error) {
-	client := openai.NewClient(openaioption.WithBaseURL(c.url+"/v1"), openaioption.WithAPIKey(c.key), openaioption.WithHTTPClient(c.http))
 	params := openai.ChatCompletionNewParams{
 		Model:    "m",
 		Messages: []openai.ChatCompletionMessageParamUnion{openai.UserMessage(c.prompt)},
 	}
 	if c.schema != nil {
 		params.ResponseFormat.OfJSONSchema = &openai.ResponseFormatJSONSchemaParam{
-			JSONSchema: openai.ResponseFormatJSONSchemaJSONSchemaParam{Name: "answer", Strict: openai.Bool(true), Schema: c.schema},
+			JSONSchema: openai.ResponseFormatJSONSchemaJSONSchemaParam{
+				Name: "answer", Strict: openai.Bool(true), Schema: c.schema,
+			},
 		}
 	}
-	var whole openai.ChatCompletionAccumulator
-	if c.stream {
-		params.StreamOptions.IncludeUsage = openai.Bool(true)
-		stream := client.Chat.Completions.NewStreaming(ctx, params)
-		defer stream.Close()
-		for stream.Next() {
-			whole.AddChunk(stream.Current())
-		}
-		if err := stream.Err(); err != nil {
-			return answer{}, err
-		}
-	} else {
-		completion, err := client.Chat.Completions.New(ctx, params)
-		if err != nil {
-			return answer{}, err
-		}
-		whole.ChatCompletion = *completion
+	whole, err := sendChat(ctx, c, params)
+	if err != nil {
+		return answer{}, err
 	}
 	return answer{whole.Choices[0].Message.Content, whole.Usage.PromptTokens, whole.Usage.CompletionTokens}, nil
 }
 
+func askResponses(ctx context.Context, c call) (answer, error) {
+	params := responses.ResponseNewParams{Model: "m"}
+	params.Input.OfInputItemList = responses.ResponseInputParam{
+		responses.ResponseInputItemParamOfMessage(c.prompt, "user"),
+	}
+	if c.schema != nil {
+		params.Text.Format.OfJSONSchema = &responses.ResponseFormatTextJSONSchemaConfigParam{
+			Name: "answer", Strict: openai.Bool(true), Schema: c.schema,
+		}
+	}
+	response, err := sendResponses(ctx, c, params)
+	if err != nil {
+		return answer{}, err
+	}
+	return answer{response.OutputText(), response.Usage.InputTokens, response.Usage.OutputTokens}, nil
+}
+
 func askAnthropic(ctx context.Context, c call) (answer, error) {
-	client := anthropic.NewClient(anthropicoption.WithoutEnvironmentDefaults(),
-		anthropicoption.WithBaseURL(c.url), anthropicoption.WithAPIKey(c.key), anthropicoption.WithHTTPClient(c.http))
 	params := anthropic.MessageNewParams{
 		Model:     "m",
 		MaxTokens: 4096,
 		Messages:  []anthropic.MessageParam{anthropic.NewUserMessage(anthropic.NewTextBlock(c.prompt))},
 	}
 	params.OutputConfig.Format.Schema = c.schema
-	message, err := new(anthropic.Message), error(nil)
-	if c.stream {
-		stream := client.Messages.NewStreaming(ctx, params)
-		defer stream.Close()
-		for err == nil && stream.Next() {
-			err = message.Accumulate(stream.Current())
-		}
-		if err == nil {
-			err = stream.Err()
-		}
-	} else {
-		message, err = client.Messages.New(ctx, params)
-	}
+	message, err := sendAnthropic(ctx, c, params)
 	if err != nil {
 		return answer{}, err
 	}
-	usage := message.Usage
-	return answer{message.Content[0].Text, usage.InputTokens + usage.CacheReadInputTokens + usage.CacheCreationInputTokens, usage.OutputTokens}, nil
+	return answer{message.Content[0].Text, inputTokens(message.Usage), message.Usage.OutputTokens}, nil
 }
 
 type asker func(context.Context, call) (answer, error)
 
 func ours(newModel func(string, ...llm.Option) llm.Model, path string) asker {
 	return func(ctx context.Context, c call) (answer, error) {
-		opts := []llm.Option{llm.BaseURL(c.url + path), llm.APIKey(c.key), llm.HTTPClient(c.http)}
-		if c.stream {
-			opts = append(opts, llm.Stream())
-		}
 		req := llm.Request{Messages: []llm.Message{{Text: c.prompt}}}
 		if c.schema != nil {
 			req.Schema = trace.Args(c.schema)
 		}
 		recorder := trace.Record(ctx)
-		text, err := newModel("m", opts...).Generate(recorder, req)
+		text, err := newModel("m", c.options(path)...).Generate(recorder, req)
 		usage := recorder.Trace().Usage
 		return answer{text, int64(usage.TokensIn), int64(usage.TokensOut)}, err
 	}
 }
 
-// eachWay runs f for both providers, whole and streamed.
+// eachWay runs f for each API, whole and streamed.
 func eachWay(t *testing.T, f func(t *testing.T, official, own asker, c call)) {
 	for name, askers := range map[string][2]asker{
 		"openai":    {askOpenAI, ours(llm.OpenAI, "/v1")},
+		"responses": {askResponses, ours(llm.Responses, "/v1")},
 		"anthropic": {askAnthropic, ours(llm.Anthropic, "")},
 	} {
 		for _, stream := range []bool{false, true} {
 			t.Run(fmt.Sprintf("%s/stream=%v", name, stream), func(t *testing.T) {
-				f(t, askers[0], askers[1], call{key: key, prompt: "Hei, \"verden\"\n", http: new(http.Client), stream: stream})
+				c := call{key: key, prompt: "Hei, \"verden\"\n", http: new(http.Client), stream: stream}
+				f(t, askers[0], askers[1], c)
 			})
 		}
 	}
@@ -167,7 +218,8 @@ func TestOurClientsSendWhatTheSDKsSend(t *testing.T) {
 func TestSDKsRecordAndReplay(t *testing.T) {
 	eachWay(t, func(t *testing.T, official, _ asker, c call) {
 		// The SDK retries the first request by itself.
-		server := standin.Serve(t, standin.Sequence(standin.Fixed(500, "{}", "Retry-After-Ms", "1"), standin.Counter()))
+		failure := standin.Fixed(500, "{}", "Retry-After-Ms", "1")
+		server := standin.Serve(t, standin.Sequence(failure, standin.Counter()))
 		dir := t.TempDir()
 		askTwice := func(mode, key string) {
 			t.Setenv("LABTEST_REPLAY", mode)
@@ -214,7 +266,8 @@ func (c *counting) RoundTrip(r *http.Request) (*http.Response, error) {
 }
 
 func TestAnEchoedKeyDoesNotReachAnSDKsError(t *testing.T) {
-	server := standin.Serve(t, standin.Fixed(401, `{"type":"error","error":{"type":"authentication_error","message":"wrong key `+key+`"}}`))
+	server := standin.Serve(t, standin.Fixed(401,
+		`{"type":"error","error":{"type":"authentication_error","message":"wrong key `+key+`"}}`))
 	eachWay(t, func(t *testing.T, official, _ asker, c call) {
 		t.Setenv("LABTEST_REPLAY", "record")
 		c.url, c.http = server.URL, replay.Client(t, replay.Dir(t.TempDir()))

@@ -31,8 +31,9 @@ type way struct {
 
 const chat, responses, messages = "chat", "responses", "messages"
 
+// model allows one retry, since llama.cpp may close a connection that it said it would keep.
 func (w way) model(name string, opts ...llm.Option) llm.Model {
-	opts = append([]llm.Option{llm.BaseURL(w.url + "/v1"), llm.APIKey(""), llm.Retries(0)}, opts...)
+	opts = append([]llm.Option{llm.BaseURL(w.url + "/v1"), llm.APIKey(""), llm.Retries(1)}, opts...)
 	if w.streamed {
 		opts = append(opts, llm.Stream())
 	}
@@ -204,7 +205,7 @@ func testCutPrompt(t *testing.T, w way) {
 
 func testEmbeddings(t *testing.T, url, tooLong string) {
 	embedder := func(opts ...llm.Option) llm.Embedder {
-		return llm.Embeddings("tiny", append(opts, llm.BaseURL(url+"/v1"), llm.APIKey(""), llm.Retries(0))...)
+		return llm.Embeddings("tiny", append(opts, llm.BaseURL(url+"/v1"), llm.APIKey(""), llm.Retries(1))...)
 	}
 	vectors := recordThenReplay(t, func(client llm.Option) [][]float64 {
 		ctx := trace.Record(t.Context())
