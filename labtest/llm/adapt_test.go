@@ -13,6 +13,7 @@ import (
 
 	"github.com/golabtest/go-labtest/internal/testkit/standin"
 	"github.com/golabtest/go-labtest/labtest/llm"
+	"github.com/golabtest/go-labtest/labtest/replay"
 )
 
 // picky refuses each of three things that the client sends by default.
@@ -49,6 +50,15 @@ func TestTheClientLearnsWhatAServerLacks(t *testing.T) {
 	assert.Equal(t, 3+2, server.Calls(), "each thing is refused once")
 }
 
+func TestWhatWasLearntWhileRecordingIsNotNeededToReplay(t *testing.T) {
+	server, dir := standin.Serve(t, picky), replay.Dir(t.TempDir())
+	for _, mode := range []string{"record", ""} {
+		t.Setenv("LABTEST_REPLAY", mode)
+		askPicky(t, server.URL, llm.HTTPClient(replay.Client(t, dir)))
+		assert.Equal(t, 5, server.Calls())
+	}
+}
+
 func TestOtherRefusalsAreNotWorkedAround(t *testing.T) {
 	for name, message := range map[string]string{
 		"a faulty schema":     "Invalid schema for response_format 'answer': 'oneOf' is not supported",
@@ -64,8 +74,7 @@ func TestOtherRefusalsAreNotWorkedAround(t *testing.T) {
 	}
 }
 
-// counting is a server at which a token is four bytes of the request, less a
-// few, and that reads no more than its context.
+// counting is a server that counts a token for each word, up to its context.
 func counting(fingerprint string, context int) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)

@@ -18,7 +18,7 @@ import (
 
 // Agent returns an agent that puts each input to the model, under a system
 // prompt that may be empty. In a session or a conversation it also sends the
-// text of the earlier turns that were answered.
+// earlier turns that were answered, with the tool calls that this model made in them.
 //
 // Given tools, it runs those that the model asks for and sends back the results,
 // until the model answers or reaches [MaxSteps]. The tool calls of one reply run

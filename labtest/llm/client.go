@@ -49,6 +49,8 @@ type client struct {
 	id        string // see [scope.ModelMade]
 	secrets   secret.Values
 
+	memory memory
+
 	// What it has learnt of the server.
 	throttle throttle
 	avoided  atomic.Uint32 // a compose.Feature

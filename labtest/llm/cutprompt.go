@@ -58,13 +58,13 @@ func promptSize(r compose.Request) int {
 	size := len(r.System)
 	for _, m := range r.Messages {
 		size += len(m.Text)
-	}
-	for _, round := range r.Rounds {
-		for _, item := range round.Turn {
-			size += len(item)
-		}
-		for _, result := range round.Results {
-			size += len(result.Text)
+		for _, round := range m.Rounds {
+			for _, item := range round.Turn {
+				size += len(item)
+			}
+			for _, result := range round.Results {
+				size += len(result.Text)
+			}
 		}
 	}
 	return size

@@ -33,6 +33,9 @@ func (c *client) loop(ctx context.Context, r Request) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if len(tools) > 0 {
+		c.memory.recall(ctx, request)
+	}
 	lastPrompt := 0 // in tokens
 	for step := 1; ; step++ {
 		got, err := c.ask(ctx, request)
@@ -44,6 +47,9 @@ func (c *client) loop(ctx context.Context, r Request) (string, error) {
 		}
 		calls := slices.DeleteFunc(got.ToolCalls, func(call dialect.ToolCall) bool { return call.Server })
 		if got.Ending != dialect.ToolUse || len(tools) == 0 || len(calls) == 0 {
+			if len(tools) > 0 {
+				c.memory.keep(ctx, request)
+			}
 			return c.answer(ctx, got)
 		}
 		if step == c.maxSteps {
@@ -57,7 +63,8 @@ func (c *client) loop(ctx context.Context, r Request) (string, error) {
 		for _, item := range got.Turn {
 			round.Turn = append(round.Turn, json.RawMessage(item))
 		}
-		request.Rounds, lastPrompt = append(request.Rounds, round), got.Usage.In
+		last := &request.Messages[len(request.Messages)-1]
+		last.Rounds, lastPrompt = append(last.Rounds, round), got.Usage.In
 	}
 }
 
@@ -85,6 +92,9 @@ func (c *client) request(r Request, tools []Tool) (compose.Request, error) {
 			out.Messages = append(out.Messages, compose.Message{Role: string(User)})
 		}
 		out.Messages[len(out.Messages)-1].Media = r.Media
+	}
+	if len(tools) > 0 && len(out.Messages) == 0 {
+		return out, errors.New("the request has tools and no message")
 	}
 	for _, t := range tools {
 		out.Tools = append(out.Tools, compose.Tool{Name: t.Name, Description: t.Description, Schema: t.Schema})

@@ -16,6 +16,7 @@ import (
 
 	"github.com/golabtest/go-labtest/internal/scope"
 	"github.com/golabtest/go-labtest/internal/testkit/standin"
+	"github.com/golabtest/go-labtest/labtest"
 	"github.com/golabtest/go-labtest/labtest/llm"
 	"github.com/golabtest/go-labtest/labtest/trace"
 )
@@ -217,5 +218,21 @@ func TestToolsAndAModelOfOnesOwn(t *testing.T) {
 		}), divide)
 		assert.Equal(t, "3", got.text)
 		assert.Equal(t, []trace.ToolCall{{Name: "divide", Arguments: sixByTwo, Result: "3"}}, got.trace.ToolCalls)
+	})
+}
+
+func TestAConversationRemembersItsToolCalls(t *testing.T) {
+	eachWay(t, func(t *testing.T, p provider, _ bool) {
+		calls := 0
+		ticket := plainTool("ticket", func(context.Context) string { calls++; return fmt.Sprint("ticket-", calls) })
+		s := spy{next: standin.Script(standin.Calls("ticket", "{}"), standin.Reply{Text: "Done."})}
+		agent := llm.Agent(p.stubbed(s.serve), "", ticket)
+		first, second := labtest.NewSession("a", agent), labtest.NewSession("b", agent)
+		for _, session := range []*labtest.Session{first, second, first} {
+			_, err := session.Interact(t.Context(), "hi")
+			require.NoError(t, err)
+		}
+		assert.Regexp(t, `ticket-1.*Done\..*ticket-3`, s.body)
+		assert.NotContains(t, s.body, "ticket-2")
 	})
 }

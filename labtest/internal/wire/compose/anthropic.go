@@ -28,19 +28,18 @@ func fillAnthropic(body object, r Request) {
 	addTools(body, r.Tools, func(t Tool) object {
 		return object{"name": t.Name, "description": t.Description, "input_schema": json.RawMessage(t.Schema)}
 	})
+	body["messages"] = anthropicParts.appendTurns(nil, r.Messages, appendAnthropicRound)
+}
 
-	messages := anthropicParts.appendTurns(nil, r.Messages)
-	for _, round := range r.Rounds {
-		var blocks []object
-		for _, result := range round.Results {
-			block := object{"type": "tool_result", "tool_use_id": result.CallID}
-			block["content"] = anthropicParts.content(result.Text, result.Media)
-			if result.IsError {
-				block["is_error"] = true
-			}
-			blocks = append(blocks, block)
+func appendAnthropicRound(messages []any, round Round) []any {
+	var blocks []object
+	for _, result := range round.Results {
+		block := object{"type": "tool_result", "tool_use_id": result.CallID}
+		block["content"] = anthropicParts.content(result.Text, result.Media)
+		if result.IsError {
+			block["is_error"] = true
 		}
-		messages = append(appendRaw(messages, round.Turn), turn{"user", blocks})
+		blocks = append(blocks, block)
 	}
-	body["messages"] = messages
+	return append(appendRaw(messages, round.Turn), turn{"user", blocks})
 }

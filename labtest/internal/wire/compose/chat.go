@@ -40,18 +40,14 @@ func fillChat(body object, r Request) {
 	if r.System != "" {
 		messages = append(messages, turn{"system", r.System})
 	}
-	messages = chatParts.appendTurns(messages, r.Messages)
-	for i, round := range r.Rounds {
-		messages = appendChatRound(messages, round, i)
-	}
-	body["messages"] = messages
+	body["messages"] = chatParts.appendTurns(messages, r.Messages, appendChatRound)
 }
 
 func strictSchema(schema string) object {
 	return object{"name": "answer", "strict": true, "schema": json.RawMessage(schema)}
 }
 
-func appendChatRound(messages []any, round Round, number int) []any {
+func appendChatRound(messages []any, round Round) []any {
 	reply := as[object](round.Turn[0])
 	calls, _ := reply["tool_calls"].([]any)
 	messages = append(messages, reply)
@@ -59,7 +55,7 @@ func appendChatRound(messages []any, round Round, number int) []any {
 	for i, result := range round.Results {
 		if call, ok := calls[i].(object); ok && result.CallID == "" {
 			// Gemini's copy of the API sends no id, and wants one back.
-			result.CallID = fmt.Sprintf("call_%d_%d", number+1, i+1)
+			result.CallID = fmt.Sprintf("call_%d", len(messages))
 			call["id"] = result.CallID
 		}
 		messages = append(messages,

@@ -24,15 +24,15 @@ type Request struct {
 	Messages []Message
 	Schema   string // valid JSON, or ""
 	Tools    []Tool
-	Rounds   []Round // what came after Messages
 	Avoid    Feature
 }
 
 // Message is one turn. Its media come before its text.
 type Message struct {
-	Role  string
-	Text  string
-	Media []media.File
+	Role   string
+	Text   string
+	Media  []media.File
+	Rounds []Round // of tool calls, which followed it
 }
 
 // Tool is a function that the model is offered.
@@ -72,7 +72,7 @@ func Body(api dialect.API, r Request) ([]byte, error) {
 	if r.Stream {
 		body["stream"] = true
 	}
-	if len(r.Rounds) > 0 && forcesTool(body["tool_choice"]) {
+	if n := len(r.Messages); n > 0 && len(r.Messages[n-1].Rounds) > 0 && forcesTool(body["tool_choice"]) {
 		delete(body, "tool_choice") // or the model could never answer
 	}
 	switch api {
@@ -120,9 +120,12 @@ func (w partWriter) content(text string, files []media.File) any {
 	return parts
 }
 
-func (w partWriter) appendTurns(list []any, messages []Message) []any {
+func (w partWriter) appendTurns(list []any, messages []Message, appendRound func([]any, Round) []any) []any {
 	for _, m := range messages {
 		list = append(list, turn{m.Role, w.content(m.Text, m.Media)})
+		for _, round := range m.Rounds {
+			list = appendRound(list, round)
+		}
 	}
 	return list
 }

@@ -26,8 +26,7 @@ func fillResponses(body object, r Request) {
 		return tool
 	})
 
-	input := responsesParts.appendTurns(nil, r.Messages)
-	for _, round := range r.Rounds {
+	body["input"] = responsesParts.appendTurns(nil, r.Messages, func(input []any, round Round) []any {
 		input = appendRaw(input, round.Turn)
 		if body["conversation"] != nil {
 			input = nil // the server has kept all that came so far
@@ -38,6 +37,6 @@ func fillResponses(body object, r Request) {
 				"output": responsesParts.content(result.errorText(), result.Media),
 			})
 		}
-	}
-	body["input"] = input
+		return input
+	})
 }
