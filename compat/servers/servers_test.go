@@ -78,6 +78,10 @@ func TestLlamaCpp(t *testing.T) {
 		_, err := llm.Agent(w.model("tiny"), "")(t.Context(), long)
 		assert.ErrorContains(t, err, "exceeds the available context size")
 	})
+	eachWay(t, "full while it answered", url, func(t *testing.T, w way) {
+		_, err := llm.Agent(w.model("tiny"), "")(t.Context(), long[:4096-24])
+		assert.ErrorIs(t, err, llm.ErrTruncated)
+	})
 	t.Run("embeddings", func(t *testing.T) { testEmbeddings(t, url, "too large to process") })
 }
 
@@ -88,12 +92,25 @@ func TestOllama(t *testing.T) {
 	eachWay(t, "schema", url, func(t *testing.T, w way) { testSchema(t, w, w.api != messages) })
 	eachWay(t, "tool", url, testOllamaTool)
 	eachWay(t, "cut prompt", url, testCutPrompt)
-	t.Run("dropped turns", func(t *testing.T) {
-		_, err := way{api: chat, url: url}.model("tiny").Generate(t.Context(), llm.Request{
-			Messages: []llm.Message{{Text: long}, {Role: llm.Assistant, Text: "Yes."}, {Text: "Go on."}},
+	for name, tc := range map[string]struct {
+		turns []int // in bytes
+		want  string
+	}{
+		"long turn dropped":      {[]int{15000, 10, 10}, "the server cut the prompt to fit"},
+		"short turn dropped":     {[]int{500, 10, 3700}, "the server cut the prompt to fit"},
+		"full while it answered": {[]int{4096 - 22}, "the server cut the prompt while it answered"},
+		"nearly full":            {[]int{500, 10, 3000}, "<nil>"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var r llm.Request
+			for i, size := range tc.turns {
+				role := []llm.Role{llm.User, llm.Assistant}[i%2]
+				r.Messages = append(r.Messages, llm.Message{Role: role, Text: long[:size]})
+			}
+			_, err := way{api: chat, url: url}.model("tiny").Generate(t.Context(), r)
+			assert.Contains(t, fmt.Sprint(err), tc.want)
 		})
-		assert.ErrorContains(t, err, "the server cut the prompt")
-	})
+	}
 	t.Run("embeddings", func(t *testing.T) { testEmbeddings(t, url, "the server cut the text") })
 	eachWay(t, "aborted reply", url, func(t *testing.T, w way) {
 		dir := t.TempDir()

@@ -78,8 +78,8 @@ func TestOtherRefusalsAreNotWorkedAround(t *testing.T) {
 func counting(fingerprint string, context int) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
-		tokens := bytes.Count(body, []byte("abc ")) + bytes.Count(body, []byte(" ."))
-		fmt.Fprintf(w, `{"system_fingerprint":%q,"usage":{"prompt_tokens":%d,"completion_tokens":1},
+		tokens := bytes.Count(body, []byte("abc ")) + bytes.Count(body, []byte(" the"))
+		fmt.Fprintf(w, `{"system_fingerprint":%q,"usage":{"prompt_tokens":%d,"completion_tokens":50},
 			"choices":[{"message":{"content":"ok"},"finish_reason":"stop"}]}`, fingerprint, min(tokens, context))
 	}
 }
@@ -96,6 +96,8 @@ func TestAPromptThatTheServerCutIsAnError(t *testing.T) {
 		"an odd context":            {"fp_ollama", 3333, 9000, true, 2},
 		"behind a gateway":          {"", 4096, 9000, true, 2},
 		"a round count by accident": {"fp_ollama", 8192, 4096, false, 2},
+		"full while it answered":    {"fp_ollama", 4096, 4090, true, 2},
+		"room for the answer":       {"fp_ollama", 8192, 4090, false, 2},
 		"a prompt that fits":        {"fp_ollama", 4096, 4001, false, 1},
 	} {
 		t.Run(name, func(t *testing.T) {

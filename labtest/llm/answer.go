@@ -44,9 +44,15 @@ func (c *client) answer(ctx context.Context, r *reply) (string, error) {
 // usedEveryToken finds the truncated replies that the Responses API of llama.cpp
 // and of Ollama calls completed.
 func (c *client) usedEveryToken(r *reply) bool {
+	if c.api != dialect.Responses || r.Ending != dialect.Answered {
+		return false
+	}
+	if c.local && isDefaultContext(r.Usage.In+r.Usage.Out) {
+		return true // llama.cpp stops when its context is full
+	}
 	for _, name := range []string{"max_output_tokens", "max_tokens"} {
 		if limit, err := strconv.Atoi(fmt.Sprint(c.params[name])); err == nil {
-			return c.api == dialect.Responses && r.Ending == dialect.Answered && r.Usage.Out >= limit
+			return r.Usage.Out >= limit
 		}
 	}
 	return false

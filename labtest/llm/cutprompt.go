@@ -17,41 +17,73 @@ import (
 )
 
 // Ollama answers a prompt that is longer than its context from what fits: it
-// drops the oldest messages, and then the start of what is left. The only sign
-// is the count of input tokens, and a count proves nothing without the model's
-// tokenizer. So a count that looks wrong is put to a test: a longer prompt has
-// to give a larger one.
+// drops the oldest messages, and then the start of what is left. It also drops
+// the start if the context fills up while it answers. The only sign is the count
+// of tokens, which proves nothing without the model's tokenizer. So a count that
+// looks wrong is put to a test: a longer prompt has to give a larger one.
 
-const padding = " . . . . . . . ."
+// leastContext is the smallest context that a server has by default, in tokens.
+// Every default is a power of two.
+const leastContext = 2048
+
+// padding returns a text of more than n tokens.
+func padding(n int) string { return strings.Repeat(" the", n+4) }
 
 // signedByOllama reports whether a reply of chat completions is from Ollama.
 func signedByOllama(data []byte) bool { return bytes.Contains(data, []byte(`"fp_ollama"`)) }
 
-// checkPromptWasRead returns an error if the server read only a part of r.
-// lastPrompt is the count for the request that r continues, or 0.
+// checkPromptWasRead returns an error if the server answered from only a part of
+// r. lastPrompt is the count for the request that r continues, or 0.
 func (c *client) checkPromptWasRead(ctx context.Context, r compose.Request, got *reply, lastPrompt int) error {
+	if !got.Usage.Known || len(r.Messages) == 0 {
+		return nil
+	}
 	tokens, size := got.Usage.In, promptSize(r)
-	if !got.Usage.Known || tokens >= size { // no token is shorter than a byte
-		return nil
+	if looksCut(r, got, size, lastPrompt) {
+		longer, known := c.countLonger(ctx, r, 0)
+		if known && longer <= tokens || !known && isDefaultContext(tokens) { // a replay may lack the test
+			return cutError("prompt", tokens, size)
+		}
 	}
-	const leastContext, mostBytesPerToken = 2048, 6
-	suspect := tokens >= leastContext && tokens%1024 == 0 ||
-		got.fromOllama && (tokens%256 == 0 || tokens%500 == 0 || tokens <= lastPrompt ||
-			size > leastContext && size > mostBytesPerToken*tokens)
-	if !suspect {
-		return nil
+	// The reply took the total past a size that the context may have.
+	limit := 1 << bits.Len(uint(tokens+got.Usage.Out-1)) / 2
+	if got.fromOllama && limit > tokens && limit >= leastContext && limit-tokens <= maxPadding {
+		if longer, known := c.countLonger(ctx, r, limit-tokens); known && longer <= limit {
+			return fmt.Errorf("the server cut the prompt while it answered, since %d tokens and a reply of %d "+
+				"do not fit its context: %s", tokens, got.Usage.Out, raiseContext)
+		}
 	}
-	longer, known := c.countLonger(ctx, r)
-	// A replay may lack the test. Every default context is a power of two.
-	if known && longer > tokens || !known && bits.OnesCount(uint(tokens)) != 1 {
-		return nil
-	}
-	return cutError("prompt", tokens, size)
+	return nil
 }
 
+// maxPadding, in tokens, keeps a false count from causing a huge request.
+const maxPadding = 1 << 17
+
+func isDefaultContext(tokens int) bool {
+	return tokens >= leastContext && bits.OnesCount(uint(tokens)) == 1
+}
+
+func looksCut(r compose.Request, got *reply, size, lastPrompt int) bool {
+	const mostBytesPerToken = 6 // in all but odd texts
+	tokens := got.Usage.In
+	switch {
+	case !got.fromOllama: // or it is, behind a gateway or in another API
+		return tokens >= leastContext && tokens%1024 == 0 && tokens < size
+	case tokens%256 == 0, tokens%500 == 0, tokens <= lastPrompt:
+		return true
+	case size > leastContext && size > mostBytesPerToken*tokens:
+		return true
+	}
+	// Without its oldest messages, a conversation ends up a little short of the context.
+	next := 1 << bits.Len(uint(tokens))
+	return (len(r.Messages) > 1 || lastPrompt > 0) && next >= leastContext && tokens > next*3/4
+}
+
+const raiseContext = "shorten it or raise the context (for Ollama, with OLLAMA_CONTEXT_LENGTH)"
+
 func cutError(what string, tokens, size int) error {
-	return fmt.Errorf("the server cut the %s to fit its context, and read only %d tokens of its %d bytes: "+
-		"shorten it or raise the context (for Ollama, with OLLAMA_CONTEXT_LENGTH)", what, tokens, size)
+	return fmt.Errorf("the server cut the %s to fit its context, and read only %d tokens of its %d bytes: %s",
+		what, tokens, size, raiseContext)
 }
 
 func promptSize(r compose.Request) int {
@@ -70,14 +102,11 @@ func promptSize(r compose.Request) int {
 	return size
 }
 
-// countLonger returns the server's count for r with a few more words in its
-// first message.
-func (c *client) countLonger(ctx context.Context, r compose.Request) (tokens int, known bool) {
-	if len(r.Messages) == 0 {
-		return 0, false
-	}
+// countLonger returns the server's count for r with more than extra tokens added
+// to its first message.
+func (c *client) countLonger(ctx context.Context, r compose.Request, extra int) (tokens int, known bool) {
 	r.Messages, r.Params = slices.Clone(r.Messages), maps.Clone(r.Params)
-	r.Messages[0].Text += padding
+	r.Messages[0].Text += padding(extra)
 	if r.Params["max_completion_tokens"] == nil {
 		r.Params["max_tokens"] = 16 // the least that the Responses API takes
 	}
@@ -111,8 +140,8 @@ func apart(ctx context.Context, modelCall func(context.Context)) {
 
 // mayCut reports whether the server might embed only a part of text.
 func (c *client) mayCut(text string) bool {
-	const leastContext = 256 // in tokens, so no shorter text is cut
-	return len(text) > leastContext && (c.local || strings.HasSuffix(c.host, ":11434"))
+	const leastTokens = 256 // that an embedding model takes, so no shorter text is cut
+	return len(text) > leastTokens && (c.local || strings.HasSuffix(c.host, ":11434"))
 }
 
 // checkTextWasRead returns an error if the server embedded only a part of text.
@@ -122,7 +151,7 @@ func (c *client) checkTextWasRead(ctx context.Context, text string, tokens int) 
 		return nil
 	}
 	longer := 0
-	apart(ctx, func(ctx context.Context) { _, longer, _ = c.embedBatch(ctx, []string{text + padding}) })
+	apart(ctx, func(ctx context.Context) { _, longer, _ = c.embedBatch(ctx, []string{text + padding(0)}) })
 	if longer > tokens {
 		return nil
 	}
