@@ -67,9 +67,11 @@ func looksCut(r compose.Request, got *reply, size, lastPrompt int) bool {
 	const mostBytesPerToken = 6 // in all but odd texts
 	tokens := got.Usage.In
 	switch {
+	case tokens > 2*size: // a token is at least a byte, and a template adds few
+		return false
 	case !got.fromOllama: // or it is, behind a gateway or in another API
-		return tokens >= leastContext && tokens%1024 == 0 && tokens < size
-	case tokens%256 == 0, tokens%500 == 0, tokens <= lastPrompt:
+		return tokens >= leastContext && tokens%1024 == 0
+	case tokens%256 == 0, tokens%500 == 0, tokens > 256 && tokens <= lastPrompt:
 		return true
 	case size > leastContext && size > mostBytesPerToken*tokens:
 		return true
@@ -88,6 +90,9 @@ func cutError(what string, tokens, size int) error {
 
 func promptSize(r compose.Request) int {
 	size := len(r.System)
+	for _, t := range r.Tools {
+		size += len(t.Description) + len(t.Schema)
+	}
 	for _, m := range r.Messages {
 		size += len(m.Text)
 		for _, round := range m.Rounds {
