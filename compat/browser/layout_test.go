@@ -33,7 +33,8 @@ func TestLayout(t *testing.T) {
 			return p
 		},
 		"many": func(t *testing.T) *tab {
-			runs := slices.Concat(sample.Scenario(t), sample.SideBySide(t), sample.Comparison(t), sample.Conversations(t))
+			runs := slices.Concat(sample.Scenario(t), sample.SideBySide(t),
+				sample.Comparison(t), sample.Conversations(t))
 			return openReport(t, runs, brokenBuild)
 		},
 		"hostile": func(t *testing.T) *tab { return opened(open(t, page.Report, sample.Nasty(t))) },

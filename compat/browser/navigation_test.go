@@ -190,13 +190,14 @@ func TestANarrowWindowLosesNothing(t *testing.T) {
 func TestEachCountEqualsTheListThatItLeadsTo(t *testing.T) {
 	// With trials, a baseline and a reference, trials and cases count differently.
 	var compared []*record.Run
+	statuses := []record.Status{pass, wrong, wrong, pass, errored, errored, pass}
 	for i, agent := range []string{"old", "new"} {
 		plan := record.Plan{
 			Name: "TestBoth", Kind: record.Compare, Trials: 3, Agent: agent, Agents: []string{"old", "new"},
 			Reference: "old", Baseline: &record.Baseline{Digest: "x"},
 		}
 		compared = append(compared, sample.Run(t, plan, 60, func(n int) record.Case {
-			c := sample.Call(fmt.Sprint(n/3), []record.Status{pass, wrong, wrong, pass, errored, errored, pass}[(n+i*n/9)%7])
+			c := sample.Call(fmt.Sprint(n/3), statuses[(n+i*n/9)%7])
 			c.Baseline = new(float64(n / 3 % 2))
 			return c
 		}))
@@ -219,7 +220,8 @@ func TestEachCountEqualsTheListThatItLeadsTo(t *testing.T) {
 			assert.Equal(t, [3]string{c[0], c[0], c[0]}, c, "the figure, the filter and the rows")
 		}
 		words := p.text(".figures dt, th, h3, .tools")
-		assert.NotRegexp(t, `(?i)\b(wins|losses|calls)\b`, strings.NewReplacer("Model calls", "", "Tool calls", "").Replace(words))
+		words = strings.NewReplacer("Model calls", "", "Tool calls", "").Replace(words)
+		assert.NotRegexp(t, `(?i)\b(wins|losses|calls)\b`, words)
 	})
 }
 
@@ -233,4 +235,15 @@ func TestOutputsHaveRoomToBeRead(t *testing.T) {
 		assert.True(t, eval[bool](p, `(e => e.scrollHeight == e.clientHeight && e.offsetWidth > innerWidth / 2)
 			(document.querySelector(".output"))`), "240 characters show whole")
 	})
+
+	var many []*record.Run
+	plan := record.Plan{Kind: record.Compare, Agents: strings.Fields("a b c d e f g h"), Reference: "a"}
+	for i, agent := range plan.Agents {
+		plan.Agent = agent
+		many = append(many, sample.Shop(t, plan, uint64(i), 0.2, 300))
+	}
+	p := openReport(t, sample.Concluded(many...))
+	assert.Greater(t, eval[int](p, `document.querySelector(".output").offsetWidth`), 200, "with eight agents")
+	p.click(".row")
+	p.looks("agents")
 }

@@ -179,7 +179,8 @@ func TestUnscoredRunsAndScenarios(t *testing.T) {
 
 func TestProblemsComeFirstAndPassingRunsFold(t *testing.T) {
 	runs := slices.Concat(sample.Scenario(t), sample.SideBySide(t), sample.Comparison(t), sample.FailedGate(t))
-	p := openReport(t, runs, record.Problem{Verdict: scenario.Inconclusive, Note: "the stream was cut short"}, brokenBuild)
+	cut := record.Problem{Verdict: scenario.Inconclusive, Note: "the stream was cut short"}
+	p := openReport(t, runs, cut, brokenBuild)
 	assert.Equal(t, []string{
 		brokenBuild.Note, "the stream was cut short", "TestSupportBot", "TestCacheWarmup", "TestTone", "TestNewPrompt",
 	}, p.texts("h2"))

@@ -249,7 +249,7 @@ func (p *tab) onScreen(selector string) bool {
 
 func (p *tab) focused() string { return eval[string](p, "document.activeElement.innerText") }
 
-// looks checks a page in light, dark and a narrow window. Under -artifacts it saves a picture of each.
+// looks checks a page in light, dark and narrower windows. Under -artifacts it saves a picture of each.
 func (p *tab) looks(name string) {
 	p.t.Helper()
 	// A figure is cut if it reaches past the box that it scrolls in, or past its own cell.
@@ -259,7 +259,7 @@ func (p *tab) looks(name string) {
 	for _, look := range []struct {
 		name, scheme string
 		width        int64
-	}{{"narrow", "light", 390}, {"dark", "dark", 1280}, {"light", "light", 1280}} {
+	}{{"narrow", "light", 390}, {"medium", "light", 1110}, {"dark", "dark", 1280}, {"light", "light", 1280}} {
 		p.scheme(look.scheme)
 		p.resize(look.width, 900)
 		p.settle()

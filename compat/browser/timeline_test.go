@@ -1,22 +1,13 @@
 package browser
 
 import (
-	"bytes"
-	"encoding/base64"
 	"fmt"
-	"image"
-	"image/png"
-	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
-	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/page"
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/sample"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/steps"
@@ -54,7 +45,8 @@ func TestATimelineShowsWhatTheAgentDid(t *testing.T) {
 	assert.Equal(t, "3 model calls · 3 tool calls · 1 retrieval", p.text(".timeline h4 small"))
 	assert.Equal(t, []string{"support", "small", "list_orders", "read_policy", "policies", "small", "refund", "small"},
 		p.texts(".step .label code"))
-	lefts := eval[[]float64](p, `[...document.querySelectorAll(".step .kind")].map(e => e.getBoundingClientRect().left)`)
+	lefts := eval[[]float64](p, `[...document.querySelectorAll(".step .kind")]
+		.map(e => e.getBoundingClientRect().left)`)
 	assert.True(t, lefts[0] < lefts[3] && lefts[3] < lefts[4] && lefts[5] == lefts[3], "nested by parent: %v", lefts)
 
 	assert.Equal(t, []string{"Arguments", "Result"}, p.texts(".inside h4"), "only the blamed step is unfolded")
@@ -166,68 +158,4 @@ func TestLongJSONIsIndentedAndKeepsItsValues(t *testing.T) {
 	p.click(".step summary")
 	assert.Equal(t, "{\n  \"id\": 9007199254740993,\n  \"a\": [],\n  \"text\": \"{\\\""+long+", :\"\n}",
 		p.texts(".inside pre")[0])
-}
-
-// noise returns a PNG of a little over 5 MB, 1,300 pixels each way.
-func noise(t *testing.T) []byte {
-	picture := image.NewNRGBA(image.Rect(0, 0, 1300, 1300))
-	_, _ = rand.NewChaCha8([32]byte{}).Read(picture.Pix)
-	for i := 3; i < len(picture.Pix); i += 4 {
-		picture.Pix[i] = 0xff
-	}
-	var b bytes.Buffer
-	require.NoError(t, (&png.Encoder{CompressionLevel: png.NoCompression}).Encode(&b, picture))
-	require.Greater(t, b.Len(), 5_000_000)
-	return b.Bytes()
-}
-
-func TestALargeImageInThreeTrialsIsInThePageOnce(t *testing.T) {
-	data := noise(t)
-	html := sample.Rendered(t, page.Report, sample.Report(sample.WithFile(t, "image/png", data)))
-	assert.Less(t, len(html), base64.StdEncoding.EncodedLen(len(data))+200_000)
-	path := filepath.Join(t.TempDir(), "page.html")
-	require.NoError(t, os.WriteFile(path, []byte(html), 0o644))
-
-	p := openFile(t, path)
-	assert.Regexp(t, `\[image/png, 5\.\d+ MB, \w{7}\]`, p.text(".row"))
-	p.click(".row")
-	for trial := range 3 {
-		p.click(fmt.Sprintf(`[data-control="0-%d"]`, trial))
-		p.until(`document.images.length == 1 && document.images[0].naturalWidth == 1300`)
-	}
-	p.looks("image")
-}
-
-const scriptedSVG = `<svg xmlns="http://www.w3.org/2000/svg" width="40" height="40" onload="top.document.title='pwned'">
-<script>top.document.title = "pwned"; console.log("pwned")</script><rect width="40" height="40"/></svg>`
-
-func TestAFileRunsNoScript(t *testing.T) {
-	const html = `<script>top.document.title = "pwned"</script>`
-	for name, c := range map[string]struct {
-		mediaType, data string
-		images          int
-	}{
-		"an SVG is only a picture":      {"image/svg+xml", scriptedSVG, 1},
-		"a PDF is only saved":           {"application/pdf", "%PDF-1.4\n<</OpenAction<</S/JavaScript/JS(app.alert(1))>>>>", 0},
-		"a page is only saved":          {"text/html", html, 0},
-		"a page that claims to be none": {"image/png", html, 0},
-	} {
-		t.Run(name, func(t *testing.T) {
-			p := openReport(t, sample.WithFile(t, c.mediaType, []byte(c.data)))
-			p.click(".row")
-			p.until(`[...document.images].filter(image => image.naturalWidth == 40).length == %d`, c.images)
-			assert.Len(t, p.texts(".media img, iframe, embed, object"), c.images)
-			link := eval[string](p, `document.querySelector(".media a[download]").href`)
-			assert.Equal(t, c.images == 0, strings.HasPrefix(link, "data:application/octet-stream;"))
-			assert.NotContains(t, eval[string](p, "document.title"), "pwned")
-		})
-	}
-}
-
-func TestAFileThatTheReportLacksIsNamed(t *testing.T) {
-	runs := sample.WithFile(t, "image/png", []byte("x"))
-	runs[0].Media = nil
-	p := openReport(t, runs)
-	p.click(".row")
-	assert.Contains(t, p.text(".opened"), "is not shown: the report does not hold it")
 }

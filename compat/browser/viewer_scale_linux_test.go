@@ -62,7 +62,8 @@ func TestAThousandSavedRuns(t *testing.T) {
 	p.shows(".saved", "TestLarge")
 	timed("a case of the large run", largeCase, ".opened", "question case-99998")
 	timed("the last page of the list", "?page=20", pager, "951–1,000")
-	timed("a case of a small run", "run?id="+folder(0)+"/report.json#TestSupportBot?case=abroad-teapot", ".opened", "Norway")
+	smallCase := "run?id=" + folder(0) + "/report.json#TestSupportBot?case=abroad-teapot"
+	timed("a case of a small run", smallCase, ".opened", "Norway")
 	timed("a search of the large run", "run?id="+folder(999)+"/report.json#TestLarge?q=case-7777", pager, "of 11")
 	timed("its review", "review?section=TestLarge&id="+folder(999)+"/report.json", ".told", "100,000 outputs left")
 	assert.Less(t, v.peakMB(), 300)

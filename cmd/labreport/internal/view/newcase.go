@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -78,6 +79,8 @@ func (s *Server) addCase(w http.ResponseWriter, r *http.Request) error {
 		return errors.New("the run did not keep the input of this trial")
 	case strings.TrimSpace(c.Actual) == "":
 		return refuse(http.StatusBadRequest, "give the case its right answer")
+	case slices.ContainsFunc(c.Media, func(hash string) bool { data, _ := sub.File(hash); return data == nil }):
+		return errors.New("the saved run lacks a file of this trial")
 	case !utf8.ValidString(c.Input) || !utf8.ValidString(c.Actual):
 		return errors.New("the input or the answer is not UTF-8, which a dataset file cannot hold")
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/golabtest/go-labtest/internal/labels"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/labtest"
+	"github.com/golabtest/go-labtest/labtest/media"
 )
 
 const (
@@ -109,7 +110,8 @@ func TestALabelThatCannotBeKeptIsRefused(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := newDesk(t)
-			d.save("a.json", []*record.Run{sample.Eval(t, record.Plan{Name: "TestSupportBot"}, record.Passed, record.Errored)})
+			run := sample.Eval(t, record.Plan{Name: "TestSupportBot"}, record.Passed, record.Errored)
+			d.save("a.json", []*record.Run{run})
 			version := d.version("/review" + sitting)
 			c.change(d)
 			before := d.read(labelFile)
@@ -149,7 +151,8 @@ func TestANewCaseLoadsAsItWasGiven(t *testing.T) {
 			add("corrected", new("30 days"))
 			cases := labtest.Load(t, d.path(caseFile))
 			require.Len(t, cases, 2)
-			assert.Equal(t, []string{"as-it-is", text, text}, []string{cases[0].Name, cases[0].Input, cases[0].Expected})
+			first := cases[0]
+			assert.Equal(t, []string{"as-it-is", text, text}, []string{first.Name, first.Input, first.Expected})
 			assert.Equal(t, "30 days", cases[1].Expected)
 			assert.Equal(t, map[string]string{"topic": "tax"}, cases[1].Tags)
 		})
@@ -162,6 +165,18 @@ func TestANewCaseOfStructsLoadsAsThem(t *testing.T) {
 	add("b", new("{\n  \"Grams\": 2\n}"))
 	cases := labtest.LoadAs[amount, amount](t, d.path(caseFile))
 	assert.Equal(t, []amount{{250}, {2}}, []amount{cases[0].Input, cases[0].Expected})
+}
+
+func TestANewCaseKeepsItsFile(t *testing.T) {
+	d, pdf := newDesk(t), []byte("%PDF-1.4\n%%EOF\n")
+	d.save("a.json", sample.WithFile(t, "application/pdf", pdf))
+	d.post("/case?id=a.json", map[string]any{"section": "TestReceipts", "case": "receipt", "trial": 2, "name": "b"})
+	type input struct {
+		Ask  string
+		Scan media.File
+	}
+	cases := labtest.LoadAs[input, string](t, d.path("bot/testdata/TestReceipts-cases.jsonl"))
+	assert.Equal(t, pdf, cases[0].Input.Scan.Bytes())
 }
 
 func TestANewCaseSpoilsNoDataset(t *testing.T) {

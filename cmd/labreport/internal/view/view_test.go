@@ -29,7 +29,8 @@ func TestADamagedRunIsListedAndHidesNoOther(t *testing.T) {
 	d.save(folder(9)+"/report.json", sample.FailedGate(t))
 	whole := d.read("results/" + folder(9) + "/report.json")
 	d.write("results/"+folder(9)+"/stream.jsonl", "passed over, as its report is beside it")
-	for day, text := range map[int]string{8: whole[:len(whole)/2], 7: "", 6: "\x00\x00junk", 5: `{"schema":99,"runs":[]}`} {
+	damaged := map[int]string{8: whole[:len(whole)/2], 7: "", 6: "\x00\x00junk", 5: `{"schema":99,"runs":[]}`}
+	for day, text := range damaged {
 		d.write("results/"+folder(day)+"/report.json", text)
 	}
 	d.save(folder(4)+"/report.json", sample.Comparison(t))

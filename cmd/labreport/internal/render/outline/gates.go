@@ -40,13 +40,14 @@ func Problems(problems []record.Problem) []record.Problem {
 	return problems
 }
 
-// GatesExplain reports whether a run's gates say all that its note does.
+// GatesExplain reports whether a run's verdict is that of its gates, so that its
+// note would only repeat theirs.
 func GatesExplain(r *record.Run) bool {
-	rest, verdict := r.VerdictNote, scenario.Pass
+	verdict := scenario.Pass
 	for _, g := range r.Gates {
-		rest, verdict = strings.Replace(rest, g.Note, "", 1), verdict.And(g.Verdict)
+		verdict = verdict.And(g.Verdict)
 	}
-	return len(r.Gates) > 0 && verdict == r.Verdict && strings.Trim(rest, ";, ") == ""
+	return len(r.Gates) > 0 && verdict == r.Verdict && !r.Excused && r.Unsound == ""
 }
 
 // Gap says by how much a failed gate was missed, or returns "".

@@ -14,8 +14,8 @@ class Review {
     const actions = {
       r: () => this.give(true), w: () => this.give(false), s: () => this.moveOn(), u: () => this.undo(),
     };
-    const button = (kind, label, key) =>
-      el("button.chip." + kind, { "data-key": key, onclick: () => this.act(actions[key]) }, label, el("kbd", null, key));
+    const button = (kind, label, key) => el("button.chip." + kind,
+      { "data-key": key, onclick: () => this.act(actions[key]) }, label, el("kbd", null, key));
     this.right = button("give.pass", "Right", "r");
     this.wrong = button("give.fail", "Wrong", "w");
     this.onward = button("", "Skip", "s");

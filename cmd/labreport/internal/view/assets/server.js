@@ -18,7 +18,9 @@ async function request(url, body, signal) {
 const ask = async (url, body) => (await request(url, body)).json();
 
 function learnFiles({ media }) {
-  for (const file of media) mediaFiles.set(file.sha256, { ...file, url: viewerURL("/file", [["sha256", file.sha256]]) });
+  for (const file of media) {
+    mediaFiles.set(file.sha256, { ...file, url: viewerURL("/file", [["sha256", file.sha256]]) });
+  }
 }
 
 host.fill = async (table, rows) => {

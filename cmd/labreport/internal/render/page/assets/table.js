@@ -155,7 +155,8 @@ class CaseTable {
   }
 
   lines(row, open) {
-    const cells = this.columns.map((column) => el("td." + column.kind, null, column.cell(row, this.words)));
+    const cells = this.columns.map((column) =>
+      el("td." + column.kind, { "data-label": column.label }, column.cell(row, this.words)));
     const line = markWords(el("tr.row", { onclick: () => this.toggle(row, open) }, cells), this.words);
     line.querySelector("button").ariaExpanded = open;
     if (!open) return [line];
@@ -170,14 +171,18 @@ class CaseTable {
 
   drawPager(shown) {
     const first = this.page * pageSize, all = this.rows.length;
-    this.status.textContent = shown ? `${count(first + 1)}–${count(first + shown)} of ${count(all)}` : "No case matches.";
+    const range = `${count(first + 1)}–${count(first + shown)} of ${count(all)}`;
+    this.status.textContent = shown ? range : "No case matches.";
     this.previous.disabled = first === 0;
     this.next.disabled = first + pageSize >= all;
     this.previous.hidden = this.next.hidden = all <= pageSize;
   }
 
-  // fit makes an opened case span the columns that the window has room for.
+  // fit suits the table to the window. Outputs that would be too narrow side by
+  // side go under their case, and an opened case spans the columns that show.
   fit() {
+    const agents = this.table.agents.length, narrowest = 200;
+    this.root.classList.toggle("crowded", agents > 1 && this.root.offsetWidth / (agents + 1) < narrowest);
     const visible = this.heads.filter((head) => head.offsetWidth > 0).length;
     for (const cell of this.body.querySelectorAll(".opened > td")) cell.colSpan = visible || this.heads.length;
   }

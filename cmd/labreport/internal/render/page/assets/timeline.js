@@ -87,7 +87,8 @@ function stepView({ node, blamed, differs, open }, length, words) {
   const summary = el("summary", null,
     el("span.label", null,
       el("span.index", null, node.index + 1), el("span.kind", null, kind),
-      el("code", null, node.turn ?? step.name), el("span.gist.said", null, shortReferences(gistOf(step).slice(0, 300)))),
+      el("code", null, node.turn ?? step.name),
+      el("span.gist.said", null, shortReferences(gistOf(step).slice(0, 300)))),
     el("span.track", null, bar),
     el("span.took", null, step.duration_ms > 0 && formatTime(step.duration_ms)));
   const notes = [
