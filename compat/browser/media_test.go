@@ -17,8 +17,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/page"
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/sample"
+	"github.com/golabtest/go-labtest/internal/testkit"
 )
 
 // noise returns a PNG of a little over 5 MB, 1,300 pixels each way.
@@ -34,20 +34,49 @@ func noise(t *testing.T) []byte {
 	return b.Bytes()
 }
 
-func TestALargeImageInThreeTrialsIsInThePageOnce(t *testing.T) {
-	data := noise(t)
-	html := sample.Rendered(t, page.Report, sample.Report(sample.WithFile(t, "image/png", data)))
-	assert.Less(t, len(html), base64.StdEncoding.EncodedLen(len(data))+200_000)
-	path := filepath.Join(t.TempDir(), "page.html")
-	require.NoError(t, os.WriteFile(path, []byte(html), 0o644))
+const imageTest = `package user
 
-	p := openFile(t, path)
-	assert.Regexp(t, `\[image/png, 5\.\d+ MB, \w{7}\]`, p.text(".row"))
-	p.click(".row")
-	for trial := range 3 {
-		p.click(fmt.Sprintf(`[data-control="0-%d"]`, trial))
-		p.until(`document.images.length == 1 && document.images[0].naturalWidth == 1300`)
+import (
+	"context"
+	"testing"
+
+	"github.com/golabtest/go-labtest/labtest"
+	"github.com/golabtest/go-labtest/labtest/media"
+)
+
+func TestScan(t *testing.T) {
+	agent := func(context.Context, media.File) (string, error) { return "noise", nil }
+	labtest.Eval(t, agent, labtest.LoadAs[media.File, string](t, "testdata/scans.csv"), nil, labtest.Repeat(3))
+}
+`
+
+func TestALargeImageInThreeTrialsIsStoredOnceAndDrawn(t *testing.T) {
+	data := noise(t)
+	m := testkit.NewModule(t, map[string]string{
+		"scan_test.go":       imageTest,
+		"testdata/scans.csv": "name,input,expected\na,a.png,noise\n",
+		"testdata/a.png":     string(data),
+	})
+	result := m.Run(labreport(t), "run", "-o", "report.html", "-o", "report.json", ".")
+	require.Zero(t, result.Exit, result.Stdout+result.Stderr)
+	for _, name := range []string{"report.html", "report.json"} {
+		info, err := os.Stat(filepath.Join(m.Dir, name))
+		require.NoError(t, err)
+		t.Logf("%s has %d bytes, for an image of %d", name, info.Size(), len(data))
+		assert.Less(t, int(info.Size()), base64.StdEncoding.EncodedLen(len(data))+200_000, name)
 	}
+
+	drawn := func(p *tab) {
+		assert.Regexp(t, `\[image/png, 5\.\d+ MB, \w{7}\]`, p.text(".row"))
+		p.click(".row")
+		for trial := range 3 {
+			p.click(fmt.Sprintf(`[data-control="0-%d"]`, trial))
+			p.until(`document.images.length == 1 && document.images[0].naturalWidth == 1300`)
+		}
+	}
+	drawn(openFile(t, filepath.Join(m.Dir, "report.html")))
+	p := startViewer(t, m, ".").open("run?id=report.json")
+	drawn(p)
 	p.looks("image")
 }
 

@@ -53,6 +53,7 @@ func TestReports(t *testing.T) {
 		{"failed-gate", sample.Report(sample.FailedGate(t)), forPeople},
 		{"comparison", sample.Report(sample.Comparison(t)), forPeople},
 		{"conversations", sample.Report(sample.Conversations(t)), all},
+		{"race", race(t), forPeople},
 		{"steps", sample.Report(sample.Refunds(t)), forPeople},
 		{"unscored", unscored(t), all},
 		{"caveats", caveats(t), all},
@@ -76,6 +77,18 @@ func unscored(t *testing.T) *record.Report {
 	return sample.Report(runs)
 }
 
+func race(t *testing.T) *record.Report {
+	plan := record.Plan{
+		Name: "TestModels", Kind: record.Compare, Race: true, Agents: []string{"large", "small"}, Reference: "large",
+	}
+	large, small := plan, plan
+	large.Agent, small.Agent, small.Advisory = "large", "small", true
+	dropped := sample.Shop(t, small, 3, 0.6, 100)
+	dropped.Cases, dropped.Planned = dropped.Cases[:24], 24
+	dropped.Dropped = &record.Dropped{After: 24, By: "large"}
+	return sample.Report(sample.Concluded(sample.Shop(t, large, 2, 0.05, 300), dropped))
+}
+
 // caveats has a run for each way to fall short of a plain, whole, live measurement.
 func caveats(t *testing.T) *record.Report {
 	var runs []*record.Run
@@ -86,6 +99,12 @@ func caveats(t *testing.T) *record.Report {
 	add("TestPlain").Seconds = 4.5
 	add("TestAdvisory").Advisory = true
 	add("TestReplayed").Replayed = true
+	add("TestRegraded").Regraded = true
+	add("TestLogs").Saved = true
+	partly := add("TestPartlyReplayed")
+	partly.Replayed, partly.Live = true, true
+	remarked := add("TestRemarks")
+	remarked.NotApplicable, remarked.MostTrials, remarked.Resolution = map[string]int{"tone": 3}, 20, 0.12
 	add("TestReused").Reused = 1
 	add("TestEarly").Early = &record.Early{Calls: 1, Saved: 9}
 	add("TestShard").Shard = &record.Shard{Index: 1, Count: 4}

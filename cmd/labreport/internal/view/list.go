@@ -82,7 +82,7 @@ func entryOf(file saved, r *record.Report) entry {
 		for _, run := range section.Runs {
 			test := listedTest{Name: run.Identity().String(), Tone: page.LiveTone}
 			if !file.live {
-				test.Tone = string(run.Verdict.And(scenario.Pass))
+				test.Tone, _ = page.Badge(run)
 				if score, ok := run.Number("score"); ok {
 					test.Score = outline.Metric("score", score)
 				}

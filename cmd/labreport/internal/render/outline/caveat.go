@@ -2,6 +2,8 @@ package outline
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/diff"
 	"github.com/golabtest/go-labtest/internal/explain"
@@ -23,8 +25,8 @@ func Caveats(r *record.Run) []Caveat {
 		}
 	}
 	add(r.Unsound != "", "unsound", r.Unsound)
-	add(!r.Counts(), "advisory", "Its verdict is shown, but does not count towards the report's.")
-	add(r.Subset != "", "partial", fmt.Sprintf("go test %s left some cases out.", r.Subset))
+	add(!r.Counts() && !Trails(r), "advisory", "Its verdict is shown, but does not count towards the report's.")
+	add(r.Subset != "", "partial", fmt.Sprintf("The flag %s left some cases out.", r.Subset))
 	if s := r.Shard; s != nil && s.Count > 1 && (!s.Whole || s.Elsewhere()) {
 		add(true, "partial", fmt.Sprintf("This is shard %d/%d, without the others.", s.Index, s.Count))
 	}
@@ -33,8 +35,37 @@ func Caveats(r *record.Run) []Caveat {
 		add(true, "stopped early", "Its gates were decided with "+spare+" to spare, so its figures are estimates.")
 	}
 	add(r.Stopped != "", "cut short", r.Stopped)
-	add(r.Replayed, "replayed", "Replies came from recordings, with the latency that they first had.")
+	if d := r.Dropped; d != nil {
+		add(true, "dropped", "It left the race after "+explain.Plural(d.After, "case")+", beaten by "+d.By+".")
+	}
+	add(r.Regraded, "regraded", "The outputs are those of an earlier run. The agent was not called.")
+	add(r.Saved && !r.Regraded, "saved outputs", "The outputs were made elsewhere. No agent was called.")
+	add(r.Replayed && !r.Live, "replayed", "Replies came from recordings, with the latency that they first had.")
+	add(r.Replayed && r.Live, "partly replayed", "Some replies came from recordings, and others from a model.")
 	add(r.Reused > 0, "reused", explain.Plural(r.Reused, "trial")+" came from an earlier run, through LABTEST_RESUME.")
+	return list
+}
+
+// Remarks lists what else explains a run's figures, and takes nothing from them.
+func Remarks(r *record.Run) (list []string) {
+	for _, part := range slices.Sorted(maps.Keys(r.NotApplicable)) {
+		list = append(list, fmt.Sprintf("score.%s leaves out %s to which it does not apply.",
+			part, explain.Plural(r.NotApplicable[part], "case")))
+	}
+	if r.MostTrials > 0 {
+		list = append(list, fmt.Sprintf("Each case had %d of at most %s.",
+			r.Trials, explain.Plural(r.MostTrials, "trial")))
+	}
+	if r.NotEarly != "" {
+		list = append(list, "It could not stop early, because of the gate "+r.NotEarly+".")
+	}
+	if r.NotResumed != "" {
+		list = append(list, "The results in LABTEST_RESUME were not used: "+r.NotResumed+".")
+	}
+	if r.Resolution > 0 {
+		list = append(list, "The smallest drop in score that such a run would show is about "+
+			Metric("score", r.Resolution)+".")
+	}
 	return list
 }
 

@@ -4,9 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
 
-	metrics "github.com/golabtest/go-labtest/internal/metric"
+	"github.com/golabtest/go-labtest/internal/metric"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/scenario"
 )
@@ -47,7 +46,7 @@ func GatesExplain(r *record.Run) bool {
 	for _, g := range r.Gates {
 		verdict = verdict.And(g.Verdict)
 	}
-	return len(r.Gates) > 0 && verdict == r.Verdict && !r.Excused && r.Unsound == ""
+	return len(r.Gates) > 0 && verdict == r.Verdict && !r.Excused && !r.Race && r.Unsound == ""
 }
 
 // Gap says by how much a failed gate was missed, or returns "".
@@ -56,10 +55,10 @@ func Gap(g record.Gate) string {
 		(scenario.Rule{Op: g.Op, Value: *g.Want}).Holds(*g.Value) {
 		return ""
 	}
-	metric, gap := g.Metric, math.Abs(*g.Value-*g.Want)
+	name, gap := g.Metric, math.Abs(*g.Value-*g.Want)
 	// A gap has no sign, and must not round to nothing.
-	if strings.Contains(Metric(metric, gap), "+") || metrics.Of(metric).Unit == metrics.Share && gap < 0.001 {
-		metric = ""
+	if unit := metric.Of(name).Unit; unit == metric.Difference || unit == metric.Share && gap < 0.001 {
+		name = ""
 	}
-	return "missed by " + Metric(metric, gap)
+	return "missed by " + Metric(name, gap)
 }

@@ -47,14 +47,20 @@ func (s *Section) urgency() int {
 	return 0
 }
 
-// Verdict returns the worst verdict of the runs.
+// Verdict returns the worst verdict of the runs. In a race, the leader's is all that counts.
 func (s *Section) Verdict() scenario.Verdict {
 	v := scenario.Pass
 	for _, run := range s.Runs {
-		v = v.And(run.Verdict)
+		if !Trails(run) {
+			v = v.And(run.Verdict)
+		}
 	}
 	return v
 }
+
+// Trails reports whether a run was in a race that another agent leads. It then has
+// a place, and no verdict of its own to show.
+func Trails(r *record.Run) bool { return r.Race && r.Agent != r.Reference && !r.Counts() }
 
 // Title names the section by its test.
 func (s *Section) Title() string {

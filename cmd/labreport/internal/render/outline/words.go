@@ -11,17 +11,18 @@ import (
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/diff"
 	"github.com/golabtest/go-labtest/internal/explain"
+	"github.com/golabtest/go-labtest/internal/metric"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/scenario"
 )
 
-// Metric writes a number with the unit that its metric's name implies.
+// Metric writes a number with the unit that the table of metrics gives it.
 func Metric(name string, x float64) string {
-	switch {
+	switch unit := metric.Of(name).Unit; {
 	case !(x >= 0 && x < 1e300):
-	case strings.HasSuffix(name, "_ms"):
+	case unit == metric.Milliseconds:
 		return explain.Millis(x)
-	case strings.HasSuffix(name, "_usd"):
+	case unit == metric.Dollars:
 		return "$" + explain.Number(name, x)
 	}
 	return explain.Number(name, x)
@@ -65,38 +66,40 @@ func Value(name string, m scenario.Metrics) string {
 
 // Passed says what a passing report rests on.
 func Passed(r *record.Report) string {
-	counted := 0
+	counted, rest := 0, 0
 	for _, run := range r.Runs {
 		if run.Counts() {
 			counted++
+		} else if !Trails(run) {
+			rest++
 		}
 	}
 	note := explain.Plural(counted, "run") + " passed"
-	if rest := len(r.Runs) - counted; rest > 0 {
+	if rest > 0 {
 		note += "; " + explain.Plural(rest, "advisory run") + " not counted"
 	}
 	return note
 }
 
 // Interval returns the interval of a run's metric, or nil.
-func Interval(r *record.Run, metric string) *record.Interval {
-	if in, ok := r.Intervals[metric]; ok {
+func Interval(r *record.Run, name string) *record.Interval {
+	if in, ok := r.Intervals[name]; ok {
 		return &in
 	}
 	return nil
 }
 
 // Bracket writes an interval, or "" for none.
-func Bracket(metric string, in *record.Interval) string {
+func Bracket(name string, in *record.Interval) string {
 	if in == nil {
 		return ""
 	}
-	return "[" + Metric(metric, in.Low) + ", " + Metric(metric, in.High) + "]"
+	return "[" + Metric(name, in.Low) + ", " + Metric(name, in.High) + "]"
 }
 
 // Estimate writes a value with its interval, if it has one.
-func Estimate(metric string, x float64, in *record.Interval) string {
-	return strings.TrimSpace(Metric(metric, x) + " " + Bracket(metric, in))
+func Estimate(name string, x float64, in *record.Interval) string {
+	return strings.TrimSpace(Metric(name, x) + " " + Bracket(name, in))
 }
 
 // Listing writes each metric on a line, in order.

@@ -4,10 +4,9 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/outline"
-	metrics "github.com/golabtest/go-labtest/internal/metric"
+	"github.com/golabtest/go-labtest/internal/metric"
 )
 
 // percent is a place across a plot. Plots hold no pixel widths, so they fit any
@@ -32,16 +31,16 @@ type tick struct {
 func drawable(x float64) bool { return math.Abs(x) < 1e300 }
 
 // wholeAxis returns an axis that starts from 0, so that distances can be judged.
-func wholeAxis(metric string, values ...float64) *axis {
+func wholeAxis(name string, values ...float64) *axis {
 	values = append(slices.Clone(values), 0)
-	if metrics.Of(metric).Unit == metrics.Share {
+	if metric.Of(name).Unit == metric.Share {
 		values = append(values, 1)
 	}
-	return newAxis(metric, values...)
+	return newAxis(name, values...)
 }
 
 // newAxis returns an axis between round numbers that holds the drawable values.
-func newAxis(metric string, values ...float64) *axis {
+func newAxis(name string, values ...float64) *axis {
 	values = slices.DeleteFunc(slices.Clone(values), func(x float64) bool { return !drawable(x) })
 	if len(values) == 0 {
 		values = []float64{0}
@@ -60,26 +59,26 @@ func newAxis(metric string, values ...float64) *axis {
 	first, last := math.Floor(low/step+1e-9), math.Ceil(high/step-1e-9)
 	a := &axis{low: first * step, high: last * step}
 	for n := first; n <= last; n++ {
-		a.tick(metric, n*step+0) // adding 0 turns -0 into 0
+		a.tick(name, n*step+0) // adding 0 turns -0 into 0
 	}
 	return a
 }
 
 // logAxis returns an axis between the powers of ten around low and high.
-func logAxis(metric string, low, high float64) *axis {
+func logAxis(name string, low, high float64) *axis {
 	first, last := int(math.Floor(math.Log10(low))), int(math.Ceil(math.Log10(high)))
 	a := &axis{low: math.Pow10(first), high: math.Pow10(last), log: true}
 	for n := first; n <= last; n += (last-first)/6 + 1 {
-		a.tick(metric, math.Pow10(n))
+		a.tick(name, math.Pow10(n))
 	}
 	return a
 }
 
-func (a *axis) tick(metric string, x float64) {
+func (a *axis) tick(name string, x float64) {
 	short, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', 12, 64), 64)
 	label := strconv.FormatFloat(short, 'g', -1, 64)
-	if strings.HasSuffix(metric, "_ms") && x != 0 || math.Abs(x) >= 1000 && math.Abs(x) < 1e9 {
-		label = outline.Metric(metric, short)
+	if metric.Of(name).Unit == metric.Milliseconds && x != 0 || math.Abs(x) >= 1000 && math.Abs(x) < 1e9 {
+		label = outline.Metric(name, short)
 	}
 	a.Ticks = append(a.Ticks, tick{a.at(x), label})
 }

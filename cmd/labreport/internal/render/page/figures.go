@@ -165,10 +165,11 @@ type agentTable struct {
 
 type agentRow struct {
 	*record.Run
-	Hue       string
-	Reference bool
-	Estimate  *estimate
-	Cells     []figure
+	Hue        string
+	Tone, Word string
+	Reference  bool
+	Estimate   *estimate
+	Cells      []figure
 }
 
 func newAgentTable(s *outline.Section, rows []outline.Row) *agentTable {
@@ -184,6 +185,7 @@ func newAgentTable(s *outline.Section, rows []outline.Row) *agentTable {
 	}
 	for r, run := range s.Runs {
 		row := agentRow{Run: run, Hue: hue(r), Reference: r == 0 && s.HasReference()}
+		row.Tone, row.Word = Badge(run)
 		if score := run.Metrics.Float("score"); t.axis != nil && drawable(score) {
 			row.Estimate = new(newEstimate(t.axis, "score", score, outline.Interval(run, "score"), row.Hue))
 			row.Estimate.Y = 12

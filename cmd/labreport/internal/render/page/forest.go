@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/outline"
 	"github.com/golabtest/go-labtest/internal/explain"
+	"github.com/golabtest/go-labtest/internal/metric"
 	"github.com/golabtest/go-labtest/internal/record"
 )
 
@@ -33,22 +33,22 @@ type tree struct {
 	Height     int
 	Estimates  []estimate
 	Values     []figure
-	metric     string
+	metric     metric.Metric
 	lowest     float64
 }
 
 // forests plots the slices of the score by each tag, its named parts, and the
 // metrics of repeated trials.
 func forests(runs []*record.Run) []*forest {
-	metrics := map[string]bool{}
+	names := map[string]bool{}
 	for _, run := range runs {
 		for name := range run.Metrics {
-			metrics[name] = true
+			names[name] = true
 		}
 	}
 	a, byTitle := newAxis("score", 0, 1), map[string]*forest{}
-	for _, metric := range slices.Sorted(maps.Keys(metrics)) {
-		title, t := classify(metric)
+	for _, name := range slices.Sorted(maps.Keys(names)) {
+		title, t := classify(metric.Of(name))
 		if title == "" || !t.measure(a, runs) {
 			continue
 		}
@@ -65,41 +65,37 @@ func forests(runs []*record.Run) []*forest {
 }
 
 // sliceOf returns the key=value of a metric such as score[key=value], or "".
-func sliceOf(metric string) string {
-	if tag, ok := strings.CutPrefix(metric, "score["); ok {
-		return strings.TrimSuffix(tag, "]")
+func sliceOf(m metric.Metric) string {
+	if m.Tag == "" {
+		return ""
 	}
-	return ""
+	return m.Tag + "=" + m.Value
 }
 
-// classify returns the title of the forest that a metric belongs in, if any.
-func classify(metric string) (string, tree) {
-	t := tree{Label: metric, metric: metric, lowest: 1}
-	if t.Tag = sliceOf(metric); t.Tag != "" {
-		key, value, _ := strings.Cut(t.Tag, "=")
-		t.Label = cmp.Or(value, "(empty)")
-		return "Score by " + key, t
+// classify returns the title of the forest that a metric belongs in, if any. A
+// slice of a named part has none: there would be a plot for each part and tag.
+func classify(m metric.Metric) (title string, t tree) {
+	t = tree{Label: m.Name, Tag: sliceOf(m), metric: m, lowest: 1}
+	switch {
+	case m.Tag != "" && m.Part == "":
+		title, t.Label = "Score by "+m.Tag, cmp.Or(m.Value, "(empty)")
+	case m.Tag == "" && m.Part != "":
+		title, t.Label = "Score by scorer", m.Part
+	case m.Base == "pass@":
+		title = "Some of k trials pass"
+	case m.Base == "pass^":
+		title = "All of k trials pass"
 	}
-	if part, ok := strings.CutPrefix(metric, "score."); ok {
-		t.Label = part
-		return "Score by scorer", t
-	}
-	if strings.HasPrefix(metric, "pass@") {
-		return "Some of k trials pass", t
-	}
-	if strings.HasPrefix(metric, "pass^") {
-		return "All of k trials pass", t
-	}
-	return "", t
+	return title, t
 }
 
 func (t *tree) measure(a *axis, runs []*record.Run) bool {
 	for r, run := range runs {
-		if x := run.Metrics.Float(t.metric); x >= 0 && x <= 1 {
-			e := newEstimate(a, t.metric, x, outline.Interval(run, t.metric), hue(r))
+		if x := run.Metrics.Float(t.metric.Name); x >= 0 && x <= 1 {
+			e := newEstimate(a, t.metric.Name, x, outline.Interval(run, t.metric.Name), hue(r))
 			e.Y = rowMargin + rowPitch/2 + rowPitch*len(t.Estimates)
 			t.Estimates, t.lowest = append(t.Estimates, e), min(t.lowest, x)
-			t.Values = append(t.Values, figure{Value: outline.Metric(t.metric, x), Tone: hue(r)})
+			t.Values = append(t.Values, figure{Value: outline.Metric(t.metric.Name, x), Tone: hue(r)})
 		}
 	}
 	t.Height = 2*rowMargin + rowPitch*len(t.Estimates)
@@ -108,10 +104,10 @@ func (t *tree) measure(a *axis, runs []*record.Run) bool {
 
 // trimmed puts the weakest slices first, and k in its order.
 func (f *forest) trimmed() *forest {
-	byK, which := strings.HasPrefix(f.Trees[0].metric, "pass"), "lowest"
+	byK, which := f.Trees[0].metric.K > 0, "lowest"
 	slices.SortStableFunc(f.Trees, func(a, b tree) int {
 		if byK {
-			return cmp.Compare(len(a.metric), len(b.metric))
+			return cmp.Compare(a.metric.K, b.metric.K)
 		}
 		return cmp.Compare(a.lowest, b.lowest)
 	})

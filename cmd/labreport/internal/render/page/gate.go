@@ -2,10 +2,9 @@ package page
 
 import (
 	"strconv"
-	"strings"
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/outline"
-	metrics "github.com/golabtest/go-labtest/internal/metric"
+	"github.com/golabtest/go-labtest/internal/metric"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/tally"
 	"github.com/golabtest/go-labtest/scenario"
@@ -30,20 +29,21 @@ type selection struct {
 
 // culpritsOf selects the cases that keep a gate from passing, if it can tell.
 func culpritsOf(g record.Gate, own side) *selection {
-	s := &selection{Agent: own.agent, Tag: sliceOf(g.Metric)}
+	m := metric.Of(g.Metric)
+	s := &selection{Agent: own.agent, Tag: sliceOf(m)}
 	some := func(flag outline.Flags) bool { return own.count(flag) > 0 }
 	switch {
 	case g.Verdict == scenario.Pass:
 		return nil
-	case (g.Verdict != scenario.Fail || g.Metric == "errors" || g.Rule == "no panic") && some(outline.Errored):
+	case (g.Verdict != scenario.Fail || m.Base == "errors" || g.Rule == tally.NoPanic) && some(outline.Errored):
 		s.Filter = own.filter(outline.Errored)
-	case g.Metric == "baseline_diff" && some(outline.Broken):
+	case m.Base == "baseline_diff" && some(outline.Broken):
 		s.Filter = own.filter(outline.Broken)
-	case (strings.HasPrefix(g.Metric, "diff") || g.Metric == "losses") && some(outline.Lost):
+	case m.Needs == metric.Reference && some(outline.Lost):
 		s.Filter = own.filter(outline.Lost)
-	case strings.HasPrefix(g.Metric, "latency_") && len(own.rows) > 0 && len(own.Runs) == 1:
+	case m.Unit == metric.Milliseconds && len(own.rows) > 0 && len(own.Runs) == 1:
 		s.Slowest = true
-	case (metrics.Of(g.Metric).Unit == metrics.Share || g.Rule == tally.EveryCase) && some(outline.Wrong):
+	case (m.Quality || g.Rule == tally.EveryCase) && some(outline.Wrong):
 		s.Filter = own.filter(outline.Wrong)
 	default:
 		return nil
@@ -70,8 +70,8 @@ type estimate struct {
 	Y     int
 }
 
-func newEstimate(a *axis, metric string, value float64, in *record.Interval, tone string) estimate {
-	e := estimate{At: a.at(value), Tone: tone, Title: outline.Estimate(metric, value, in)}
+func newEstimate(a *axis, name string, value float64, in *record.Interval, tone string) estimate {
+	e := estimate{At: a.at(value), Tone: tone, Title: outline.Estimate(name, value, in)}
 	if in != nil {
 		e.Span = a.span(in.Low, in.High)
 	}
@@ -91,9 +91,9 @@ func newGateView(g record.Gate, r *record.Result) gateView {
 	worst, best := valueIn(r.Worst, g.Metric, value), valueIn(r.Best, g.Metric, value)
 	values = append(values, worst, best)
 	// Both sides of the threshold should show.
-	if strings.Contains(g.Metric, "diff") {
+	if unit := metric.Of(g.Metric).Unit; unit == metric.Difference {
 		values = append(values, want-0.02, want+0.02)
-	} else if metrics.Of(g.Metric).Unit != metrics.Share {
+	} else if unit != metric.Share {
 		values = append(values, want*1.1)
 	}
 
@@ -123,8 +123,8 @@ func newGateView(g record.Gate, r *record.Result) gateView {
 	return v
 }
 
-func valueIn(view map[string]float64, metric string, otherwise float64) float64 {
-	if x, ok := view[metric]; ok {
+func valueIn(view map[string]float64, name string, otherwise float64) float64 {
+	if x, ok := view[name]; ok {
 		return x
 	}
 	return otherwise

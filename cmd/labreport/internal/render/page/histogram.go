@@ -93,7 +93,7 @@ func scoreHistogram(runs []*record.Run) *histogram {
 
 func latencyHistogram(runs []*record.Run) *histogram {
 	const metric = "latency_avg_ms"
-	values := gather(runs, func(o *record.Outcome) (float64, bool) { return o.LatencyMS, o.Answered })
+	values := gather(runs, func(o *record.Outcome) (float64, bool) { return o.LatencyMS, o.Answered && !o.Untimed })
 	all := slices.Concat(values...)
 	if len(all) < 2 || slices.Max(all) <= 0 {
 		return nil

@@ -36,7 +36,9 @@ func (p *Page) newMedia() *media {
 	for _, t := range p.tables {
 		for _, run := range t.runs {
 			for i := range run.Media {
-				m.stored[run.Media[i].SHA256] = &run.Media[i]
+				if f := &run.Media[i]; len(f.Data) > 0 {
+					m.stored[f.SHA256] = f
+				}
 			}
 		}
 	}

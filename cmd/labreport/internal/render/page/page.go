@@ -63,6 +63,17 @@ func block(s string) string {
 // tone returns the class that gives a verdict its colour.
 func tone(v scenario.Verdict) string { return string(v.And(scenario.Pass)) }
 
+// Badge returns the class and the word that say how a run ended.
+func Badge(r *record.Run) (class, word string) {
+	switch {
+	case !outline.Trails(r):
+		return tone(r.Verdict), outline.Word(r.Verdict)
+	case r.Dropped != nil:
+		return "none", "DROPPED"
+	}
+	return "none", "NOT BEATEN"
+}
+
 // hue returns the class that gives the i-th agent its colour.
 func hue(i int) string { return "c" + strconv.Itoa(i%6) }
 

@@ -32,6 +32,7 @@ type sectionView struct {
 	Tags       []string
 	Labels     []string
 	Caveats    []outline.Caveat
+	Remarks    []string
 	Gates      []gateView
 	Agents     *agentTable
 	Outcomes   []outcome
@@ -113,7 +114,7 @@ func newSectionView(s *outline.Section, rows []outline.Row, images *album) *sect
 			member.Figures = figuresOf(side{s, rows, r})
 		} else {
 			member.Label = run.Agent
-			if run.Verdict == scenario.Pass {
+			if run.Verdict == scenario.Pass || outline.Trails(run) {
 				member.Note = "" // the table of agents says enough
 			}
 		}
@@ -124,6 +125,12 @@ func newSectionView(s *outline.Section, rows []outline.Row, images *album) *sect
 			v.Gates = append(v.Gates, gate)
 		}
 		v.addCaveats(run)
+		for _, remark := range outline.Remarks(run) {
+			if member.Label != "" {
+				remark = member.Label + ": " + remark
+			}
+			v.Remarks = append(v.Remarks, remark)
+		}
 		if made, kept := run.Metrics.Float("calls"), len(run.Cases); kept > 0 && made > float64(kept) {
 			v.Kept = fmt.Sprintf(
 				"The plots and the table show the %s that the report keeps, and the figures count all %s.",
@@ -164,9 +171,10 @@ func (v *sectionView) addCaveats(run *record.Run) {
 
 func newRunView(run *record.Run, images *album) *runView {
 	v := &runView{
-		Run: run, Tone: tone(run.Verdict), Word: outline.Word(run.Verdict), Why: run.VerdictNote,
+		Run: run, Why: run.VerdictNote,
 		Labels: outline.Labels(run), More: max(0, len(run.Files)-maxFiles),
 	}
+	v.Tone, v.Word = Badge(run)
 	if !outline.GatesExplain(run) {
 		v.Note = cmp.Or(run.VerdictNote, outline.Word(run.Verdict))
 	}

@@ -72,7 +72,7 @@ func (t *table) brief(from *outline.Row) *row {
 			if r.Tags == nil {
 				r.Tags = pairs(o.Tags)
 			}
-			if o.Answered {
+			if o.Answered && !o.Untimed {
 				answers, total = answers+1, total+o.LatencyMS
 			}
 		}
@@ -149,7 +149,7 @@ func newTrial(agent int, c *record.Case) trial {
 		Actual: c.Actual, Reason: c.Reason, Error: c.Error, Facts: factsOf(&c.Extra),
 		Steps: c.Steps, WrongStep: c.WrongStep, WrongTurn: c.WrongTurn,
 	}
-	if c.Answered {
+	if c.Answered && !c.Untimed {
 		made.MS = millis(c.LatencyMS)
 	}
 	return made
@@ -195,6 +195,9 @@ func factsOf(e *record.Extra) []string {
 			add(true, line(name)+" "+outline.Metric("score", e.Parts[name]))
 		}
 	}
+	for _, name := range e.Skipped {
+		add(true, line(name)+" does not apply")
+	}
 	if e.FirstTokenMS != nil {
 		add(true, "first token "+outline.Metric("latency_avg_ms", *e.FirstTokenMS))
 	}
@@ -210,6 +213,7 @@ func factsOf(e *record.Extra) []string {
 	add(e.Readable != nil && !*e.Readable, "no readable answer")
 	add(e.Changed, "changed since the baseline")
 	add(e.Replayed, "replayed")
+	add(e.Unrecorded, "no recording")
 	add(e.Reused, "reused")
 	add(e.Updated, "expectation rewritten")
 	return facts

@@ -160,7 +160,7 @@ func (s *sheet) setCall(r *record.Run, c *record.Case) {
 	if c.Baseline != nil {
 		row[colBaseline] = number(*c.Baseline)
 	}
-	if c.Answered {
+	if c.Answered && !c.Untimed {
 		row[colLatency] = number(c.LatencyMS)
 	}
 	if u := c.Usage; u != nil && u.HasTokens {
