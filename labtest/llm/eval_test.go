@@ -65,7 +65,9 @@ func TestAJudgesUseIsCountedApart(t *testing.T) {
 	grader := judge.Pairwise(stubbed(standin.Says(`{"winner":"tie"}`), llm.Price(2e6, 0)), "c")
 	agent := stubbed(standin.Says("ok"), llm.Price(0, 1e6))
 	r := evaluate(t, agent, 10, grader)
-	for metric, want := range map[string]float64{"tokens_in": 120, "cost_usd": 70, "judge_tokens_in": 240, "judge_tokens_out": 140, "judge_cost_usd": 480} {
+	for metric, want := range map[string]float64{
+		"tokens_in": 120, "cost_usd": 70, "judge_tokens_in": 240, "judge_tokens_out": 140, "judge_cost_usd": 480,
+	} {
 		assert.Equal(t, want, r.Metrics.Float(metric), metric)
 	}
 
@@ -79,10 +81,11 @@ func TestAnAgentAndAJudgeShareACrowdedServer(t *testing.T) {
 		var server crowded
 		server.capacity.Store(8)
 		second := llm.Agent(stubbed(server.serve), "")
-		r := evaluate(t, stubbed(server.serve), 1000, score.SampleFunc(func(ctx context.Context, s score.Sample[string, string]) (score.Score, error) {
+		scorer := score.SampleFunc(func(ctx context.Context, s score.Sample[string, string]) (score.Score, error) {
 			_, err := second(ctx, s.Actual)
 			return score.Score{Value: 1}, err
-		}))
+		})
+		r := evaluate(t, stubbed(server.serve), 1000, scorer)
 		assert.Equal(t, scenario.Pass, r.Verdict, r.VerdictNote)
 	})
 }
@@ -128,7 +131,8 @@ func TestAFallbackAnswerHidesNoWrongKey(t *testing.T) {
 		}
 		return "Sorry, try again later.", nil
 	}
-	r, err := labtest.Evaluate(t.Context(), apologises, labtest.Cases{{Input: "a"}, {Input: "b"}}, score.Not(score.Regexp("password")), labtest.Concurrency(1))
+	cases := labtest.Cases{{Input: "a"}, {Input: "b"}}
+	r, err := labtest.Evaluate(t.Context(), apologises, cases, score.Not(score.Regexp("password")), labtest.Concurrency(1))
 	require.NoError(t, err)
 	assert.Equal(t, scenario.Inconclusive, r.Verdict)
 	assert.ErrorContains(t, r.Cases[0].Err, "the API key was refused")
@@ -137,6 +141,8 @@ func TestAFallbackAnswerHidesNoWrongKey(t *testing.T) {
 
 func TestAKeyInTheBaseURLsPathIsNeverShown(t *testing.T) {
 	const key = "sk-9f8e7d6c5b4a39281706"
-	server := standin.Serve(t, func(w http.ResponseWriter, r *http.Request) { standin.Fixed(404, "no route to "+r.URL.Path)(w, r) })
+	server := standin.Serve(t, func(w http.ResponseWriter, r *http.Request) {
+		standin.Fixed(404, "no route to "+r.URL.Path)(w, r)
+	})
 	assert.ErrorContains(t, call(t.Context(), openAI(server.URL+"/"+key)).err, "no route to /[redacted]/v1")
 }

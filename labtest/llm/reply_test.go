@@ -22,10 +22,12 @@ func TestTextUsageAndCost(t *testing.T) {
 		got := call(t.Context(), p(server.URL, llm.Price(2e6, 1e6)))
 		require.NoError(t, got.err)
 		assert.Equal(t, "Oslo, på <b>norsk</b>\n", got.text)
-		assert.Equal(t, trace.Usage{TokensIn: 12, TokensOut: 7, CostUSD: 31, HasTokens: true, HasCost: true}, got.trace.Usage)
+		want := trace.Usage{TokensIn: 12, TokensOut: 7, CostUSD: 31, HasTokens: true, HasCost: true}
+		assert.Equal(t, want, got.trace.Usage)
 		assert.Equal(t, streamed, !got.trace.FirstToken.IsZero())
 
-		assert.Equal(t, trace.Usage{TokensIn: 12, TokensOut: 7, HasTokens: true}, call(t.Context(), p(server.URL)).trace.Usage)
+		want.CostUSD, want.HasCost = 0, false
+		assert.Equal(t, want, call(t.Context(), p(server.URL)).trace.Usage)
 	})
 }
 
@@ -66,68 +68,163 @@ var replies = map[string]struct {
 	text, err string
 	tokens    int // 0 for unknown
 }{
-	"null content at the limit":   {openAI, completion(`{"content":null,"reasoning_content":"hm"}`, "length", used), "", "truncated", 7},
-	"part at the limit":           {openAI, completion(`{"content":"Os"}`, "length", used), "Os", "truncated", 7},
-	"reasoning beside":            {openAI, completion(`{"content":"a","reasoning":"hm"}`, "stop", used), "a", "", 7},
-	"reasoning alone":             {openAI, completion(`{"content":"","reasoning_content":"hm"}`, "stop", used), "", "no answer", 7},
-	"reasoning inline":            {openAI, content("\n<think>b?</think>\n\na"), "a", "", 0},
-	"reasoning with no opening":   {openAI, content("b?\n</think>\n\na"), "a", "", 0},
-	"reasoning that runs on":      {openAI, content("Maybe b.</think>a"), "a", "", 0},
-	"a closing tag as subject":    {openAI, content("End it with </think> or `</think>`."), "End it with </think> or `</think>`.", "", 0},
-	"a closing tag in JSON":       {openAI, content(`{"reason":"b</think>"}`), `{"reason":"b</think>"}`, "", 0},
-	"null content":                {openAI, completion(`{"content":null,"tool_calls":[{}]}`, "stop", used), "", "holds no text", 7},
-	"context window full":         {openAI, completion(`{"content":"Os"}`, "model_length", used), "Os", "truncated", 7},
-	"server out of breath":        {openAI, completion(`{"content":"Os"}`, "insufficient_system_resource", used), "Os", "gave up", 7},
-	"reasoning only in the total": {openAI, completion(`{"content":"a"}`, "stop", `{"prompt_tokens":3,"completion_tokens":4,"total_tokens":900}`), "a", "", 900},
-	"text for no tokens":          {openAI, completion(`{"content":"a"}`, "stop", `{"prompt_tokens":3,"completion_tokens":0}`), "a", "", 0},
-	"an error that is none":       {openAI, `{"error":"","choices":[{"message":{"content":"a"},"finish_reason":"stop"}]}`, "a", "", 0},
-	"reasoning never closed":      {openAI, content("<think>a"), "", "no answer", 0},
-	"tags as the subject":         {openAI, content("Use <think> and\n</think>\nso."), "Use <think> and\n</think>\nso.", "", 0},
-	"content in parts":            {openAI, completion(`{"content":[{"type":"thinking","thinking":[]},{"type":"text","text":"a"}]}`, "stop", used), "a", "", 7},
-	"empty answer":                {openAI, content(""), "", "", 0},
-	"refusal":                     {openAI, completion(`{"content":null,"refusal":"No."}`, "stop", used), "", "refused to answer: No.", 7},
-	"filtered":                    {openAI, completion(`{"content":""}`, "content_filter", used), "", "refused", 7},
-	"tool call":                   {openAI, completion(`{"content":null}`, "tool_calls", used), "", "asked for a tool", 7},
-	"usage of zero":               {openAI, completion(`{"content":"a"}`, "stop", `{"prompt_tokens":0,"completion_tokens":0}`), "a", "", 0},
-	"half the usage":              {openAI, completion(`{"content":"a"}`, "stop", `{"prompt_tokens":3}`), "a", "", 0},
-	"no choices":                  {openAI, `{"choices":[]}`, "", "is the base URL right?", 0},
-	"a page":                      {openAI, `<html>Sign in`, "", "<html>Sign in", 0},
-	"too deep":                    {openAI, `{"x":` + strings.Repeat("[", 20_000), "", "not what this API sends", 0},
-	"usage in a last chunk":       {openAI, events(textChunk, finalChunk, `{"choices":[],"usage":`+used+`}`, "[DONE]"), "a", "", 7},
-	"stream with no usage":        {openAI, events(textChunk, finalChunk, "[DONE]"), "a", "", 0},
-	"stream with no DONE":         {openAI, events(textChunk, finalChunk), "a", "", 0},
-	"CRLF and comments":           {openAI, strings.ReplaceAll(events(textChunk+"\n\n: ping", finalChunk)+"data:[DONE]", "\n", "\r\n"), "a", "", 0},
-	"second choice":               {openAI, events(textChunk, `{"choices":[{"index":1,"delta":{"content":"b"}}]}`, finalChunk), "a", "", 0},
-	"stream cut":                  {openAI, events(textChunk), "", "stream ended before", 0},
-	"stream cut in an event":      {openAI, events(textChunk) + `data: {"cho`, "", "stream ended before", 0},
-	"stream of nothing":           {openAI, events("[DONE]"), "", "not what this API sends", 0},
-	"error in a stream":           {openAI, events(textChunk, `{"error":{"message":"boom"}}`), "", "boom", 0},
+	"null content at the limit": {
+		openAI, completion(`{"content":null,"reasoning_content":"hm"}`, "length", used),
+		"", "truncated", 7,
+	},
+	"part at the limit": {openAI, completion(`{"content":"Os"}`, "length", used), "Os", "truncated", 7},
+	"reasoning beside":  {openAI, completion(`{"content":"a","reasoning":"hm"}`, "stop", used), "a", "", 7},
+	"reasoning alone": {
+		openAI, completion(`{"content":"","reasoning_content":"hm"}`, "stop", used),
+		"", "no answer", 7,
+	},
+	"reasoning inline":          {openAI, content("\n<think>b?</think>\n\na"), "a", "", 0},
+	"reasoning with no opening": {openAI, content("b?\n</think>\n\na"), "a", "", 0},
+	"reasoning that runs on":    {openAI, content("Maybe b.</think>a"), "a", "", 0},
+	"a closing tag as subject": {
+		openAI, content("End it with </think> or `</think>`."),
+		"End it with </think> or `</think>`.", "", 0,
+	},
+	"a closing tag in JSON": {openAI, content(`{"reason":"b</think>"}`), `{"reason":"b</think>"}`, "", 0},
+	"null content": {
+		openAI, completion(`{"content":null,"tool_calls":[{}]}`, "stop", used),
+		"", "holds no text", 7,
+	},
+	"context window full": {openAI, completion(`{"content":"Os"}`, "model_length", used), "Os", "truncated", 7},
+	"server out of breath": {
+		openAI, completion(`{"content":"Os"}`, "insufficient_system_resource", used),
+		"Os", "gave up", 7,
+	},
+	"reasoning only in the total": {
+		openAI, completion(`{"content":"a"}`, "stop",
+			`{"prompt_tokens":3,"completion_tokens":4,"total_tokens":900}`),
+		"a", "", 900,
+	},
+	"text for no tokens": {
+		openAI, completion(`{"content":"a"}`, "stop", `{"prompt_tokens":3,"completion_tokens":0}`),
+		"a", "", 0,
+	},
+	"an error that is none": {
+		openAI, `{"error":"","choices":[{"message":{"content":"a"},"finish_reason":"stop"}]}`,
+		"a", "", 0,
+	},
+	"reasoning never closed": {openAI, content("<think>a"), "", "no answer", 0},
+	"tags as the subject": {
+		openAI, content("Use <think> and\n</think>\nso."),
+		"Use <think> and\n</think>\nso.", "", 0,
+	},
+	"content in parts": {
+		openAI, completion(`{"content":[{"type":"thinking","thinking":[]},{"type":"text","text":"a"}]}`, "stop", used),
+		"a", "", 7,
+	},
+	"empty answer": {openAI, content(""), "", "", 0},
+	"refusal": {
+		openAI, completion(`{"content":null,"refusal":"No."}`, "stop", used),
+		"", "refused to answer: No.", 7,
+	},
+	"filtered": {openAI, completion(`{"content":""}`, "content_filter", used), "", "refused", 7},
+	"tool call": {
+		openAI, completion(`{"content":null}`, "tool_calls", used),
+		"", "asked for a tool", 7,
+	},
+	"usage of zero": {
+		openAI, completion(`{"content":"a"}`, "stop", `{"prompt_tokens":0,"completion_tokens":0}`),
+		"a", "", 0,
+	},
+	"half the usage": {openAI, completion(`{"content":"a"}`, "stop", `{"prompt_tokens":3}`), "a", "", 0},
+	"no choices":     {openAI, `{"choices":[]}`, "", "is the base URL right?", 0},
+	"a page":         {openAI, `<html>Sign in`, "", "<html>Sign in", 0},
+	"too deep":       {openAI, `{"x":` + strings.Repeat("[", 20_000), "", "not what this API sends", 0},
+	"usage in a last chunk": {
+		openAI, events(textChunk, finalChunk, `{"choices":[],"usage":`+used+`}`, "[DONE]"),
+		"a", "", 7,
+	},
+	"stream with no usage": {openAI, events(textChunk, finalChunk, "[DONE]"), "a", "", 0},
+	"stream with no DONE":  {openAI, events(textChunk, finalChunk), "a", "", 0},
+	"CRLF and comments": {
+		openAI, strings.ReplaceAll(events(textChunk+"\n\n: ping", finalChunk)+"data:[DONE]", "\n", "\r\n"),
+		"a", "", 0,
+	},
+	"second choice": {
+		openAI, events(textChunk, `{"choices":[{"index":1,"delta":{"content":"b"}}]}`, finalChunk),
+		"a", "", 0,
+	},
+	"stream cut":             {openAI, events(textChunk), "", "stream ended before", 0},
+	"stream cut in an event": {openAI, events(textChunk) + `data: {"cho`, "", "stream ended before", 0},
+	"stream of nothing":      {openAI, events("[DONE]"), "", "not what this API sends", 0},
+	"error in a stream":      {openAI, events(textChunk, `{"error":{"message":"boom"}}`), "", "boom", 0},
 
-	"aborted by Ollama":           {openAI, `{"choices":[{"message":{"content":"aaa"},"finish_reason":null}]}`, "aaa", "gave up", 0},
-	"aborted in a stream":         {openAI, events(textChunk, "[DONE]"), "a", "gave up", 0},
-	"recitation":                  {openAI, completion(`{"content":"a"}`, "content_filter: RECITATION", used), "a", "refused to answer (content_filter: RECITATION)", 7},
-	"repetition":                  {openAI, completion(`{"content":"aaa"}`, "repetition", used), "aaa", `ending it with "repetition"`, 7},
-	"Groq's error":                {openAI, events(textChunk, `{"choices":[{"delta":{},"finish_reason":"stop"}],"x_groq":{"error":"over capacity"}}`), "", "over capacity", 0},
-	"tool call that ends in stop": {openAI, events(`{"choices":[{"delta":{"tool_calls":[{"id":"1","function":{"name":"f"}}]}}]}`, finalChunk), "", "asked for a tool", 0},
-	"Gemini's thought":            {openAI, content("<thought>b?</thought>a"), "a", "", 0},
+	"aborted by Ollama": {
+		openAI, `{"choices":[{"message":{"content":"aaa"},"finish_reason":null}]}`,
+		"aaa", "gave up", 0,
+	},
+	"aborted in a stream": {openAI, events(textChunk, "[DONE]"), "a", "gave up", 0},
+	"recitation": {
+		openAI, completion(`{"content":"a"}`, "content_filter: RECITATION", used),
+		"a", "refused to answer (content_filter: RECITATION)", 7,
+	},
+	"repetition": {
+		openAI, completion(`{"content":"aaa"}`, "repetition", used),
+		"aaa", `ending it with "repetition"`, 7,
+	},
+	"Groq's error": {
+		openAI, events(textChunk,
+			`{"choices":[{"delta":{},"finish_reason":"stop"}],"x_groq":{"error":"over capacity"}}`),
+		"", "over capacity", 0,
+	},
+	"tool call that ends in stop": {
+		openAI, events(`{"choices":[{"delta":{"tool_calls":[{"id":"1","function":{"name":"f"}}]}}]}`, finalChunk),
+		"", "asked for a tool", 0,
+	},
+	"Gemini's thought": {openAI, content("<thought>b?</thought>a"), "a", "", 0},
 
-	"responses limit":   {responses, response(`"status":"incomplete","incomplete_details":{"reason":"max_output_tokens"}`), "a", "truncated", 7},
-	"responses filter":  {responses, response(`"status":"incomplete","incomplete_details":{"reason":"content_filter"}`), "a", "refused", 7},
-	"responses failed":  {responses, response(`"status":"failed","error":{"code":"oops","message":"boom"}`), "", "boom", 0},
-	"responses queued":  {responses, response(`"status":"queued"`), "a", "gave up", 7},
-	"responses cut":     {responses, events(`{"type":"response.output_text.delta","delta":"a"}`), "", "stream ended before", 0},
+	"responses limit": {
+		responses, response(`"status":"incomplete","incomplete_details":{"reason":"max_output_tokens"}`),
+		"a", "truncated", 7,
+	},
+	"responses filter": {
+		responses, response(`"status":"incomplete","incomplete_details":{"reason":"content_filter"}`),
+		"a", "refused", 7,
+	},
+	"responses failed": {
+		responses, response(`"status":"failed","error":{"code":"oops","message":"boom"}`),
+		"", "boom", 0,
+	},
+	"responses queued": {responses, response(`"status":"queued"`), "a", "gave up", 7},
+	"responses cut": {
+		responses, events(`{"type":"response.output_text.delta","delta":"a"}`),
+		"", "stream ended before", 0,
+	},
 	"responses foreign": {responses, content("a"), "", "is the base URL right?", 0},
 
-	"anthropic aborted":             {anthropic, `{"content":[{"type":"text","text":"aaa"}]}`, "aaa", "gave up", 0},
-	"anthropic aborted in a stream": {anthropic, events(start, textDelta, `{"type":"message_stop"}`), "a", "gave up", 0},
-	"anthropic empty":               {anthropic, `{"content":null,"stop_reason":"end_turn"}`, "", "", 0},
-	"anthropic blocks":              {anthropic, `{"content":[{"type":"thinking","thinking":"hm"},{"type":"text","text":"a"},{"type":"text","text":"b"}],"stop_reason":"end_turn"}`, "ab", "", 0},
-	"anthropic limit":               {anthropic, `{"content":[],"stop_reason":"max_tokens","usage":{"input_tokens":1,"cache_creation_input_tokens":2,"cache_read_input_tokens":null,"output_tokens":4}}`, "", "truncated", 7},
-	"anthropic refusal":             {anthropic, `{"content":[],"stop_reason":"refusal"}`, "", "refused", 0},
-	"anthropic foreign":             {anthropic, content("a"), "", "is the base URL right?", 0},
-	"anthropic cut":                 {anthropic, events(start, textDelta), "", "stream ended before", 0},
-	"anthropic no total":            {anthropic, events(start, textDelta, `{"type":"future"}`, endTurn, `{"type":"message_stop"}`), "a", "", 0},
-	"anthropic error":               {anthropic, events(start, textDelta) + "event: error\n" + events(`{"type":"error","error":{"type":"overloaded_error","message":"busy"}}`), "", "(overloaded_error): busy", 0},
+	"anthropic aborted": {anthropic, `{"content":[{"type":"text","text":"aaa"}]}`, "aaa", "gave up", 0},
+	"anthropic aborted in a stream": {
+		anthropic, events(start, textDelta, `{"type":"message_stop"}`),
+		"a", "gave up", 0,
+	},
+	"anthropic empty": {anthropic, `{"content":null,"stop_reason":"end_turn"}`, "", "", 0},
+	"anthropic blocks": {
+		anthropic, `{"content":[{"type":"thinking","thinking":"hm"},
+			{"type":"text","text":"a"},{"type":"text","text":"b"}],"stop_reason":"end_turn"}`,
+		"ab", "", 0,
+	},
+	"anthropic limit": {
+		anthropic, `{"content":[],"stop_reason":"max_tokens","usage":{"input_tokens":1,
+			"cache_creation_input_tokens":2,"cache_read_input_tokens":null,"output_tokens":4}}`,
+		"", "truncated", 7,
+	},
+	"anthropic refusal": {anthropic, `{"content":[],"stop_reason":"refusal"}`, "", "refused", 0},
+	"anthropic foreign": {anthropic, content("a"), "", "is the base URL right?", 0},
+	"anthropic cut":     {anthropic, events(start, textDelta), "", "stream ended before", 0},
+	"anthropic no total": {
+		anthropic, events(start, textDelta, `{"type":"future"}`, endTurn, `{"type":"message_stop"}`),
+		"a", "", 0,
+	},
+	"anthropic error": {
+		anthropic, events(start, textDelta) + "event: error\n" +
+			events(`{"type":"error","error":{"type":"overloaded_error","message":"busy"}}`),
+		"", "(overloaded_error): busy", 0,
+	},
 }
 
 func TestReplies(t *testing.T) {
@@ -184,7 +281,8 @@ func FuzzReply(f *testing.F) {
 	f.Fuzz(func(t *testing.T, body string) {
 		const key = "sk-1234-abcd"
 		for _, p := range []provider{openAI, responses, anthropic} {
-			got := call(t.Context(), p.stubbed(standin.Fixed(200, strings.ReplaceAll(body, "hm", key)), llm.Retries(0), llm.APIKey(key)))
+			h := standin.Fixed(200, strings.ReplaceAll(body, "hm", key))
+			got := call(t.Context(), p.stubbed(h, llm.Retries(0), llm.APIKey(key)))
 			assert.NotContains(t, got.text, key)
 			if usage := got.trace.Usage; got.err == nil {
 				assert.NotEqual(t, usage.HasTokens, usage.Incomplete, "usage is either known or marked unknown")

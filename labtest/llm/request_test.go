@@ -43,20 +43,34 @@ func TestOnlyWhatWasSetIsSent(t *testing.T) {
 		opts []llm.Option
 		want string
 	}{
-		"nothing":          {openAI, plain, nil, hi},
-		"temperature 0":    {openAI, plain, []llm.Option{llm.Temperature(0)}, hi + `,"temperature":0`},
-		"old token limit":  {openAI, plain, []llm.Option{llm.MaxTokens(9)}, hi + `,"max_tokens":9`},
-		"new token limit":  {openAI, plain, []llm.Option{llm.Param("max_completion_tokens", 9)}, hi + `,"max_completion_tokens":9`},
-		"stream":           {openAI, plain, []llm.Option{llm.Stream()}, hi + `,"stream":true,"stream_options":{"include_usage":true}`},
-		"anthropic":        {anthropic, plain, nil, hi + `,"max_tokens":4096`},
-		"anthropic stream": {anthropic, plain, []llm.Option{llm.Stream(), llm.MaxTokens(9)}, hi + `,"max_tokens":9,"stream":true`},
+		"nothing":         {openAI, plain, nil, hi},
+		"temperature 0":   {openAI, plain, []llm.Option{llm.Temperature(0)}, hi + `,"temperature":0`},
+		"old token limit": {openAI, plain, []llm.Option{llm.MaxTokens(9)}, hi + `,"max_tokens":9`},
+		"new token limit": {
+			openAI, plain, []llm.Option{llm.Param("max_completion_tokens", 9)},
+			hi + `,"max_completion_tokens":9`,
+		},
+		"stream": {
+			openAI, plain, []llm.Option{llm.Stream()},
+			hi + `,"stream":true,"stream_options":{"include_usage":true}`,
+		},
+		"anthropic": {anthropic, plain, nil, hi + `,"max_tokens":4096`},
+		"anthropic stream": {
+			anthropic, plain, []llm.Option{llm.Stream(), llm.MaxTokens(9)},
+			hi + `,"max_tokens":9,"stream":true`,
+		},
 		"schema": {openAI, full, nil, `"model":"m","messages":[{"role":"system","content":"s"},` + turns +
 			`],"response_format":{"type":"json_schema","json_schema":{"name":"answer","strict":true,"schema":` + schema + `}}`},
-		"responses": {responses, plain, []llm.Option{llm.MaxTokens(99)}, `"model":"m","max_output_tokens":99,"input":[{"role":"user","content":"hi"}]`},
+		"responses": {
+			responses, plain, []llm.Option{llm.MaxTokens(99)},
+			`"model":"m","max_output_tokens":99,"input":[{"role":"user","content":"hi"}]`,
+		},
 		"responses schema": {responses, full, []llm.Option{llm.Param("text", map[string]string{"verbosity": "low"})},
 			`"model":"m","instructions":"s","input":[` + turns + `],"text":{"verbosity":"low",
 			"format":{"type":"json_schema","name":"answer","strict":true,"schema":` + schema + `}}`},
-		"anthropic schema": {anthropic, full, []llm.Option{llm.Param("output_config", map[string]string{"effort": "low"})},
+		"anthropic schema": {
+			anthropic, full,
+			[]llm.Option{llm.Param("output_config", map[string]string{"effort": "low"})},
 			`"model":"m","system":"s","max_tokens":4096,"messages":[` + turns + `],"output_config":{"effort":"low","format":{"type":"json_schema","schema":` + schema + `}}`},
 	} {
 		t.Run(name, func(t *testing.T) {
