@@ -27,8 +27,8 @@ func Agent(model Model, system string, tools ...Tool) func(context.Context, stri
 	return AgentOf[string, string](model, system, tools...)
 }
 
-// SchemaFromType, as the schema of [AgentAs], has it derived from the type of
-// the answer. Every field is required, and a jsonschema tag describes it.
+// SchemaFromType stands in [AgentAs] for a schema derived from the type of the
+// answer. Every field is required, and a jsonschema tag describes it.
 const SchemaFromType = "llm.SchemaFromType"
 
 // AgentAs is [Agent] for structured output: the model is held to a JSON Schema

@@ -28,10 +28,10 @@ func (f EmbedFunc) Embed(ctx context.Context, texts []string) ([][]float64, erro
 	return f(ctx, texts)
 }
 
-const (
-	embeddingsAPI dialect.API = "embeddings"
-	batchSize                 = 128 // texts in a request
-)
+const embeddingsAPI dialect.API = "embeddings"
+
+// batchSize is the most texts in one request.
+const batchSize = 128
 
 // Embeddings returns an embedding model on any server with OpenAI's embeddings
 // API. It reads the same variables as [OpenAI]. The vectors that it returns have

@@ -132,7 +132,8 @@ func TestAFallbackAnswerHidesNoWrongKey(t *testing.T) {
 		return "Sorry, try again later.", nil
 	}
 	cases := labtest.Cases{{Input: "a"}, {Input: "b"}}
-	r, err := labtest.Evaluate(t.Context(), apologises, cases, score.Not(score.Regexp("password")), labtest.Concurrency(1))
+	discreet := score.Not(score.Regexp("password"))
+	r, err := labtest.Evaluate(t.Context(), apologises, cases, discreet, labtest.Concurrency(1))
 	require.NoError(t, err)
 	assert.Equal(t, scenario.Inconclusive, r.Verdict)
 	assert.ErrorContains(t, r.Cases[0].Err, "the API key was refused")

@@ -35,7 +35,9 @@ func (s *spy) serve(w http.ResponseWriter, r *http.Request) {
 func TestOnlyWhatWasSetIsSent(t *testing.T) {
 	const hi, schema = `"model":"m","messages":[{"role":"user","content":"hi"}]`, `{"type":"object"}`
 	plain := llm.Request{Messages: []llm.Message{{Text: "hi"}}}
-	full := llm.Request{System: "s", Schema: schema, Messages: []llm.Message{{Role: llm.User, Text: "a"}, {Role: llm.Assistant, Text: "b"}}}
+	full := llm.Request{System: "s", Schema: schema, Messages: []llm.Message{
+		{Role: llm.User, Text: "a"}, {Role: llm.Assistant, Text: "b"},
+	}}
 	const turns = `{"role":"user","content":"a"},{"role":"assistant","content":"b"}`
 	for name, tc := range map[string]struct {
 		p    provider
@@ -60,7 +62,8 @@ func TestOnlyWhatWasSetIsSent(t *testing.T) {
 			hi + `,"max_tokens":9,"stream":true`,
 		},
 		"schema": {openAI, full, nil, `"model":"m","messages":[{"role":"system","content":"s"},` + turns +
-			`],"response_format":{"type":"json_schema","json_schema":{"name":"answer","strict":true,"schema":` + schema + `}}`},
+			`],"response_format":{"type":"json_schema",
+			"json_schema":{"name":"answer","strict":true,"schema":` + schema + `}}`},
 		"responses": {
 			responses, plain, []llm.Option{llm.MaxTokens(99)},
 			`"model":"m","max_output_tokens":99,"input":[{"role":"user","content":"hi"}]`,
@@ -71,7 +74,8 @@ func TestOnlyWhatWasSetIsSent(t *testing.T) {
 		"anthropic schema": {
 			anthropic, full,
 			[]llm.Option{llm.Param("output_config", map[string]string{"effort": "low"})},
-			`"model":"m","system":"s","max_tokens":4096,"messages":[` + turns + `],"output_config":{"effort":"low","format":{"type":"json_schema","schema":` + schema + `}}`},
+			`"model":"m","system":"s","max_tokens":4096,"messages":[` + turns + `],
+			"output_config":{"effort":"low","format":{"type":"json_schema","schema":` + schema + `}}`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var s spy
@@ -109,7 +113,8 @@ func TestUsualVariables(t *testing.T) {
 	assert.Equal(t, "key-3", sent(llm.Anthropic("m", loopback)).Get("X-Api-Key"))
 	assert.Empty(t, s.header.Get("Authorization"))
 	assert.Equal(t, "2023-06-01", s.header.Get("Anthropic-Version"))
-	assert.Equal(t, "v", sent(llm.Anthropic("m", loopback, llm.Header("anthropic-version", "v"))).Get("Anthropic-Version"))
+	newer := llm.Anthropic("m", loopback, llm.Header("anthropic-version", "v"))
+	assert.Equal(t, "v", sent(newer).Get("Anthropic-Version"))
 }
 
 func TestMisuseStopsTheRunBeforeAnyRequest(t *testing.T) {
@@ -125,7 +130,8 @@ func TestMisuseStopsTheRunBeforeAnyRequest(t *testing.T) {
 		"line break":     llm.APIKey("a\nb"),
 		"given nil":      llm.HTTPClient(nil),
 	} {
-		got := call(t.Context(), stubbed(func(http.ResponseWriter, *http.Request) { t.Error("a request was sent") }, opt))
+		never := func(http.ResponseWriter, *http.Request) { t.Error("a request was sent") }
+		got := call(t.Context(), stubbed(never, opt))
 		assert.ErrorContains(t, got.err, want)
 		assert.True(t, got.stopsRun, want)
 	}
@@ -136,7 +142,8 @@ func TestAgentAs(t *testing.T) {
 	type city struct{ Name string }
 	answer := func(text string) (city, error) {
 		return llm.AgentAs[city](llm.Func(func(_ context.Context, r llm.Request) (string, error) {
-			assert.Equal(t, llm.Request{System: "s", Schema: "{}", Messages: []llm.Message{{Role: llm.User, Text: "q"}}}, r)
+			asked := []llm.Message{{Role: llm.User, Text: "q"}}
+			assert.Equal(t, llm.Request{System: "s", Schema: "{}", Messages: asked}, r)
 			return text, nil
 		}), "s", "{}")(t.Context(), "q")
 	}
@@ -150,14 +157,17 @@ func TestAgentAs(t *testing.T) {
 func TestCredentialsAreNeverShown(t *testing.T) {
 	const key, queryKey, password = "sk-head/1234+abcd", "q-5678/efgh", "pw-9012-ijkl"
 	echo := func(r *http.Request) string {
-		return fmt.Sprint(r.Header.Get("Authorization"), r.Header.Get("X-Api-Key"), " ", r.URL.RawQuery, " ", r.URL.Query().Get("key"), " ", password)
+		return fmt.Sprint(r.Header.Get("Authorization"), r.Header.Get("X-Api-Key"),
+			" ", r.URL.RawQuery, " ", r.URL.Query().Get("key"), " ", password)
 	}
 	for name, h := range map[string]http.HandlerFunc{
 		"error": func(w http.ResponseWriter, r *http.Request) {
 			standin.Fixed(401, `{"error":{"message":"`+strings.ReplaceAll(echo(r), "/", `\/`)+`"}}`)(w, r)
 		},
-		"long page": func(w http.ResponseWriter, r *http.Request) { standin.Fixed(400, strings.Repeat(echo(r), 99))(w, r) },
-		"foreign":   func(w http.ResponseWriter, r *http.Request) { standin.Fixed(200, echo(r))(w, r) },
+		"long page": func(w http.ResponseWriter, r *http.Request) {
+			standin.Fixed(400, strings.Repeat(echo(r), 99))(w, r)
+		},
+		"foreign": func(w http.ResponseWriter, r *http.Request) { standin.Fixed(200, echo(r))(w, r) },
 		"stream error": func(w http.ResponseWriter, r *http.Request) {
 			standin.Fixed(200, events(`{"error":"`+echo(r)+`"}`))(w, r)
 		},
@@ -165,8 +175,11 @@ func TestCredentialsAreNeverShown(t *testing.T) {
 		"dropped": func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
 	} {
 		host := strings.TrimPrefix(standin.Serve(t, h).URL, "http://")
-		for path, newModel := range map[string]func(string, ...llm.Option) llm.Model{"/v1": llm.OpenAI, "": llm.Anthropic} {
-			m := newModel("m", llm.BaseURL("http://u:"+password+"@"+host+path+"?key=q-5678%2Fefgh"), llm.APIKey(key), llm.Retries(0))
+		for path, newModel := range map[string]func(string, ...llm.Option) llm.Model{
+			"/v1": llm.OpenAI, "": llm.Anthropic,
+		} {
+			base := llm.BaseURL("http://u:" + password + "@" + host + path + "?key=q-5678%2Fefgh")
+			m := newModel("m", base, llm.APIKey(key), llm.Retries(0))
 			got := call(t.Context(), m)
 			shown := fmt.Sprintf("%s %v %+v %#v", got.text, got.err, m, m)
 			assert.Equal(t, name == "answer", got.err == nil, shown)

@@ -163,7 +163,8 @@ func TestAFilteredInputIsRefusedAndCostsOneCase(t *testing.T) {
 func TestDroppedConnections(t *testing.T) {
 	t.Parallel()
 	drop := func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }
-	server := standin.Serve(t, standin.Sequence(drop, standin.Fixed(200, "{", "Content-Length", "99"), standin.Says("ok")))
+	cut := standin.Fixed(200, "{", "Content-Length", "99")
+	server := standin.Serve(t, standin.Sequence(drop, cut, standin.Says("ok")))
 	got := call(t.Context(), openAI(server.URL))
 	assert.Equal(t, "ok", got.text)
 	assert.True(t, got.trace.Usage.Incomplete, "the reply that was cut may have been billed")
@@ -222,7 +223,10 @@ func drive(t *testing.T, m llm.Model, workers, calls int) time.Duration {
 }
 
 func TestThrottleFindsTheServersCapacity(t *testing.T) {
-	for _, tc := range []struct{ capacity, workers int }{{8, 16}, {1, 16}, {3, 64}, {20, 256}} {
+	for _, tc := range []struct{ capacity, workers int }{
+		{capacity: 8, workers: 16}, {capacity: 1, workers: 16},
+		{capacity: 3, workers: 64}, {capacity: 20, workers: 256},
+	} {
 		synctest.Test(t, func(t *testing.T) {
 			var server crowded
 			server.capacity.Store(int64(tc.capacity))
@@ -233,7 +237,8 @@ func TestThrottleFindsTheServersCapacity(t *testing.T) {
 
 			server.capacity.Store(1000)
 			drive(t, m, tc.workers, 4*tc.workers)
-			assert.Equal(t, 200*time.Millisecond, drive(t, m, tc.workers, tc.workers), "successes raise the limit again: %v", tc)
+			assert.Equal(t, 200*time.Millisecond, drive(t, m, tc.workers, tc.workers),
+				"successes raise the limit again: %v", tc)
 		})
 	}
 }
@@ -249,7 +254,8 @@ func TestALimitByTheMinuteLosesNoCall(t *testing.T) {
 			over := spent[minute] > 100
 			mu.Unlock()
 			if over {
-				failure(429, "", "", "Retry-After", time.Now().Truncate(time.Minute).Add(time.Minute).UTC().Format(http.TimeFormat))(w, r)
+				next := time.Now().Truncate(time.Minute).Add(time.Minute)
+				failure(429, "", "", "Retry-After", next.UTC().Format(http.TimeFormat))(w, r)
 				return
 			}
 			time.Sleep(200 * time.Millisecond)
