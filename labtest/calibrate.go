@@ -129,9 +129,9 @@ func (c *calibration[I, O]) Check(ctx context.Context, s score.Sample[any, any])
 	case label != passLabel && label != failLabel:
 		return fmt.Errorf("the label is %q: write pass or fail", label)
 	}
-	err := score.Check(ctx, c.scorer, c.sample(s.Input.(numbered[I, O])))
-	scope.Declare(ctx, func(d *scope.Declared) { clear(d.Labels); d.Labels[label] = true })
-	return err
+	scope.Declare(ctx, func(d *scope.Declared) { d.Labels[label] = true })
+	ctx, _ = scope.WithDeclared(ctx) // the scorer's own metrics are not this run's
+	return score.Check(ctx, c.scorer, c.sample(s.Input.(numbered[I, O])))
 }
 
 // Score implements [score.Scorer].
