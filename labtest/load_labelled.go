@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/golabtest/go-labtest/internal/labels"
 	"github.com/golabtest/go-labtest/internal/safetext"
 )
 
@@ -13,6 +14,9 @@ import (
 // text, use [LoadAs] with Fields("", "label").
 func LoadLabelled(tb testing.TB, path string, opts ...LoadOption) Labelled[string, string] {
 	tb.Helper()
+	if labels.Is(path) {
+		return loadLabelFile(tb, path)
+	}
 	// Without these fields, a column of a usual name would be taken for the whole row.
 	type labelledRow struct {
 		Graded[string, string]

@@ -62,7 +62,7 @@ func TestBadFiles(t *testing.T) {
 		"other verdict":  {changed(`"wrong"`, `"maybe"`), `f:2: the label is "maybe"`},
 		"no output":      {changed(`"output":"",`, ""), "f:3: a label needs"},
 		"not UTF-8":      {changed("í", "\xed"), "f:2: want one label"},
-		"contradictions": {version1 + strings.Replace(kettle, "wrong", "right", 1), "f:4: line 2 gives the same output"},
+		"contradictions": {version1 + strings.Replace(kettle, "wrong", "right", 1), "f:4: line 2 gives the same"},
 	} {
 		_, err := parse("f", []byte(row.content))
 		assert.ErrorContains(t, err, row.want, name)

@@ -65,15 +65,18 @@ type Label struct {
 // OutputOf returns the output of a call, as its record holds it. For a label from
 // the queue, use [Review.Output].
 func OutputOf(p *record.Plan, c record.Case) Output {
-	test := record.Identity{Name: p.Name, Ordinal: p.Ordinal}.String()
 	out := Output{
-		Key:       Key{valid(test), valid(c.Name), valid(c.Input), valid(c.Actual), rest(&c.Detail)},
+		Key:       Key{testOf(p), valid(c.Name), valid(c.Input), valid(c.Actual), rest(&c.Detail)},
 		Reference: valid(c.Expected), Trial: c.Trial,
 	}
 	for _, d := range steps.Documents(c.Steps) {
 		out.Documents = append(out.Documents, valid(d.Text))
 	}
 	return out
+}
+
+func testOf(p *record.Plan) string {
+	return valid(record.Identity{Name: p.Name, Ordinal: p.Ordinal}.String())
 }
 
 func valid(s string) string { return strings.ToValidUTF8(s, "\uFFFD") }
@@ -111,6 +114,9 @@ func digest(parts ...string) record.Digest {
 	sum := sha256.Sum256(b)
 	return record.Digest(binary.BigEndian.Uint64(sum[:]))
 }
+
+// Name is the case's name, with a suffix that tells its outputs apart.
+func (k Key) Name() string { return k.Case + "-" + k.id().String()[:8] }
 
 // id stands for a key where keeping its texts would take too much memory.
 func (k Key) id() record.Digest { return digest(k.Test, k.Case, k.Input, k.Actual, k.Rest.String()) }

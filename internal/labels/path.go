@@ -31,7 +31,8 @@ func Path(p *record.Plan, dir string) (string, error) {
 		within, ok := strings.CutPrefix(p.Package+"/", module+"/")
 		folder := filepath.Join(root, filepath.FromSlash(within))
 		if _, err := os.Stat(folder); !ok || err != nil {
-			return "", fmt.Errorf("the module %s has no package %q: to label this run, start in the module that it came from",
+			return "", fmt.Errorf("the module %s has no package %q: "+
+				"to label this run, start in the module that it came from",
 				safetext.Line(module), p.Package)
 		}
 		path = filepath.Join(folder, path)
@@ -39,7 +40,8 @@ func Path(p *record.Plan, dir string) (string, error) {
 	inside, err := filepath.Rel(root, path)
 	hidden := strings.Contains("/"+filepath.ToSlash(inside), "/.") // as is "..", which leads outside
 	if (err != nil || hidden) && !Is(path) {
-		return "", fmt.Errorf("%s is hidden or outside the module: to keep labels there, make the file with the line %s",
+		return "", fmt.Errorf("%s is hidden or outside the module: "+
+			"to keep labels there, make the file with the line %s",
 			safetext.Line(path), header)
 	}
 	return path, nil
@@ -58,7 +60,8 @@ func findModule(dir string) (root, module string, err error) {
 			return root, string(found[1]), nil
 		}
 		if root == filepath.Dir(root) {
-			return "", "", fmt.Errorf("%s is in no Go module, and labels are kept beside the tests: start in their module",
+			return "", "", fmt.Errorf("%s is in no Go module, and labels are kept beside the tests: "+
+				"start in their module",
 				safetext.Line(dir))
 		}
 		root = filepath.Dir(root)

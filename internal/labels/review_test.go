@@ -17,7 +17,8 @@ import (
 func TestQueueIsTheSameInEveryRelease(t *testing.T) {
 	assert.Equal(t, []int{4, 5, 7, 3, 2, 0, 1, 6}, newTrial(1, 8, generous).queue(&File{}))
 	d := record.Detail{Actual: "\xff"}
-	d.Steps = steps.FromLists([]record.ToolCall{{Name: "refund", Arguments: "{}"}}, nil, []record.Turn{{User: "a", Agent: "b"}})
+	d.Steps = steps.FromLists([]record.ToolCall{{Name: "refund", Arguments: "{}"}}, nil,
+		[]record.Turn{{User: "a", Agent: "b"}})
 	assert.Equal(t, "350b77bfefbdc531", rest(&d).String())
 }
 
@@ -201,15 +202,14 @@ func TestAnErrorNeverHelps(t *testing.T) {
 	}
 }
 
-func TestShardsJoinToTheSameScore(t *testing.T) {
+func TestCallsMarkedApartGiveTheSameScore(t *testing.T) {
 	run := newTrial(1, 200, generous)
 	f := run.work(&File{}, 40)
 	joined := &record.Run{Plan: run.Plan}
-	for cases := range slices.Chunk(run.Cases, 70) {
-		for i, mark := range NewReview(&record.Run{Plan: run.Plan, Cases: cases, Details: run}).Marks(f) {
-			joined.Cases = append(joined.Cases, cases[i])
-			joined.Cases[len(joined.Cases)-1].Review = &mark
-		}
+	for i := range slices.Backward(run.Cases) {
+		c := run.Case(i)
+		NewMarker(&run.Plan, f).Mark(&c)
+		joined.Cases = append(joined.Cases, c.Outcome)
 	}
 	assert.Equal(t, run.score(f), Estimate(joined, 0.95))
 }

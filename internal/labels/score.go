@@ -50,8 +50,8 @@ func (s Score) String() string {
 	return text
 }
 
-// Estimate returns the corrected score of a run whose cases hold their
-// [Review.Marks], with an interval at the level.
+// Estimate returns the corrected score of a run whose cases a [Marker] has
+// marked, with an interval at the level.
 func Estimate(run *record.Run, level float64) Score {
 	return draw(run, func(i int) *record.Review { return run.Cases[i].Review }).score(level)
 }

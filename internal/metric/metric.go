@@ -47,6 +47,7 @@ const (
 	Classifier       // a scorer that gives a label
 	Reader           // a scorer that looks for an answer
 	Throughput       // Benchmark with Concurrency
+	Labels           // the option Labels
 	ReadOnly         // no gate can be set on it
 )
 
@@ -92,6 +93,8 @@ type row struct {
 var table = []row{
 	{mean, []string{"score", "pass_rate"}},
 	{share, []string{"score_low", "score_high"}},
+	{Kind{Share, Higher, Labels, true, true}, []string{"score_corrected"}},
+	{Kind{Share, Higher, Labels, true, false}, []string{"score_corrected_low", "score_corrected_high"}},
 	{Kind{Count, Higher, Scores, true, false}, []string{"passed"}},
 	{chance, []string{"pass@", "pass^"}},
 	{Kind{Difference, Higher, Reference, true, true}, []string{"diff"}},

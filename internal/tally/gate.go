@@ -49,7 +49,7 @@ func Gate(r *record.Run, rule scenario.Rule) record.Gate {
 		g.Note += ": no case completed"
 	case ruling.Doubt == scenario.Errors:
 		g.Note += fmt.Sprintf(": %s, so it could be anything from %s to %s",
-			unmeasured(r), explain.Number(name, ruling.Low), explain.Number(name, ruling.High))
+			cmp.Or(unlabelled(r, name), unmeasured(r)), explain.Number(name, ruling.Low), explain.Number(name, ruling.High))
 	}
 	return g
 }
@@ -124,6 +124,8 @@ func brackets(name string, in record.Interval) string {
 // howToMeasure returns advice on a metric that a run lacks, or "".
 func howToMeasure(r *record.Run, name string) string {
 	switch m := metric.Of(name); {
+	case m.Needs == metric.Labels:
+		return howToCorrect(r)
 	case m.Unit == metric.Dollars:
 		return ": give the models' prices, or report it with trace.Cost"
 	case m.Needs == metric.Nothing && (m.Unit == metric.Tokens || m.Unit == metric.Count):

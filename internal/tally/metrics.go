@@ -77,6 +77,7 @@ func (t *Tally) measure() {
 	}
 	t.findClusters()
 	t.measureScores()
+	t.measureCorrected()
 	t.measureParts()
 	t.measureTrials()
 	t.measureLabels()

@@ -73,5 +73,8 @@ func (t *Tally) summary() string {
 			parts = append(parts, s.who+strings.Join(words, ", "))
 		}
 	}
+	if r.Labels != "" && !r.Partial() {
+		parts = append(parts, corrected(r).String())
+	}
 	return strings.Join(parts, "; ")
 }

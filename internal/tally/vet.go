@@ -63,6 +63,8 @@ func (o Offer) measures(p *record.Plan, m metric.Metric) (fix string, ok bool) {
 		return "it needs Repeat with at least that many trials. ", m.K <= p.Trials
 	case m.Needs == metric.Reference:
 		return "only Compare measures it. ", p.Reference != ""
+	case m.Needs == metric.Labels:
+		return "it needs the option Labels. ", p.Labels != ""
 	case m.Needs == metric.Classifier:
 		return "", o.Open || len(o.Labels) > 0 && (m.Label == "" || o.Labels[m.Label])
 	case m.Needs == metric.Reader:

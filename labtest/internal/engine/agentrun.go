@@ -58,6 +58,9 @@ func (a *agentRun) store(p *plan, slot int, r *result) {
 			}
 		}
 	}
+	if r.Review = nil; p.labels != nil {
+		p.labels.Mark(&r.Case)
+	}
 	a.record.Cases[slot], a.details[slot], a.values[slot] = r.Outcome, r.Detail, r.Values
 }
 

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"github.com/golabtest/go-labtest/internal/explain"
+	"github.com/golabtest/go-labtest/internal/labels"
 	"github.com/golabtest/go-labtest/internal/metric"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/scope"
@@ -28,9 +30,10 @@ type plan struct {
 	workers int
 	mask    func(string) string
 
-	ids     []identity  // by position in the dataset
-	goldens map[int]any // what the scorer expects in place of a case's Expected
-	chosen  []int       // the positions that this process runs, ascending
+	ids     []identity     // by position in the dataset
+	goldens map[int]any    // what the scorer expects in place of a case's Expected
+	labels  *labels.Marker // nil without the option Labels
+	chosen  []int          // the positions that this process runs, ascending
 }
 
 // newPlan returns an error, which names the fix, for any misuse.
@@ -45,6 +48,9 @@ func newPlan(ctx context.Context, spec Spec, around Surroundings) (*plan, error)
 		return nil, err
 	}
 	if err = p.chooseCases(); err != nil {
+		return nil, err
+	}
+	if err = p.readLabels(); err != nil {
 		return nil, err
 	}
 	if err = p.checkScorer(ctx); err != nil {
@@ -105,6 +111,21 @@ func (p *plan) describeRun() error {
 		s.Reference = cmp.Or(p.Reference, s.Agents[0])
 	}
 	return nil
+}
+
+// readLabels reads the label file. One that is missing has none yet.
+func (p *plan) readLabels() error {
+	if p.Labels == "" {
+		return nil
+	}
+	if p.shared.Name == "" || p.around.Repeated {
+		return errors.New("labels belong to the runs of a test: use the option Labels in a TestXxx function")
+	}
+	file, err := labels.Read(p.Labels)
+	if err == nil {
+		p.shared.Labels, p.labels = filepath.ToSlash(p.Labels), labels.NewMarker(&p.shared, file)
+	}
+	return err
 }
 
 // chooseCases picks the cases that this process runs.

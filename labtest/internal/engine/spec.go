@@ -80,6 +80,7 @@ type Options struct {
 	Confidence  float64
 	ClusterBy   string
 	Reference   string
+	Labels      string // the path of the label file
 	TokenBudget int
 	CostBudget  float64
 	// Margin is that of NoRegression, or nil.
