@@ -26,7 +26,8 @@ type Option func(*config)
 
 type config struct {
 	engine.Options
-	name string
+	name     string
+	lazyOnly bool
 
 	scoredOnly string // an option that was given and needs scores
 	faults     []error
@@ -49,6 +50,7 @@ func newConfig(kind record.Kind, opts []Option) (*config, error) {
 	c.require(kind.Scored() || c.scoredOnly == "", "%s needs scores, and this run has none: use Eval or Compare", c.scoredOnly)
 	c.require(kind == record.Compare || c.Reference == "", "Reference applies only to Compare")
 	c.require(!kind.Several() || c.name == "", "Name does not apply here: the keys of the map name the agents")
+	c.require(!c.lazyOnly, "LazyOnly applies only to Audit")
 	c.require(c.Margin != nil || c.BaselineFile == "", "BaselineFile has no effect without NoRegression: add it")
 	c.require(!c.UpTo || !c.StopEarly, "RepeatUpTo is for a small dataset and StopEarly for a large one: choose one")
 	c.require(!c.UpTo || c.Margin != nil || len(c.Rules)+len(c.Checks) > 0,

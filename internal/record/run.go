@@ -18,6 +18,7 @@ const (
 	SideBySide Kind = "side_by_side"
 	Benchmark  Kind = "benchmark"
 	Scenario   Kind = "scenario"
+	Audit      Kind = "audit" // it has no cases, and a gate for each fault that it found
 )
 
 // Scored reports whether the cases of such a run have scores.
@@ -156,9 +157,10 @@ type Result struct {
 	// NotApplicable counts, for each part, the cases that left its mean.
 	NotApplicable map[string]int `json:"not_applicable,omitempty"`
 
-	Changes *Changes `json:"changes,omitempty"` // against the baseline
-	Flaky   []string `json:"flaky,omitempty"`   // cases that passed only some trials
-	Early   *Early   `json:"early,omitempty"`
+	Changes    *Changes `json:"changes,omitempty"`     // against the baseline
+	FreePasses []string `json:"free_passes,omitempty"` // in an audit, the cases that doing nothing passes
+	Flaky      []string `json:"flaky,omitempty"`       // cases that passed only some trials
+	Early      *Early   `json:"early,omitempty"`
 	// NotEarly names the gate that kept StopEarly or RepeatUpTo from stopping.
 	NotEarly string `json:"not_early,omitempty"`
 	// Decided holds, by rule, the gates that were decided before the plan's end.

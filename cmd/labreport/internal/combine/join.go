@@ -50,6 +50,10 @@ func Join(inputs []*record.Report, opts Options) *record.Report {
 			run.Gates[i].Verdict = run.Gates[i].Verdict.And(scenario.Inconclusive)
 		}
 	}
+	if len(opts.Gates) > 0 && len(report.Runs) > 0 &&
+		!slices.ContainsFunc(report.Runs, func(r *record.Run) bool { return r.Kind != record.Audit }) {
+		undecided(report, "-gate has no run to judge: an audit measures no agent")
+	}
 	report.Repeats = repeats(report.Runs)
 	report.Conclude()
 	return report
@@ -58,6 +62,9 @@ func Join(inputs []*record.Report, opts Options) *record.Report {
 // addGates holds a run to further rules. A shard cannot be judged, so it keeps
 // them for the merge, even if that is done from its saved report.
 func addGates(run *record.Run, rules []scenario.Rule) {
+	if run.Kind == record.Audit {
+		return // it measures no agent
+	}
 	for _, rule := range rules {
 		run.Pending = append(run.Pending, rule.String())
 	}
