@@ -10,11 +10,20 @@ async function follow({ stay } = {}) {
     document.querySelector("main").prepend(el("p.warning.lost", { role: "alert" }, `No run here is named "${name}".`));
     if (!stay) scrollTo(0, 0);
   }
+  fitTables();
   const shown = sections().filter((section) => section.open || CaseTable.all.has(section));
   await Promise.all(shown.map((section) => CaseTable.of(section)?.show(section === named ? view : {})));
   if (!named || stay) return;
   if (Object.keys(view).length && CaseTable.of(named)) CaseTable.of(named).reveal();
   else named.scrollIntoView();
+}
+
+// fitTables stacks the cells of each table that is too wide for its box, so that no figure is cut.
+function fitTables() {
+  const tables = [...document.querySelectorAll("table.stacks")];
+  for (const table of tables) table.classList.remove("stacked");
+  const tooWide = tables.filter(({ parentNode: box }) => innerWidth <= 760 || box.scrollWidth > box.clientWidth);
+  for (const table of tooWide) table.classList.add("stacked");
 }
 
 function onClick({ target }) {
@@ -37,11 +46,15 @@ function onSlash(event) {
 function start() {
   if (location.hash) history.scrollRestoration = "manual";
   addEventListener("popstate", () => follow());
-  addEventListener("resize", () => CaseTable.all.forEach((table) => table.fit()));
+  addEventListener("resize", () => {
+    fitTables();
+    CaseTable.all.forEach((table) => table.fit());
+  });
   addEventListener("click", onClick);
   addEventListener("keydown", onSlash);
   addEventListener("toggle", ({ target }) => {
     if (target.matches(".run[open]") && !CaseTable.all.has(target)) CaseTable.of(target)?.show({});
+    if (target.querySelector("table.stacks")) fitTables();
   }, true);
   follow();
   host.start();
