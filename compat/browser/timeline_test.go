@@ -85,13 +85,19 @@ func TestTwoTrialsStandSideBySide(t *testing.T) {
 	tops := eval[[]float64](p, `[...document.querySelectorAll(".parted")].map(e => e.getBoundingClientRect().top)`)
 	assert.Equal(t, tops[0], tops[1])
 
-	// This is the picture in the docs.
-	p.do(chromedp.EmulateViewport(1180, 900, chromedp.EmulateScale(1.5)))
-	p.save("report", chromedp.Screenshot(chromedp.CSS(".opened")))
-
 	p.click("[data-control=compare]")
 	assert.Equal(t, []string{"WRONG"}, p.texts(".side .badge"))
 	assert.Empty(t, p.texts(".differs"))
+}
+
+// Under -artifacts, this saves the picture in the docs: the verdict above one case.
+func TestThePictureInTheDocs(t *testing.T) {
+	p := openRefund(t, "case=refund-kettle&trial=1,0")
+	p.do(chromedp.EmulateViewport(1200, 600, chromedp.EmulateScale(1.5)))
+	eval[bool](p, `document.querySelectorAll(%q).forEach(e => e.remove()), document.activeElement.blur(), true`,
+		".run > :not(summary, .cases), .tools, thead, .row, .pager, footer, .panes ~ *")
+	assert.Equal(t, []string{"blamed by the scorer", "first difference", "first difference"}, p.texts(".notes > *"))
+	p.save("report", chromedp.FullScreenshot(100))
 }
 
 func TestTheFirstStepThatDiffers(t *testing.T) {

@@ -108,6 +108,9 @@ var (
 // datasetValue returns a recorded text as a dataset holds it, with each file in
 // place of its reference.
 func datasetValue(text string, files []record.File) jsontext.Value {
+	if reference := fileReference.FindString(text); text == `"`+reference+`"` && reference != "" {
+		text = reference // a file alone is recorded as its JSON
+	}
 	text = fileReference.ReplaceAllStringFunc(text, func(reference string) string {
 		for _, f := range files {
 			if f.SHA256 == fileReference.FindStringSubmatch(reference)[1] {

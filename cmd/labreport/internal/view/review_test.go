@@ -167,16 +167,26 @@ func TestANewCaseOfStructsLoadsAsThem(t *testing.T) {
 	assert.Equal(t, []amount{{250}, {2}}, []amount{cases[0].Input, cases[0].Expected})
 }
 
-func TestANewCaseKeepsItsFile(t *testing.T) {
+func TestANewCaseKeepsItsFiles(t *testing.T) {
 	d, pdf := newDesk(t), []byte("%PDF-1.4\n%%EOF\n")
-	d.save("a.json", sample.WithFile(t, "application/pdf", pdf))
-	d.post("/case?id=a.json", map[string]any{"section": "TestReceipts", "case": "receipt", "trial": 2, "name": "b"})
-	type input struct {
-		Ask  string
-		Scan media.File
+	file, err := media.New(pdf)
+	require.NoError(t, err)
+	type input struct{ Scan media.File }
+	run := sample.Run(t, record.Plan{Name: "TestBot_a"}, 1, func(int) record.Case {
+		c := sample.Call("a", record.Passed)
+		c.Input, c.Actual, c.Media = record.Text(input{file}), record.Text(file), []string{file.SHA256()}
+		return c
+	})
+	add := func() string {
+		d.save("a.json", sample.Concluded(run))
+		return d.post("/case?id=a.json", map[string]any{"section": "TestBot_a", "case": "a", "name": "b"}).Body.String()
 	}
-	cases := labtest.LoadAs[input, string](t, d.path("bot/testdata/TestReceipts-cases.jsonl"))
-	assert.Equal(t, pdf, cases[0].Input.Scan.Bytes())
+	assert.Contains(t, add(), "lacks a file")
+
+	run.Media = []record.File{{SHA256: file.SHA256(), Type: file.Type(), Data: pdf}}
+	add()
+	cases := labtest.LoadAs[input, media.File](t, d.path(caseFile))
+	assert.Equal(t, []media.File{file, file}, []media.File{cases[0].Input.Scan, cases[0].Expected})
 }
 
 func TestANewCaseSpoilsNoDataset(t *testing.T) {

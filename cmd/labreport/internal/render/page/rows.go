@@ -121,9 +121,10 @@ func (t *table) row(from *outline.Row, budget *textBudget, files *media) *row {
 			if several {
 				digests = digestsOf(c.Steps) // before any text is shortened
 			}
+			held := files.note(c.Media)
 			clipped := budget.fit(&c.Detail, from)
 			made := newTrial(agent, &c)
-			made.Digests, made.Clipped, made.Media = digests, clipped, files.note(c.Media)
+			made.Digests, made.Clipped, made.Media = digests, clipped, held
 			if leads {
 				t.describe(r, &c)
 			} else if ownExpected {

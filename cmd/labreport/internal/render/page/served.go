@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/outline"
+	"github.com/golabtest/go-labtest/internal/deep"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/safetext"
 )
@@ -101,10 +102,10 @@ func (p *Page) Search(ctx context.Context, section string, words []string) (name
 			for _, i := range side.Calls {
 				c := t.runs[agent].Case(i)
 				text.WriteString("\n" + strings.Join(pairs(c.Tags), "\n"))
-				for _, field := range textsOf(&c.Detail) {
-					text.WriteByte('\n')
-					text.WriteString(*field)
-				}
+				deep.MapStrings(c.Detail, func(field string) string {
+					text.WriteString("\n" + field)
+					return field
+				})
 			}
 		}
 		all := strings.ToLower(safetext.Block(text.String()))
