@@ -16,8 +16,8 @@ func World[W any](ctx context.Context) (W, error) {
 			"pass on the context that the agent or the scorer was given, in an eval with labtest.Setup", want)
 	}
 	if call.World == nil {
-		return none, fmt.Errorf("there is no world of type %v: give the eval the option labtest.Setup, "+
-			"with a function that returns one (a regrade has no world, as the agent does not run)", want)
+		return none, fmt.Errorf("no world: give the eval labtest.Setup, with a function that returns a %v "+
+			"(a regrade has no world, as the agent does not run)", want)
 	}
 	world, ok := call.World.(W)
 	if !ok {

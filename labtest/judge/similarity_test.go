@@ -5,15 +5,20 @@ import (
 	"errors"
 	"math"
 	"net/http"
+	"net/http/httptest"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/golabtest/go-labtest/golden"
 	"github.com/golabtest/go-labtest/internal/testkit/standin"
+	"github.com/golabtest/go-labtest/labtest"
 	"github.com/golabtest/go-labtest/labtest/judge"
 	"github.com/golabtest/go-labtest/labtest/llm"
+	"github.com/golabtest/go-labtest/labtest/replay"
 	"github.com/golabtest/go-labtest/labtest/score"
+	"github.com/golabtest/go-labtest/scenario"
 )
 
 // compass embeds the names of directions, and no other text.
@@ -58,14 +63,30 @@ func TestSimilarity(t *testing.T) {
 	}
 }
 
-func TestSimilarityOverHTTP(t *testing.T) {
-	server := standin.Serve(t, http.HandlerFunc(standin.Embeddings))
-	similar := judge.Similarity(llm.Embeddings("e", llm.BaseURL(server.URL), llm.APIKey("k")), 0.8)
-	for output, want := range map[string]float64{"Within 30 days, return it.": 1, "Kettles boil water.": 0} {
-		got, err := similar.Score(t.Context(), sample{Expected: "Return it within 30 days.", Actual: output})
+func TestSimilarityWithGoldensAndReplay(t *testing.T) {
+	t.Chdir(t.TempDir())
+	server := httptest.NewServer(http.HandlerFunc(standin.Embeddings))
+	defer server.Close()
+	verdict := func(update, mode, answer string) scenario.Verdict {
+		t.Setenv("LABTEST_UPDATE", update)
+		t.Setenv("LABTEST_REPLAY", mode)
+		embedder := llm.Embeddings("e", llm.BaseURL(server.URL), llm.APIKey("k"), llm.HTTPClient(replay.Client(t)))
+		agent := func(context.Context, string) (string, error) { return answer, nil }
+		scorer := golden.Scorer(t, judge.Similarity(embedder, 0.8), golden.File("answers"))
+		report, err := labtest.Evaluate(t.Context(), agent, labtest.Cases{{Name: "returns", Input: "q"}}, scorer)
 		require.NoError(t, err)
-		assert.Equal(t, want, got.Value, got.Reason)
+		return report.Verdict
 	}
+	const first, reworded, other = "Return it within 30 days.", "Within 30 days, return it.", "Kettles boil water."
+	verdict("1", "", first)
+	assert.Equal(t, scenario.Pass, verdict("", "record", reworded))
+	assert.Equal(t, scenario.Fail, verdict("", "record", other))
+
+	server.Close()
+	assert.Equal(t, scenario.Pass, verdict("", "", first), "the golden itself needs no recording")
+	assert.Equal(t, scenario.Pass, verdict("", "", reworded))
+	assert.Equal(t, scenario.Fail, verdict("", "", other))
+	assert.Equal(t, scenario.Inconclusive, verdict("", "", "Return it in 30 days."), "not recorded")
 }
 
 func TestSimilarityNeverGuesses(t *testing.T) {

@@ -109,6 +109,8 @@ func TestOutputs(t *testing.T) {
 		"score 0.5, want at least 1: words: 1 in common")
 	r.failed(t, labassert.Scores(r, score.Contains(), "a", "\x16b"), `actual:   \x16b`)
 	r.failed(t, labassert.Scores(r, score.Contains(), "", "anything"), "could not be scored")
+	never := func(score.Sample[any, any]) bool { return false }
+	r.failed(t, labassert.Scores(r, score.When(never, score.Exact()), "a", "a"), "does not apply")
 	r.failed(t, labassert.Scores(r, nil, 1, 1), "the scorer is nil")
 	r.failed(t, labassert.Scores(r, unvetted(7), 1, 1), "must be from 0 to 1")
 	r.failed(t, labassert.ScoresAtLeast(r, score.Exact(), 0, "a", "b"), "give one above 0")

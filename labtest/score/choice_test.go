@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/golabtest/go-labtest/labtest/internal/reasoning"
 	"github.com/golabtest/go-labtest/labtest/score"
 )
 
@@ -81,6 +82,8 @@ func FuzzChoice(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		grade(t, score.Choice(), pair("A", text))
-		require.Equal(t, 1.0, grade(t, score.Choice(), pair("C", text+" .\nANSWER: C")).Value)
+		if !reasoning.HasTag(text) { // reasoning that is cut off would swallow the answer
+			require.Equal(t, 1.0, grade(t, score.Choice(), pair("C", text+" .\nANSWER: C")).Value)
+		}
 	})
 }

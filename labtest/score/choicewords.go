@@ -317,10 +317,9 @@ func (w wording) hedged(first, last int) bool {
 	}
 	// The text of an option may stand between its label and the next.
 	const longestOption = 4
-	for labelled := strings.HasPrefix(w.at(next).gap, ")"); labelled && next <= last+longestOption; next++ {
-		if word := w.at(next).lower; slices.Contains(afterNoNoun, word) || !w.follows(next) {
-			break
-		}
+	labelled := strings.HasPrefix(w.at(next).gap, ")")
+	for labelled && next <= last+longestOption && w.follows(next) && !slices.Contains(afterNoNoun, w.at(next).lower) {
+		next++
 	}
 	word := w.at(next).lower
 	if word != "or" && (word != "and" || !w.follows(next)) && !slices.Contains(hedging, word) {

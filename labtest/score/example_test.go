@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/golabtest/go-labtest/labtest"
 	"github.com/golabtest/go-labtest/labtest/score"
 	"github.com/golabtest/go-labtest/labtest/trace"
 )
@@ -109,4 +110,19 @@ func ExampleAssert() {
 	got, _ := scorer.Score(context.Background(), score.Sample[any, any]{Expected: "30 days", Actual: "Two weeks."})
 	fmt.Println(got.Value, got.Reason)
 	// Output: 0 "Two weeks." does not contain "30 days"
+}
+
+func ExampleState() {
+	type shop struct{ Refunded []int }
+	agent := func(ctx context.Context, _ string) (string, error) {
+		labtest.World[*shop](ctx).Refunded = []int{8}
+		return "I have refunded order 7.", nil
+	}
+	cases := labtest.Cases{{Input: "Refund order 7", Metadata: map[string]any{"state": shop{Refunded: []int{7}}}}}
+
+	report, _ := labtest.Evaluate(context.Background(), agent, cases,
+		score.State("state", func(s *shop) shop { return *s }),
+		labtest.Setup(func(context.Context, labtest.CaseInfo) (*shop, error) { return new(shop), nil }))
+	fmt.Println(report.Verdict, report.Cases[0].Reason)
+	// Output: fail the end state differs: Refunded[0]: expected 7, got 8
 }

@@ -9,7 +9,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/golabtest/go-labtest/internal/scope"
+	"github.com/golabtest/go-labtest/labtest"
 	"github.com/golabtest/go-labtest/labtest/score"
+	"github.com/golabtest/go-labtest/scenario"
 )
 
 type books struct {
@@ -93,4 +95,22 @@ func TestMisuseOfState(t *testing.T) {
 	_, err = score.State("state", func(e error) any { return e }).Score(within(t.Context(), errors.New("a")),
 		ending("{}"))
 	assert.ErrorContains(t, err, "no exported field")
+}
+
+func TestARightReplyWithAWrongEndStateFails(t *testing.T) {
+	refund := func(ctx context.Context, order string) (string, error) {
+		labtest.World[*shop](ctx).books.Refunds = map[string]int{order: 25}
+		return "Refunded.", nil
+	}
+	state := map[string]any{"state": `{"refunds": {"7": 25}}`}
+	cases := labtest.Cases{
+		{Input: "7", Expected: "Refunded", Metadata: state},
+		{Input: "8", Expected: "Refunded", Metadata: state},
+	}
+	report, err := labtest.Evaluate(t.Context(), refund, cases, score.All(score.Contains(), endState),
+		labtest.Setup(func(context.Context, labtest.CaseInfo) (*shop, error) { return new(shop), nil }))
+	require.NoError(t, err)
+	assert.Equal(t, scenario.Fail, report.Verdict)
+	assert.Equal(t, 1.0, report.Cases[0].Score)
+	assert.Contains(t, report.String(), "refunds.7: missing, expected 25; refunds.8: unexpected 25")
 }
