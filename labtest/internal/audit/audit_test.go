@@ -175,6 +175,12 @@ func TestErrorsAreNoProof(t *testing.T) {
 		"a scorer errs":        {down, half},
 		"and errors are gated": {down, labtest.Gate("errors <= 0")},
 		"a scorer panics":      {passIf(func(s sample) bool { return s.Actual[0] == 0 }), half},
+		"one recording is missing": {own(func(ctx context.Context, s sample) (float64, error) {
+			if s.Name == "q0" {
+				scope.From(ctx).Unrecorded(errors.New("no recording"))
+			}
+			return 0, nil
+		}), half},
 		"set-up fails": {nil, labtest.Setup(func(context.Context, labtest.CaseInfo) (int, error) {
 			return 0, errors.New("no database")
 		})},

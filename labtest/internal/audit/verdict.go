@@ -91,6 +91,9 @@ func firstLine(text string) string {
 // missedGate returns a gate that a run missed by its answers, or nil. A run that
 // only erred shows nothing: the judge may have been out of reach.
 func missedGate(r *record.Run) *record.Gate {
+	if slices.ContainsFunc(r.Cases, unrecorded) {
+		return nil // which is never a pass, whatever the other cases show
+	}
 	complete := r.Metrics.Float("errors") == 0
 	for i, g := range r.Gates {
 		// Without errors, a measured gate is left open only by too few cases.
@@ -103,12 +106,15 @@ func missedGate(r *record.Run) *record.Gate {
 	return nil
 }
 
+func unrecorded(o record.Outcome) bool { return o.Unrecorded }
+
 func notMeasured(r *record.Run) string {
 	i := slices.IndexFunc(r.Cases, func(o record.Outcome) bool {
-		return (o.Status == record.Errored || o.Status == record.Panicked) && !o.Unrecorded
+		return o.Status == record.Errored || o.Status == record.Panicked
 	})
 	why := r.VerdictNote
 	switch {
+	case slices.ContainsFunc(r.Cases, unrecorded): // the note says how to record
 	case r.Stopped != "":
 		why = r.Stopped
 	case i >= 0:
