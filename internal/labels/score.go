@@ -93,7 +93,7 @@ func draw(run *record.Run, mark func(int) *record.Review) sample {
 			}
 		}
 	}
-	slices.SortStableFunc(queue, func(a, b marked) int { return cmp.Compare(a.Lot, b.Lot) })
+	slices.SortFunc(queue, func(a, b marked) int { return cmp.Compare(a.Lot, b.Lot) })
 
 	fewest := min(Fewest, s.failed.size+s.passed.size)
 	end := sampleEnd(queue, fewest)

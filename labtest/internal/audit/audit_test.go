@@ -347,3 +347,22 @@ func TestDoingNothingPassesTwentyTauBenchTasks(t *testing.T) {
 		assert.Equal(t, !hasWrite, strings.Contains(a.log, c.Name), c.Name)
 	}
 }
+
+func BenchmarkAudit(b *testing.B) {
+	for _, n := range []int{1000, 10_000} {
+		answers := make([]string, n)
+		for i := range answers {
+			answers[i] = fmt.Sprint("answer ", i)
+		}
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			for b.Loop() {
+				labtest.Audit(&asTest{audited{TB: b}}, quiz(answers...), nil, half)
+			}
+		})
+	}
+}
+
+// asTest lets a benchmark pass for a test, as Audit wants one.
+type asTest struct{ audited }
+
+func (*asTest) Name() string { return "TestAudit" }

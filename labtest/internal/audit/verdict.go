@@ -20,10 +20,13 @@ type findings struct {
 	idleScore  *float64 // that of doing nothing, if it meets the gates
 	noRight    string   // why the expected answer was not held to the gates
 	noBaseline bool
+
+	replayed, live bool // of a judge's model calls
 }
 
 func (f *findings) add(s standIn, r *record.Run) {
 	f.scores = append(f.scores, s.name+" "+explain.Number("score", r.Metrics.Float("score")))
+	f.replayed, f.live = f.replayed || r.Replayed, f.live || r.Live
 	f.noBaseline = r.Baseline != nil && r.Baseline.Digest == ""
 }
 
@@ -129,6 +132,7 @@ func notMeasured(r *record.Run) string {
 // conclude writes the findings into the audit's own run.
 func (a *Audit) conclude(run *record.Run, f findings) {
 	run.Metrics = scenario.Metrics{"cases": len(a.spec.Cases)}
+	run.Replayed, run.Live = f.replayed, f.live
 	if a.scorer.accepting.Load() || a.updating && f.noBaseline {
 		run.Verdict, run.Excused = scenario.Inconclusive, true
 		run.VerdictNote = "updated: nothing is audited while its golden files or its baseline are being written"
