@@ -40,7 +40,8 @@ func TagFields(fields ...string) LoadOption {
 
 // Within gives the path of the list of cases, for a JSON or YAML object that
 // holds several lists or holds the list further down: "test", "data.rows",
-// "data[*].questions". In a workbook it names the sheet.
+// "data[*].questions". In a workbook it names the sheet, and in a saved report
+// the run.
 func Within(path string) LoadOption {
 	return func(s *loadSettings) { s.layout.Within = path }
 }

@@ -1,6 +1,7 @@
 package labtest_test
 
 import (
+	"context"
 	"encoding/json"
 	"testing"
 
@@ -8,6 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/golabtest/go-labtest/labtest"
+	"github.com/golabtest/go-labtest/labtest/score"
+	"github.com/golabtest/go-labtest/labtest/trace"
 )
 
 func TestLoadRefusesWhatItWouldMisread(t *testing.T) {
@@ -89,4 +92,26 @@ func TestLoadPathsFromTheEndAndThroughLists(t *testing.T) {
 	assert.ErrorContains(t, err, "there is no list at", "a paragraph is not passed over")
 	assertLoads(t, labtest.Cases{{Input: "q", Expected: "a"}, {Input: "r", Expected: "b"}}, "a.jsonl",
 		`{"qas": [{"input": "q", "answer": "a"}]}`+"\n"+`{"qas": [{"input": "r", "answer": "b"}]}`, labtest.Within("qas"))
+}
+
+func TestRepeatedIDsNameTheWayForward(t *testing.T) {
+	cases, err := readDatasetText[string, string]("a.csv", "id,input,expected\n1,q,a\n1,r,b")
+	require.NoError(t, err)
+	_, err = labtest.Evaluate(t.Context(), loadEcho, cases, nil)
+	assert.ErrorContains(t, err, "a.csv:2 and a.csv:3")
+	assert.ErrorContains(t, err, "labtest.NameField")
+}
+
+func TestExpectedToolCallsAtAPath(t *testing.T) {
+	cases, err := readDatasetText[string, string]("a.jsonl",
+		`{"input": "kettle", "a": {"b": [{"tool_name": "search", "tool_input": {"q": "kettle"}}]}}`+"\n"+
+			`{"input": "toaster", "a": {"b": [{"tool_name": "search", "tool_input": {"q": "toast"}}]}}`)
+	require.NoError(t, err)
+	agent := func(ctx context.Context, q string) (string, error) {
+		trace.Tool(ctx, trace.ToolCall{Name: "search", Arguments: trace.Args(map[string]string{"q": q})})
+		return "", nil
+	}
+	report, err := labtest.Evaluate(t.Context(), agent, cases, score.ToolCalls("a.b"))
+	require.NoError(t, err)
+	assert.Equal(t, []bool{true, false}, []bool{report.Cases[0].Passed, report.Cases[1].Passed})
 }

@@ -12,10 +12,12 @@ var shapes = map[kind]string{plain: "a bare value", list: "a list", object: "an 
 
 // readRow hands on the columns of a row, given its members. A list has numbered
 // columns, and a bare value is an input.
-func (f *File) readRow(v Value, members []member, row rowFunc) error {
+func (f *File) readRow(m *mapper, v Value, members []member, row rowFunc) error {
 	shape := v.kind
 	if v.scalar() {
 		shape, members = plain, []member{{"input", v}}
+	} else if v.kind == list && m.isLog(v) {
+		shape, members = object, []member{{"messages", v}}
 	} else if v.kind == list {
 		for i := range members {
 			members[i].key = strconv.Itoa(i + 1)
@@ -46,7 +48,7 @@ func (f *File) readDocument(m *mapper, doc Value, oneLine bool, row rowFunc) err
 		if err != nil {
 			return f.errorf(f.lineOf(item.Value), "%w", err)
 		}
-		if err := f.readRow(item.Value, columns, row); err != nil {
+		if err := f.readRow(m, item.Value, columns, row); err != nil {
 			return err
 		}
 	}
@@ -59,6 +61,9 @@ func (m *mapper) listIn(doc Value, oneLine bool) (cases Value, ok bool, err erro
 	if m.Within != "" {
 		cases, err = m.listsAt(doc)
 		return cases, true, err
+	}
+	if m.isLog(doc) {
+		return cases, false, nil
 	}
 	switch doc.kind {
 	case list:

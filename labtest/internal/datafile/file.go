@@ -81,8 +81,11 @@ type File struct {
 }
 
 // Open reads a file from fsys or, if that is nil, from the disk.
-func Open(fsys fs.FS, path string) (*File, error) {
-	f := &File{fsys: fsys, path: path, format: FormatOf(path)}
+func Open(fsys fs.FS, path string) (*File, error) { return OpenAs(fsys, path, FormatOf(path)) }
+
+// OpenAs is [Open] for a file whose extension need not tell its format.
+func OpenAs(fsys fs.FS, path string, format Format) (*File, error) {
+	f := &File{fsys: fsys, path: path, format: format}
 	limit := int64(maxBytes)
 	switch f.format {
 	case Unknown:
@@ -231,6 +234,9 @@ func (f *File) errorf(line int, format string, args ...any) error {
 	}
 	return &fileError{where, fmt.Errorf(format, args...)}
 }
+
+// Fault puts the file's name before err, and the line unless that is 0.
+func (f *File) Fault(line int, err error) error { return f.errorf(line, "%w", err) }
 
 func (f *File) unreadable(err error) error {
 	if path, ok := errors.AsType[*fs.PathError](err); ok {

@@ -133,7 +133,7 @@ func (f *File) readJSON(m *mapper, row rowFunc) error {
 		case r.checkSize() != nil:
 			err = f.errorf(f.lineOf(v), "%w", r.checkSize())
 		default:
-			err = f.readRow(v, columns, row)
+			err = f.readRow(m, v, columns, row)
 		}
 		if err != nil {
 			return err

@@ -20,6 +20,10 @@ type Layout struct {
 	Within                string // the path of the list of cases
 	// A struct type may take its fields from several columns.
 	InputType, OutputType reflect.Type
+
+	Outputs     bool // each row has an agent's output too, or a conversation
+	Output      string
+	BlankInputs bool // the caller deals with a row whose input is blank
 }
 
 // A role is a part that a column can play.
@@ -83,7 +87,14 @@ func (s source) whole() []int {
 	return s.columns
 }
 
-func (s *source) in(row []member) Value {
+// holds reports whether any of other is inside s.
+func (s source) holds(other source) bool {
+	covers := func(a, b string) bool { return a == every || strings.EqualFold(a, b) }
+	return len(s.path) <= len(other.path) && slices.EqualFunc(s.path, other.path[:len(s.path)], covers) &&
+		slices.ContainsFunc(other.columns, func(i int) bool { return slices.Contains(s.columns, i) })
+}
+
+func (s source) in(row []member) Value {
 	if len(s.columns) == 0 {
 		return Value{}
 	}
@@ -170,6 +181,8 @@ func (r role) find(keys []string, chosen string, spread *structFields, taken []i
 // hasInput reports whether a row with these columns could be a case.
 func (l *Layout) hasInput(keys []string) bool {
 	switch {
+	case l.Input == "" && l.findLog(keys).found():
+		return true
 	case position(l.Input) > 0 && !l.positional():
 		return locate(keys, l.Expected).found()
 	case l.Input != "":
@@ -187,6 +200,10 @@ func (l *Layout) hasExpected(keys []string) bool {
 func (l *Layout) noInput(keys []string) error {
 	if l.Input != "" {
 		return fmt.Errorf("there is no column %s among %s", quote(l.Input), quoteAll(keys))
+	}
+	if l.Outputs {
+		return fmt.Errorf(`this is no conversation and no case: found no "messages" and no input among %s`,
+			quoteAll(keys))
 	}
 	if spreadOf(l.InputType) == nil && max(indexOf(keys, "turns"), indexOf(keys, "goal")) >= 0 {
 		return fmt.Errorf("found no input among %s: load conversations with "+

@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 )
+
+// ErrNoInput is the fault of a row whose input is blank.
+var ErrNoInput = errors.New("this case has no input: fill it in, or remove the row")
 
 // Case is a row whose columns have been given their roles.
 type Case struct {
@@ -14,6 +16,7 @@ type Case struct {
 	Input, Expected, Accepted Value
 	Tags                      map[string]string
 	Metadata                  map[string]any
+	Saved                     Saved
 }
 
 // A plan holds the roles for rows that have the same columns.
@@ -21,13 +24,16 @@ type plan struct {
 	keys                  []string
 	input, expected, name source
 	accepted              source
+	saved                 savedPlan
 	chosenTags            []source
 	tags, metadata        int // columns, or -1
 	others                []int
 }
 
 // width returns how many cells reach the input and the expected output.
-func (p *plan) width() int { return 1 + slices.Max(slices.Concat(p.input.columns, p.expected.columns)) }
+func (p *plan) width() int {
+	return 1 + slices.Max(slices.Concat(p.input.columns, p.expected.columns, p.saved.log.columns))
+}
 
 // A mapper turns the rows of one file into cases.
 type mapper struct {
@@ -66,7 +72,7 @@ func (m *mapper) newPlan(row []member) (p *plan, err error) {
 	}
 	p = &plan{keys: keys, tags: indexOf(keys, "tags"), metadata: indexOf(keys, "metadata")}
 	var taken []int
-	for _, chosen := range []string{m.Input, m.Expected, m.Name} {
+	for _, chosen := range []string{m.Input, m.Expected, m.Name, m.Output} {
 		if chosen != "" && chosen != None {
 			taken = append(taken, locate(keys, chosen).whole()...)
 		}
@@ -74,7 +80,7 @@ func (m *mapper) newPlan(row []member) (p *plan, err error) {
 	if p.input, err = inputRole.find(keys, m.Input, inputRole.spread(row, m.InputType), taken); err != nil {
 		return nil, err
 	}
-	if !p.input.found() {
+	if !p.input.found() && (m.Input != "" || !m.findLog(keys).found()) {
 		return nil, m.noInput(keys)
 	}
 	if p.expected, err = expectedRole.find(keys, m.Expected, expectedRole.spread(row, m.OutputType), taken); err != nil {
@@ -84,11 +90,23 @@ func (m *mapper) newPlan(row []member) (p *plan, err error) {
 		p.accepted = locate(keys, "accepted_outputs")
 	}
 	for _, answer := range []source{p.expected, p.accepted} {
-		if err := p.keepFromAgent(answer); err != nil {
-			return nil, err
+		if p.input.holds(answer) {
+			return nil, fmt.Errorf("the input includes the expected output in %s, which the agent must not see: "+
+				"choose them apart with labtest.Fields, or take the field out of the input's type",
+				quote(keys[answer.columns[0]]))
 		}
 	}
 	taken = slices.Concat(p.input.whole(), p.expected.whole(), p.accepted.whole())
+	if m.Outputs {
+		if p.saved, err = m.planSaved(keys, taken); err != nil {
+			return nil, err
+		}
+		if out := p.saved.output; out.holds(p.expected) {
+			return nil, fmt.Errorf("%s is both the output and the expected output, which would always agree: "+
+				"choose them apart with labtest.Fields", quote(keys[out.columns[0]]))
+		}
+		taken = append(taken, p.saved.columns()...)
+	}
 	if p.name, err = nameRole.find(keys, m.Name, nil, taken); err != nil {
 		return nil, err
 	}
@@ -108,20 +126,6 @@ func (m *mapper) newPlan(row []member) (p *plan, err error) {
 	return p, nil
 }
 
-// keepFromAgent refuses a plan whose input would hold the answer.
-func (p *plan) keepFromAgent(answer source) error {
-	in := p.input.path
-	covers := func(a, b string) bool { return a == every || strings.EqualFold(a, b) }
-	inside := len(in) <= len(answer.path) && slices.EqualFunc(in, answer.path[:len(in)], covers)
-	for _, i := range answer.columns {
-		if inside && slices.Contains(p.input.columns, i) {
-			return fmt.Errorf("the input includes the expected output in %s, which the agent must not see: "+
-				"choose them apart with labtest.Fields, or take the field out of the input's type", quote(p.keys[i]))
-		}
-	}
-	return nil
-}
-
 func (m *mapper) caseOf(row []member) (*Case, error) {
 	p, err := m.planFor(row)
 	if err != nil {
@@ -132,11 +136,14 @@ func (m *mapper) caseOf(row []member) (*Case, error) {
 	c.Input = p.input.in(row)
 	c.Expected = m.pick(m.Expected, &p.expected, row)
 	c.Accepted = p.accepted.in(row)
-	if c.Input.Missing() {
+	if m.Outputs {
+		c.Saved = p.saved.in(row)
+	}
+	if c.Input.Missing() && !m.BlankInputs && (m.Input != "" || c.Saved.Log.Missing()) {
 		if p.input.path != nil {
 			return nil, fmt.Errorf("this case has no input at %s", quote(m.Input))
 		}
-		return nil, errors.New("this case has no input: fill it in, or remove the row")
+		return nil, ErrNoInput
 	}
 	name := m.pick(m.Name, &p.name, row)
 	if !name.scalar() {
