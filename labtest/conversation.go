@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/golabtest/go-labtest/internal/journal"
 	"github.com/golabtest/go-labtest/internal/scope"
 	"github.com/golabtest/go-labtest/internal/steps"
 	"github.com/golabtest/go-labtest/labtest/score"
@@ -161,23 +162,12 @@ func (d *dialogue) exchange(ctx context.Context, said string) (err error) {
 
 // listen has the simulated user speak, and keeps that out of the agent's figures.
 func (d *dialogue) listen(ctx context.Context) (string, error) {
-	start, own := time.Now(), trace.Record(offRecord{trace.WithHistory(ctx, d.id+"-user", d.mirror)})
+	start, own := time.Now(), trace.Record(journal.Hide(trace.WithHistory(ctx, d.id+"-user", d.mirror)))
 	defer func() {
 		aside := scope.Excluded{Early: d.recorder.Trace().FirstToken.IsZero(), Usage: steps.Usage(own.Trace().Usage), TookMS: time.Since(start).Seconds() * 1000}
 		scope.From(ctx).ExcludeFromMetrics(aside)
 	}()
 	return d.user(own, d.heard)
-}
-
-// offRecord is a context through which no report reaches the recorders above it.
-type offRecord struct{ context.Context }
-
-func (c offRecord) Value(key any) any {
-	value := c.Context.Value(key)
-	if _, ok := value.(*trace.Recorder); ok {
-		return nil
-	}
-	return value
 }
 
 func (d *dialogue) pursue(ctx context.Context, limit int) (string, error) {

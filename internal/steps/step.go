@@ -38,15 +38,19 @@ type Step struct {
 }
 
 // ModelCall is the request and the reply of a step of kind [Model]. A request
-// usually repeats an earlier one and adds to it, so only the addition is kept.
+// usually repeats an earlier one and adds to it, so only the addition is kept,
+// without the results of tool calls, which their own steps hold.
 type ModelCall struct {
 	// Continues is the step, counted from 1, whose conversation and reply come
 	// before Messages. It is 0 if Messages is the whole conversation.
 	Continues int       `json:"continues,omitzero"`
 	Messages  []Message `json:"messages,omitempty"`
 	Tools     []string  `json:"tools,omitempty"` // the names of those offered
-	Reply     *Message  `json:"reply,omitempty"`
-	Finish    string    `json:"finish,omitempty"` // why the reply ended, in the provider's word
+	// SameTools is set, in place of Tools, if they are those of the step that it Continues.
+	SameTools bool     `json:"same_tools,omitzero"`
+	Reply     *Message `json:"reply,omitempty"`     // its text; its tool calls are steps
+	Reasoning string   `json:"reasoning,omitempty"` // what the provider showed of it
+	Finish    string   `json:"finish,omitempty"`    // why the reply ended, in the provider's word
 	// Unreadable marks a reply that could not be read: what it spent, and which
 	// tools it asked for, are unknown.
 	Unreadable   bool    `json:"unreadable,omitzero"`
@@ -58,6 +62,9 @@ type ModelCall struct {
 type Message struct {
 	Role string `json:"role"` // system, user, assistant or tool
 	Text string `json:"text,omitempty"`
+	// ToolCalls is those of a history that the agent was given or made up. They
+	// are no steps, since no model asked for them in this call.
+	ToolCalls []ToolCall `json:"tool_calls,omitempty"`
 }
 
 // Document is one retrieved document.

@@ -1,5 +1,7 @@
 package steps
 
+import "slices"
+
 // ToolCall is a step of kind [Tool], without its place and time.
 type ToolCall struct {
 	Name      string `json:"name"`
@@ -62,4 +64,47 @@ func FromLists(calls []ToolCall, documents []Document, turns []Turn) (list []Ste
 		list = append(list, Step{Kind: Tool, Name: c.Name, Parent: NoParent, Arguments: c.Arguments, Result: c.Result, Error: c.Error})
 	}
 	return list
+}
+
+// During returns the steps of one turn, counted from 0, as a list of their own
+// that starts with the turn. A model call that continues one of an earlier turn
+// keeps only what it added.
+func During(list []Step, turn int) []Step {
+	from := slices.IndexFunc(list, func(s Step) bool {
+		if s.Turn != nil {
+			turn--
+		}
+		return turn < 0
+	})
+	if from < 0 {
+		return nil
+	}
+	to := from + 1
+	for to < len(list) && list[to].Parent >= from {
+		to++
+	}
+	part := slices.Clone(list[from:to])
+	for i := range part {
+		s := &part[i]
+		s.Parent = max(s.Parent-from, NoParent)
+		if s.Model != nil {
+			s.Model = new(*s.Model)
+			if s.Model.Continues = max(s.Model.Continues-from, 0); s.Model.Continues == 0 {
+				s.Model.Tools, s.Model.SameTools = ToolsOffered(list, from+i), false
+			}
+		}
+	}
+	return part
+}
+
+// ToolsOffered returns the names of the tools that the model call at i was offered.
+func ToolsOffered(list []Step, i int) []string {
+	for list[i].Model != nil {
+		m := list[i].Model
+		if !m.SameTools || m.Continues < 1 || m.Continues > i {
+			return m.Tools
+		}
+		i = m.Continues - 1
+	}
+	return nil
 }

@@ -3,6 +3,8 @@ package trace
 import (
 	"context"
 	"slices"
+
+	"github.com/golabtest/go-labtest/internal/steps"
 )
 
 type conversationKey struct{}
@@ -37,10 +39,10 @@ func ConversationID(ctx context.Context) string {
 // TurnEnd is how much a [Trace] held when a turn ended.
 type TurnEnd struct{ ToolCalls, Documents int }
 
-// During returns the tool calls and documents of Turns[i] alone, with the
+// During returns the steps, tool calls and documents of Turns[i] alone, with the
 // transcript up to and including that turn.
 func (t Trace) During(i int) Trace {
-	part := Trace{Turns: slices.Clip(t.Turns[:i+1])}
+	part := Trace{Turns: slices.Clip(t.Turns[:i+1]), Steps: steps.During(t.Steps, i)}
 	if i < len(t.TurnEnds) {
 		var start TurnEnd
 		if i > 0 {

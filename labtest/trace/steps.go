@@ -6,6 +6,35 @@ import "github.com/golabtest/go-labtest/internal/steps"
 // a span.
 type Step = steps.Step
 
+// The types of a [Step]'s fields.
+type (
+	// StepKind says what a step is.
+	StepKind = steps.Kind
+	// ModelCall is what a model call added to its conversation, and the reply.
+	ModelCall = steps.ModelCall
+	// Message is one message of a [ModelCall].
+	Message = steps.Message
+	// StepToolCall is a [ToolCall] as a [Message] holds it.
+	StepToolCall = steps.ToolCall
+	// StepDocument is a [Document] as a step holds it.
+	StepDocument = steps.Document
+	// StepTurn is a [Turn] as a step holds it.
+	StepTurn = steps.Turn
+	// StepUsage is a [Usage] as a [ModelCall] holds it.
+	StepUsage = steps.Usage
+)
+
+// The kinds of step.
+const (
+	ModelStep     = steps.Model     // one request to a model, with its reply
+	ToolStep      = steps.Tool      // one use of a tool
+	RetrievalStep = steps.Retrieval // one search for documents
+	SpanStep      = steps.Span      // a stretch of work, or a turn of a conversation
+)
+
+// NoParent is the Parent of a step at the top of the tree.
+const NoParent = steps.NoParent
+
 // FromSteps returns the trace that has these steps, with the lists that are read
 // from them. Its Usage is left for the caller to set.
 func FromSteps(list []Step) Trace {

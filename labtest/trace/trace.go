@@ -4,16 +4,15 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"time"
 
-	"github.com/golabtest/go-labtest/internal/steps"
+	"github.com/golabtest/go-labtest/internal/journal"
 )
 
 // Trace is what an agent reported during one call.
 type Trace struct {
 	Steps     []Step     // in order of start; the four lists below are read from them
-	ToolCalls []ToolCall // in the order reported
+	ToolCalls []ToolCall // in order of start
 	Documents []Document // in the order reported, best first
 	Turns     []Turn     // the transcript, if the call was a conversation
 	TurnEnds  []TurnEnd  // one for each turn; see [Trace.During]
@@ -57,10 +56,27 @@ type Usage struct {
 	Incomplete bool
 }
 
-// Tool reports a tool call.
+func report(ctx context.Context, step Step) {
+	if journal.From(ctx) != nil {
+		journal.Add(ctx, &journal.Report{Step: step, Start: journal.Now()})
+	}
+}
+
+// Span starts a named stretch of the agent's work, which lasts until end is
+// called. The steps made with the returned context are its children.
+func Span(ctx context.Context, name string) (inside context.Context, end func()) {
+	inside, span := journal.Begin(ctx, journal.Report{Step: Step{Kind: SpanStep, Name: name}})
+	if span == nil {
+		return ctx, func() {}
+	}
+	return inside, func() { span.Finish(func(*journal.Report) {}) }
+}
+
+// Tool reports a tool call that is over. If the same call is also captured or
+// has a span, it counts once, and what is reported here comes first.
 func Tool(ctx context.Context, call ToolCall) {
-	update(ctx, func(t *Trace) {
-		t.Steps = append(t.Steps, steps.FromLists([]steps.ToolCall{steps.ToolCall(call)}, nil, nil)...)
+	report(ctx, Step{
+		Kind: ToolStep, Name: call.Name, Arguments: call.Arguments, Result: call.Result, Error: call.Error,
 	})
 }
 
@@ -76,80 +92,74 @@ func Args(v any) string {
 
 // Retrieved reports documents that the agent retrieved, best first.
 func Retrieved(ctx context.Context, docs ...Document) {
-	var documents []steps.Document
-	for _, d := range docs {
-		documents = append(documents, steps.Document(d))
+	if len(docs) == 0 || journal.From(ctx) == nil {
+		return
 	}
-	update(ctx, func(t *Trace) { t.Steps = append(t.Steps, steps.FromLists(nil, documents, nil)...) })
+	documents := make([]StepDocument, len(docs))
+	for i, d := range docs {
+		documents[i] = StepDocument(d)
+	}
+	report(ctx, Step{Kind: RetrievalStep, Name: "retrieval", Documents: documents})
 }
 
-// Exchanged reports one turn of a conversation.
+// Exchanged reports one turn of a conversation, once it is over. The steps since
+// the turn before become its children.
 func Exchanged(ctx context.Context, turn Turn) {
-	update(ctx, func(t *Trace) {
-		// The turn adopts the steps since the last one.
-		at := len(t.Steps)
-		for at > 0 && t.Steps[at-1].Parent == steps.NoParent && t.Steps[at-1].Turn == nil {
-			at--
-		}
-		t.Steps = slices.Insert(t.Steps, at, steps.FromLists(nil, nil, []steps.Turn{steps.Turn(turn)})...)
-		for i := at + 1; i < len(t.Steps); i++ {
-			t.Steps[i].Parent = at
-		}
-	})
+	report(ctx, Step{Kind: SpanStep, Name: "turn", Turn: new(StepTurn(turn))})
 }
 
 // Tokens adds to the tokens that the call sent and received. A negative count
 // is treated as [Unmetered].
+//
+// An agent that reports tokens must report all that it spends outside package
+// llm, since those that were captured or are in spans are then not added.
 func Tokens(ctx context.Context, in, out int) {
 	if in < 0 || out < 0 {
 		Unmetered(ctx)
 		return
 	}
-	update(ctx, func(t *Trace) {
-		t.Usage.TokensIn += in
-		t.Usage.TokensOut += out
-		t.Usage.HasTokens = true
+	journal.Spend(ctx, func(s *journal.Spending) {
+		s.TokensIn += in
+		s.TokensOut += out
+		s.HasTokens = true
 	})
 }
 
 // Cost adds to what the call cost, in US dollars. An amount that is negative
-// or not finite is treated as [Unmetered].
+// or not finite is treated as [Unmetered]. Like [Tokens], it takes the place of
+// what was captured.
 func Cost(ctx context.Context, usd float64) {
 	const most = 1e15 // keeps every total finite
 	if !(usd >= 0 && usd <= most) {
 		Unmetered(ctx)
 		return
 	}
-	update(ctx, func(t *Trace) {
-		t.Usage.CostUSD += usd
-		t.Usage.HasCost = true
+	journal.Spend(ctx, func(s *journal.Spending) {
+		s.CostUSD += usd
+		s.HasCost = true
 	})
 }
 
 // Unmetered reports a model call whose usage is unknown. The run's totals are
 // then lower bounds, and a gate that caps them does not pass.
 func Unmetered(ctx context.Context) {
-	update(ctx, func(t *Trace) { t.Usage.Incomplete = true })
+	journal.Spend(ctx, func(s *journal.Spending) { s.Incomplete = true })
 }
 
 // Unpriced reports a model call whose tokens are known but whose price is not.
 // It counts as [Unmetered] only if some other part of the call reports a [Cost].
 func Unpriced(ctx context.Context) {
-	eachRecorder(ctx, func(r *Recorder) { r.unpriced = true })
+	journal.Spend(ctx, func(s *journal.Spending) { s.Unpriced = true })
 }
 
 // FirstToken reports that the first token has just arrived. Only the first
 // report of a call counts.
 func FirstToken(ctx context.Context) {
-	update(ctx, func(t *Trace) {
-		if t.FirstToken.IsZero() {
-			t.FirstToken = time.Now().Add(t.Replayed)
-		}
-	})
+	journal.FirstToken(ctx)
 }
 
 // Replayed reports that work which first took d was served from a recording or
 // a cache. The time counts as latency, and the run is marked as replayed.
 func Replayed(ctx context.Context, d time.Duration) {
-	update(ctx, func(t *Trace) { t.Replayed += max(d, 1) })
+	journal.Replayed(ctx, max(d, 1))
 }

@@ -114,10 +114,6 @@ func (p *part) toolResult() (Message, bool) {
 	case p.FunctionResponse != nil:
 		f := p.FunctionResponse
 		m.CallID, m.Name, m.Text = string(f.ID), f.Name, string(f.Response)
-		var response struct {
-			Error loose `json:"error"` // the key that Gemini's reference sets aside
-		}
-		m.IsError = decode([]byte(f.Response), &response) == nil && filled(response.Error)
 	case p.CodeResult != "":
 		m.Text = string(p.CodeResult)
 	case strings.HasSuffix(p.Type, "tool_result"):

@@ -11,6 +11,23 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/golabtest/go-labtest/internal/journal"
+)
+
+// The parts of the neutral form that spans have too.
+type (
+	Message  = journal.Message
+	ToolCall = journal.ToolCall
+	Usage    = journal.Tokens
+)
+
+// The roles of a [Message].
+const (
+	System    = journal.System
+	User      = journal.User
+	Assistant = journal.Assistant
+	Tool      = journal.Tool
 )
 
 // API is one of the wire formats.

@@ -62,6 +62,9 @@ var endingRows = map[string]struct {
 	"Gemini blocked":     {Gemini, []string{`{"promptFeedback":{"blockReason":"OTHER"}}`}, Refused},
 	"queued":             {Responses, []string{`{"output":[],"status":"queued"}`}, Unfinished},
 	"failed":             {Responses, []string{`{}`, `{"type":"response.failed","response":{}}`}, Failed},
+	"aborted by Ollama": {Responses, []string{`{"status":"completed","output":[{"content":"aaa"}],
+		"usage":{"input_tokens":0,"output_tokens":0}}`}, Unfinished},
+	"null content": {Anthropic, []string{`{"content":null,"stop_reason":"end_turn"}`}, Answered},
 	"incomplete": {Responses, []string{
 		`{"output":[],"status":"incomplete","incomplete_details":{"reason":"max_output_tokens"}}`}, Truncated},
 }

@@ -31,26 +31,6 @@ type Reply struct {
 	Turn []jsontext.Value
 }
 
-// ToolCall is a model's request for a tool.
-type ToolCall struct {
-	ID        string // may be empty, and may repeat in a conversation
-	Name      string
-	Arguments string // JSON, unless the model failed to write that
-	// Server marks a tool that the provider ran itself, such as a web search.
-	// Only such a call can come with a Result or an Error.
-	Server        bool
-	Result, Error string
-}
-
-// Usage is the tokens of one reply.
-type Usage struct {
-	In           int // with those read from a cache or written to one
-	Out          int // with reasoning
-	Cached       int
-	CacheWritten int
-	Known        bool
-}
-
 // reader is what differs between the APIs in reading a reply.
 type reader interface {
 	whole(data []byte, into *gathered) error

@@ -10,27 +10,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// The roles of a [Message].
-const (
-	System    = "system"
-	User      = "user"
-	Assistant = "assistant"
-	Tool      = "tool"
-)
-
-// Message is one message of a conversation. Each result of a tool is a message
-// of its own, whatever the API. Reasoning is left out, and an image or a file
-// is a word in brackets.
-type Message struct {
-	Role      string
-	Text      string
-	ToolCalls []ToolCall // of the assistant
-
-	// For the result of a tool call.
-	CallID, Name string // either may be empty
-	IsError      bool
-}
-
 // Request is what a model was asked.
 type Request struct {
 	Model    string    // empty where the URL names it

@@ -97,6 +97,10 @@ func (o *responsesReader) response(r *response, into *gathered) error {
 			return err
 		}
 	}
+	// Ollama calls a reply that it aborted completed, and gives it no tokens at all.
+	if u := r.Usage; u.In != nil && u.Out != nil && *u.In == 0 && *u.Out == 0 && into.Begun && r.Status == "completed" {
+		into.Finish = ""
+	}
 	return nil
 }
 

@@ -1,0 +1,157 @@
+package capture
+
+import (
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/golabtest/go-labtest/internal/journal"
+	"github.com/golabtest/go-labtest/labtest/internal/wire"
+)
+
+// maxBody is the most that is kept of a request or a reply. A stream spends
+// some 300 bytes on each token.
+const (
+	maxBodyMiB = 64
+	maxBody    = maxBodyMiB << 20
+)
+
+// An exchange is one request that may be a model call, and its response. While
+// the agent waits it only copies bytes; [exchange.Report] reads them.
+type exchange struct {
+	endpoint
+	pool   *journal.Pool
+	url    *url.URL
+	header http.Header
+
+	mu   sync.Mutex
+	seen traffic
+
+	reading sync.Mutex // apart from mu, so that reading never holds the agent up
+	final   *journal.Report
+}
+
+// traffic is what has passed so far. Its slices only grow, so a copy of it can
+// be read while more passes.
+type traffic struct {
+	start, end     time.Duration // end is 0 until the exchange is over
+	request, reply body
+	status         int // 0 until there is a response
+	isStream       bool
+	reads          []read
+	err            error // in place of the response, or of the end of its body
+	abandoned      bool  // the agent stopped waiting for the response
+}
+
+type body struct {
+	data     []byte
+	encoding string
+	tooLarge bool
+}
+
+func (b *body) add(data []byte) {
+	if b.tooLarge = b.tooLarge || len(b.data)+len(data) > maxBody; b.tooLarge {
+		b.data = nil
+		return
+	}
+	b.data = append(b.data, data...)
+}
+
+// read is how much of the reply had come by a certain time.
+type read struct {
+	size int
+	at   time.Duration
+}
+
+func newExchange(req *http.Request, to endpoint) *exchange {
+	x := &exchange{endpoint: to, pool: journal.PoolOf(req.Context()), url: new(*req.URL), header: req.Header.Clone()}
+	x.seen.start, x.seen.request.encoding = journal.Now(), req.Header.Get("Content-Encoding")
+	return x
+}
+
+// copyRequest takes the body without touching the one that is sent, if it can.
+// net/http sends the headers in a packet of their own if the body is wrapped.
+func (x *exchange) copyRequest(req *http.Request) bool {
+	if req.GetBody == nil || req.ContentLength <= 0 || req.ContentLength > maxBody {
+		return false
+	}
+	again, err := req.GetBody()
+	if err != nil {
+		return false
+	}
+	defer again.Close()
+	data := make([]byte, req.ContentLength+1)
+	if n, _ := io.ReadFull(again, data); int64(n) != req.ContentLength {
+		return false // some middleware changed the body and not GetBody
+	}
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.seen.request.data = slices.Clip(data[:req.ContentLength])
+	return true
+}
+
+func (x *exchange) sending(data []byte, _ error) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.seen.request.add(data)
+}
+
+// responded returns how many bytes the exchange holds.
+func (x *exchange) responded(resp *http.Response, err error, abandoned bool) int {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	t := &x.seen
+	if err != nil || resp == nil {
+		t.end, t.err, t.abandoned = journal.Now(), err, abandoned
+		return len(t.request.data)
+	}
+	t.status, t.isStream = resp.StatusCode, wire.IsEventStream(resp.Header)
+	t.reply.encoding, t.reads = resp.Header.Get("Content-Encoding"), []read{{0, journal.Now()}}
+	if resp.Body == nil || resp.Body == http.NoBody {
+		t.end = journal.Now()
+	}
+	return len(t.request.data)
+}
+
+func (x *exchange) receiving(data []byte, err error) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	t, now := &x.seen, journal.Now()
+	if t.end != 0 {
+		return
+	}
+	if t.reply.add(data); len(data) > 0 && !t.reply.tooLarge {
+		t.reads = append(t.reads, read{len(t.reply.data), now})
+	}
+	if err != nil {
+		t.end = now
+	}
+	if !errors.Is(err, io.EOF) {
+		t.err = err
+	}
+}
+
+// Report implements [journal.Reporter].
+func (x *exchange) Report() journal.Report {
+	x.reading.Lock()
+	defer x.reading.Unlock()
+	if x.final != nil {
+		return *x.final
+	}
+	x.mu.Lock()
+	t := x.seen
+	x.mu.Unlock()
+
+	r, over := x.read(t)
+	if over {
+		x.final = &r
+		x.mu.Lock()
+		x.seen = traffic{end: journal.Now()} // frees the bodies, and ends the copying
+		x.mu.Unlock()
+	}
+	return r
+}
