@@ -72,10 +72,10 @@ func (f *folder) doubt(tb testing.TB) string {
 	case strings.Contains(patterns, "/") ||
 		settings.Flag("test.short") == "true" || settings.Flag("test.failfast") == "true":
 		return "-run, -skip, -short or -failfast may have left out cases"
-	case set.Shards > 1 || set.Resume != "" || os.Getenv("LABTEST_REGRADE")+os.Getenv("LABTEST_FAILED") != "":
+	case set.Shards > 1 || set.Resume != "" || set.Regrade != "" || set.Failed != "":
 		return "a shard, a resumed run, -failed or -regrade leaves out requests"
 	case scope.Unfinished.Load() != f.unfinished:
-		return "a run stopped early or had errors"
+		return "a run stopped early, had errors or was an audit"
 	case !f.requested:
 		return "the test made no request; delete the folder if it needs none"
 	}
