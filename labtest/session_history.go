@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/golabtest/go-labtest/internal/deep"
 	"github.com/golabtest/go-labtest/internal/disk"
 	"github.com/golabtest/go-labtest/internal/safetext"
+	"github.com/golabtest/go-labtest/internal/secret"
 	"github.com/golabtest/go-labtest/labtest/internal/datafile"
 )
 
@@ -20,16 +22,17 @@ type historyFile struct {
 }
 
 // Save writes the history, with its times, metadata and errors, to a .json
-// file. It replaces the file whole or not at all.
+// file. It masks secrets, and replaces the file whole or not at all.
 func (s *Session) Save(path string) error {
 	if datafile.FormatOf(path) != datafile.JSON {
 		return fmt.Errorf("cannot save %s: the name of a history must end in .json", path)
 	}
+	entries := deep.MapStrings(s.History(), secret.NewMasker().Mask)
 	var out strings.Builder
 	e := json.NewEncoder(&out)
 	e.SetEscapeHTML(false)
 	e.SetIndent("", "  ")
-	if err := e.Encode(historyFile{historySchema, s.name, emptyForNil(s.History())}); err != nil {
+	if err := e.Encode(historyFile{historySchema, s.name, emptyForNil(entries)}); err != nil {
 		return fmt.Errorf("cannot save %s: %w", path, err)
 	}
 	return disk.Write(path, []byte(out.String()))

@@ -13,6 +13,9 @@ import (
 
 	"github.com/natefinch/atomic"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/golabtest/go-labtest/internal/deep"
+	"github.com/golabtest/go-labtest/internal/secret"
 )
 
 // schema is the version of the files that this package writes.
@@ -48,7 +51,7 @@ func saveConfig(f Folders, id string, s Scenario) error {
 		Blueprint     string    `yaml:"blueprint,omitempty"` // its text: decoded, 4.10 would turn into 4.1
 	}{Schema: schema, RunID: id, Started: time.Now().UTC()}
 	if b, ok := s.(*Blueprint); ok {
-		config.BlueprintFile, config.Blueprint, s = b.file, b.source, b.scenario
+		config.BlueprintFile, config.Blueprint, s = b.file, secret.NewMasker().Mask(b.source), b.scenario
 	}
 	config.Scenario = fmt.Sprintf("%T", s)
 	if v := reflect.ValueOf(s); v.Kind() == reflect.Func {
@@ -65,7 +68,7 @@ func saveResult(f Folders, r RunResult) error {
 	return saveJSON(filepath.Join(f.Conclusion, "result.json"), struct {
 		Schema int `json:"schema"`
 		RunResult
-	}{schema, r})
+	}{schema, deep.MapStrings(r, secret.NewMasker().Mask)})
 }
 
 func saveJSON(path string, v any) error {

@@ -197,7 +197,7 @@ func (s *scanner) bare(f field, i int) int {
 			s.hide(f.name, start, start+len(value), "")
 		}
 	case f.quote != "" && strings.Trim(value, digits+"+-.eE") == "":
-		if f.kind == certain && len(value) >= 4 { // a PIN, and no count or flag
+		if f.kind == certain && len(value) >= 4 && strings.Trim(value, digits) == "" { // a PIN
 			s.hide(f.name, start, start+len(value), f.quote)
 		}
 	case strings.HasPrefix(s.text[end:], "("): // a call in code

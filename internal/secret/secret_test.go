@@ -83,7 +83,7 @@ var ordinary = map[string]string{
 	"paging":      `{"page_token":"CiAKGjBpNDd2Nmp2Zml2","nextPageToken":"CiAKGjBpNDd2Nmp2Zml2"}`,
 	"logprobs":    `[{"token":".getElementById","logprob":-0.1},{"token":" the"}]`,
 	"schema":      `{"properties":{"password":{"type":"string","description":"The password"}}}`,
-	"flags":       `{"has_password":true,"secret":null,"api_key":""}`,
+	"flags":       `{"leaked_secret":0.125,"has_password":true,"secret":null,"api_key":""}`,
 	"keys":        `{"key":"PROJ-1234","value":"some-thing-1"} https://example.com/?key=color`,
 	"thinking":    `{"signature":"EqQBCgIYAhIM1gbcDa9GJwZA2b3hGgxBdjrkzLoky3dl1pk"}`,
 	"claims":      `{"assertion":"The sky is blue.","authorization":"approved","cookie":"oat"}`,
@@ -146,6 +146,14 @@ func TestNamesOverruleTheBuiltInOnes(t *testing.T) {
 	got := secret.Replace(text, secret.Names{"pin": true, "password": false}.Find(text))
 	if want := `{"a":{"PIN":"[redacted]","password":"blue"}}`; got != want {
 		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestAMessageLosesThePartsOfWhatItQuotes(t *testing.T) {
+	const source = `{"api_key":"abcdefgh-ijklmnop-12","password":"red","colour":"blue"}`
+	got := secret.NewMasker().MaskQuoting(`got "abcdefgh-i...nop-12", want "red" or "blue" (red)`, source)
+	if want := `got "[redacted]...nop-12", want "[redacted]" or "blue" (red)`; got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }
 

@@ -1,0 +1,93 @@
+package secret
+
+import "unicode/utf8"
+
+// A Group masks texts that belong together, such as those of one case, where one
+// may name a credential that another holds with no name. Pass every text through
+// [Group.Mask], and then, if anything was found, through one of the other two.
+type Group struct {
+	masker *Masker
+	values []string
+	whole  *index
+	parts  map[string]bool
+}
+
+// Group returns an empty Group.
+func (m *Masker) Group() Group { return Group{masker: m} }
+
+// Mask is [Masker.Mask], and remembers what it hid.
+func (g *Group) Mask(text string) string {
+	spans := g.masker.Find(text, nil)
+	for _, s := range spans {
+		g.values = append(g.values, text[s.Start:s.End], unescape(text[s.Start:s.End]))
+		g.whole, g.parts = nil, nil
+	}
+	return Replace(text, spans)
+}
+
+// Found reports whether [Group.Mask] has hidden anything.
+func (g *Group) Found() bool { return len(g.values) > 0 }
+
+// MaskValues hides what [Group.Mask] has hidden in any text, unless it is only a
+// short word or number.
+func (g *Group) MaskValues(text string) string {
+	if g.whole == nil {
+		g.whole = new(index)
+		g.whole.add(g.values)
+	}
+	return Replace(text, merge(g.whole.find(text, nil)))
+}
+
+// minPart is the shortest part of a credential that is recognised.
+const minPart = 8
+
+// MaskParts is for a text that quotes the others, as a scorer's reason or a diff
+// does, and may have cut a credential in doing so. It hides any part of one of
+// eight bytes or more, and a shorter credential if it stands in quotes.
+func (g *Group) MaskParts(text string) string {
+	if !g.Found() {
+		return text
+	}
+	if g.parts == nil {
+		g.parts = map[string]bool{}
+		for _, value := range g.values {
+			for _, form := range formsOf(value) {
+				for i := 0; i == 0 || i+minPart <= len(form); i++ {
+					g.parts[form[i:min(i+minPart, len(form))]] = true
+				}
+			}
+		}
+	}
+	var spans []Span
+	for i := range len(text) {
+		if i+minPart <= len(text) && g.parts[text[i:i+minPart]] {
+			spans = append(spans, wholeRunes(text, i, i+minPart))
+		}
+		for end := i + 1; i > 0 && text[i-1] == '"' && end < min(i+minPart, len(text)); end++ {
+			if text[end] == '"' && g.parts[text[i:end]] {
+				spans = append(spans, Span{Start: i, End: end})
+			}
+		}
+	}
+	return g.MaskValues(Replace(text, merge(spans)))
+}
+
+func wholeRunes(text string, start, end int) Span {
+	for back := 1; back < utf8.UTFMax && start > 0 && !utf8.RuneStart(text[start]); back++ {
+		start--
+	}
+	for on := 1; on < utf8.UTFMax && end < len(text) && !utf8.RuneStart(text[end]); on++ {
+		end++
+	}
+	return Span{Start: start, End: end}
+}
+
+// MaskQuoting returns a message that quotes from sources, with no credential of
+// its own and no part of one of theirs.
+func (m *Masker) MaskQuoting(message string, sources ...string) string {
+	g := m.Group()
+	for _, source := range sources {
+		g.Mask(source)
+	}
+	return g.MaskParts(g.Mask(message))
+}
