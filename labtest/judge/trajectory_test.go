@@ -3,6 +3,7 @@ package judge_test
 import (
 	"context"
 	"fmt"
+	"net/http/httptest"
 	"regexp"
 	"strings"
 	"testing"
@@ -11,8 +12,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/golabtest/go-labtest/internal/steps"
+	"github.com/golabtest/go-labtest/internal/testkit/standin"
 	"github.com/golabtest/go-labtest/labtest"
 	"github.com/golabtest/go-labtest/labtest/judge"
+	"github.com/golabtest/go-labtest/labtest/llm"
+	"github.com/golabtest/go-labtest/labtest/replay"
 	"github.com/golabtest/go-labtest/labtest/score"
 	"github.com/golabtest/go-labtest/labtest/trace"
 	"github.com/golabtest/go-labtest/scenario"
@@ -128,4 +132,35 @@ func TestTrajectoryPassesNoAgentThatWasNotSeen(t *testing.T) {
 	report, err := labtest.Evaluate(t.Context(), unseen, labtest.Cases{{Input: "q"}}, lenient())
 	require.NoError(t, err)
 	assert.Equal(t, scenario.Inconclusive, report.Verdict)
+}
+
+func TestTrajectoryOfACapturedAgentReplays(t *testing.T) {
+	t.Chdir(t.TempDir())
+	acting := httptest.NewServer(standin.Script(standin.Calls("refund", `{"order":7}`), standin.Reply{Text: "Done."}))
+	defer acting.Close()
+	judging := httptest.NewServer(standin.Model(func(prompt string) string {
+		return fmt.Sprintf(`{"reason":"unverified","step":2,"pass":%v}`,
+			!strings.Contains(prompt, `"result":"refunded 7"`))
+	}))
+	defer judging.Close()
+	type order struct {
+		Order int `json:"order"`
+	}
+	refund := llm.NewTool("refund", "Refunds an order.", func(_ context.Context, o order) (string, error) {
+		return fmt.Sprint("refunded ", o.Order), nil
+	})
+
+	for _, mode := range []string{"record", ""} {
+		t.Setenv("LABTEST_REPLAY", mode)
+		client := llm.HTTPClient(replay.Client(t))
+		agent := llm.Agent(llm.OpenAI("m", llm.BaseURL(acting.URL+"/v1"), llm.APIKey("k"), client), "Help.", refund)
+		policy := judge.Trajectory(llm.OpenAI("m", llm.BaseURL(judging.URL+"/v1"), llm.APIKey("k"), client),
+			"Verifies first.")
+		report, err := labtest.Evaluate(t.Context(), agent, labtest.Cases{{Input: "Refund order 7"}}, policy)
+		require.NoError(t, err)
+		assert.Equal(t, scenario.Fail, report.Verdict, report.VerdictNote)
+		assert.Equal(t, "unverified", report.Cases[0].Reason)
+		acting.Close()
+		judging.Close()
+	}
 }

@@ -253,3 +253,12 @@ func BenchmarkToolCalls(b *testing.B) {
 		}
 	}
 }
+
+func TestAnUnreadableReplyCountsInItsTurn(t *testing.T) {
+	whole := trace.FromSteps([]trace.Step{
+		{Kind: steps.Span, Parent: steps.NoParent, Turn: &steps.Turn{User: "hi"}},
+		{Kind: steps.Model, Parent: 0, Model: &steps.ModelCall{Unreadable: true}},
+	})
+	_, err := score.ToolsForbidden("refund").Score(t.Context(), sample{Trace: whole.During(0)})
+	assert.ErrorContains(t, err, "could not be read")
+}
