@@ -16,13 +16,12 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"github.com/golabtest/go-labtest/internal/journal"
 	"github.com/golabtest/go-labtest/internal/scope"
 	"github.com/golabtest/go-labtest/internal/secret"
 	"github.com/golabtest/go-labtest/labtest/internal/wire"
 	"github.com/golabtest/go-labtest/labtest/internal/wire/dialect"
 )
-
-type price struct{ in, out float64 }
 
 // client is a model on a server, in any of the APIs.
 type client struct {
@@ -37,7 +36,7 @@ type client struct {
 	params     map[string]any
 	http       http.Client
 	stream     bool
-	price      *price
+	price      *journal.Price
 	retries    int
 	maxSteps   int
 	oneTool    bool

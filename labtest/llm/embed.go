@@ -8,10 +8,10 @@ import (
 	"slices"
 
 	"github.com/golabtest/go-labtest/internal/scope"
+	"github.com/golabtest/go-labtest/labtest/internal/observe"
 	"github.com/golabtest/go-labtest/labtest/internal/rawdata"
 	"github.com/golabtest/go-labtest/labtest/internal/wire/compose"
 	"github.com/golabtest/go-labtest/labtest/internal/wire/dialect"
-	"github.com/golabtest/go-labtest/labtest/trace"
 )
 
 // An Embedder returns a vector for each text, in order. It is called from many
@@ -97,14 +97,14 @@ func (c *client) embedBatch(ctx context.Context, texts []string) (vectors [][]fl
 			err = c.foreign(data)
 		}
 		if err != nil {
-			trace.Unmetered(ctx) // the model may have run, and be billed
+			observe.Spent(ctx, c.model, dialect.Usage{}, c.price) // the model may have run, and be billed
 		}
 		return err
 	}
 	if err := c.persist(ctx, func() error { return c.post(ctx, body, read) }); err != nil {
 		return nil, 0, err
 	}
-	c.meter(ctx, dialect.Usage{In: int(got.Usage.In), Known: got.Usage.In > 0})
+	observe.Spent(ctx, c.model, dialect.Usage{In: int(got.Usage.In), Known: got.Usage.In > 0}, c.price)
 	if len(got.Data) != len(texts) {
 		return nil, 0, fmt.Errorf("the server sent %d vectors for %d texts", len(got.Data), len(texts))
 	}

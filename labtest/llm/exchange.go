@@ -10,10 +10,10 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/golabtest/go-labtest/labtest/internal/observe"
 	"github.com/golabtest/go-labtest/labtest/internal/wire"
 	"github.com/golabtest/go-labtest/labtest/internal/wire/compose"
 	"github.com/golabtest/go-labtest/labtest/internal/wire/dialect"
-	"github.com/golabtest/go-labtest/labtest/trace"
 )
 
 // Limits on a reply, in MiB. A stream spends some 300 bytes on each token.
@@ -89,23 +89,21 @@ func (c *client) post(ctx context.Context, body []byte, read func(*http.Response
 
 // exchange makes one attempt at a model call.
 func (c *client) exchange(ctx context.Context, body []byte) (*reply, error) {
-	got := new(reply)
+	ctx, step := observe.ModelCall(ctx, c.api, body, c.price)
+	got, billed := new(reply), false
 	err := c.post(ctx, body, func(resp *http.Response) (err error) {
 		if wire.IsEventStream(resp.Header) {
-			err = c.readStream(ctx, resp.Body, got)
+			err = c.readStream(resp.Body, got, step)
 		} else {
 			err = c.readWhole(resp.Body, got)
 		}
 		if got.Error != nil {
 			err = c.serverError(http.StatusOK, got.Error)
 		}
-		if err == nil {
-			c.meter(ctx, got.Usage)
-		} else if got.Error == nil || got.Begun {
-			trace.Unmetered(ctx) // the model may have run, and be billed
-		}
+		billed = got.Error == nil || got.Begun // the model may have run
 		return err
 	})
+	step.End(got.Reply, err, billed)
 	return got, err
 }
 
@@ -129,7 +127,7 @@ func (c *client) readWhole(body io.Reader, into *reply) error {
 	return nil
 }
 
-func (c *client) readStream(ctx context.Context, body io.Reader, into *reply) error {
+func (c *client) readStream(body io.Reader, into *reply, step *observe.Call) error {
 	events, stream := wire.NewEvents(wire.Limit(body, maxStream)), dialect.NewStream(c.api)
 	defer func() { into.Reply = stream.Reply() }()
 	for !stream.Closed() {
@@ -150,7 +148,7 @@ func (c *client) readStream(ctx context.Context, body io.Reader, into *reply) er
 			return c.foreign(e.Data)
 		}
 		if stream.Begun() && !begun {
-			trace.FirstToken(ctx)
+			step.FirstToken()
 			into.fromOllama = signedByOllama(e.Data)
 		}
 	}
@@ -160,17 +158,4 @@ func (c *client) readStream(ctx context.Context, body io.Reader, into *reply) er
 func (c *client) foreign(data []byte) error {
 	return wire.Final(errors.New(
 		"the reply is not what this API sends (is the base URL right?): " + c.quote(string(data))))
-}
-
-func (c *client) meter(ctx context.Context, u dialect.Usage) {
-	switch {
-	case !u.Known:
-		trace.Unmetered(ctx)
-		return
-	case c.price == nil:
-		trace.Unpriced(ctx)
-	default:
-		trace.Cost(ctx, (float64(u.In)*c.price.in+float64(u.Out)*c.price.out)/1e6)
-	}
-	trace.Tokens(ctx, u.In, u.Out)
 }

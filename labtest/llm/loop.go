@@ -45,7 +45,7 @@ func (c *client) loop(ctx context.Context, r Request) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		calls := slices.DeleteFunc(got.ToolCalls, func(call dialect.ToolCall) bool { return call.Server })
+		calls := slices.DeleteFunc(slices.Clone(got.ToolCalls), func(call dialect.ToolCall) bool { return call.Server })
 		if got.Ending != dialect.ToolUse || len(tools) == 0 || len(calls) == 0 {
 			if len(tools) > 0 {
 				c.memory.keep(ctx, request)
@@ -107,7 +107,7 @@ func (c *client) runTools(ctx context.Context, tools []Tool, calls []dialect.Too
 	results := make([]compose.Result, len(calls))
 	var jobs []func()
 	for i, call := range calls {
-		finish := toolNamed(tools, call.Name).start(ctx, call.Arguments)
+		finish := toolNamed(tools, call.Name).start(ctx, call)
 		job := func() {
 			got, err := finish()
 			if err != nil {

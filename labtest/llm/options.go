@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"github.com/golabtest/go-labtest/internal/journal"
 	"github.com/golabtest/go-labtest/labtest/internal/wire/dialect"
 )
 
@@ -86,13 +87,14 @@ func MaxSteps(n int) Option {
 func OneToolAtATime() Option { return func(c *client) { c.oneTool = true } }
 
 // Price gives the model's prices in US dollars a million tokens, from which
-// cost_usd is reported. Cached input is counted at the full price.
+// cost_usd is reported. Cached input is counted at the full price; to price it
+// apart, leave this out and use labtest.Prices.
 func Price(in, out float64) Option {
 	return func(c *client) {
 		if !(in >= 0 && out >= 0) || math.IsInf(in+out, 0) {
 			c.misuse("Price(%v, %v): want dollars a million tokens, 0 or more", in, out)
 		}
-		c.price = &price{in, out}
+		c.price = &journal.Price{In: in, Out: out}
 	}
 }
 

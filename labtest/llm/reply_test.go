@@ -22,7 +22,7 @@ func TestTextUsageAndCost(t *testing.T) {
 		got := call(t.Context(), p(server.URL, llm.Price(2e6, 1e6)))
 		require.NoError(t, got.err)
 		assert.Equal(t, "Oslo, på <b>norsk</b>\n", got.text)
-		want := trace.Usage{TokensIn: 12, TokensOut: 7, CostUSD: 31, HasTokens: true, HasCost: true}
+		want := trace.Usage{TokensIn: 12, TokensOut: 7, TokensCached: 5, CostUSD: 31, HasTokens: true, HasCost: true}
 		assert.Equal(t, want, got.trace.Usage)
 		assert.Equal(t, streamed, !got.trace.FirstToken.IsZero())
 
@@ -188,12 +188,16 @@ var replies = map[string]struct {
 	},
 	"responses failed": {
 		responses, response(`"status":"failed","error":{"code":"oops","message":"boom"}`),
-		"", "boom", 0,
+		"", "boom", 7,
 	},
 	"responses queued": {responses, response(`"status":"queued"`), "a", "gave up", 7},
 	"responses cut": {
 		responses, events(`{"type":"response.output_text.delta","delta":"a"}`),
 		"", "stream ended before", 0,
+	},
+	"responses aborted": {
+		responses, strings.NewReplacer(":3", ":0", ":4", ":0").Replace(response(`"status":"completed"`)),
+		"a", "gave up", 0,
 	},
 	"responses foreign": {responses, content("a"), "", "is the base URL right?", 0},
 

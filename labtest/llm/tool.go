@@ -13,9 +13,10 @@ import (
 	derive "github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/golabtest/go-labtest/internal/scope"
+	"github.com/golabtest/go-labtest/labtest/internal/observe"
 	"github.com/golabtest/go-labtest/labtest/internal/rawdata"
+	"github.com/golabtest/go-labtest/labtest/internal/wire/dialect"
 	"github.com/golabtest/go-labtest/labtest/media"
-	"github.com/golabtest/go-labtest/labtest/trace"
 )
 
 // A Tool is a function that a model can call. Make one with [NewTool]. The
@@ -35,6 +36,15 @@ type Tool struct {
 type Result struct {
 	Text  string
 	Media []media.File
+}
+
+// String returns the text, followed by a line that names each file.
+func (r Result) String() string {
+	text := r.Text
+	for _, file := range r.Media {
+		text = strings.TrimPrefix(text+"\n"+file.String(), "\n")
+	}
+	return text
 }
 
 // NewTool makes a tool of a function. The schema of its arguments is derived
@@ -86,13 +96,14 @@ func (t Tool) Call(ctx context.Context, arguments string) (Result, error) {
 	if err := t.check(); err != nil {
 		return Result{}, abortRun(ctx, fmt.Errorf("llm: %w", err))
 	}
-	return t.start(ctx, arguments)()
+	return t.start(ctx, dialect.ToolCall{Name: t.Name, Arguments: arguments})()
 }
 
 // start does the part of a tool call whose order matters, and returns the rest.
 // Calls that then run at once are still numbered and reported as they were asked for.
-func (t Tool) start(ctx context.Context, arguments string) (finish func() (Result, error)) {
-	arguments = cmp.Or(strings.TrimSpace(arguments), "{}") // as some servers write "none"
+func (t Tool) start(ctx context.Context, call dialect.ToolCall) (finish func() (Result, error)) {
+	ctx, report := observe.Tool(ctx, call)
+	arguments := cmp.Or(strings.TrimSpace(call.Arguments), "{}") // as some servers write "none"
 	refused, number := t.broken, 0
 	if refused == nil {
 		if err := checkJSON(arguments, t.Schema); err != nil {
@@ -105,11 +116,7 @@ func (t Tool) start(ctx context.Context, arguments string) (finish func() (Resul
 		if err = refused; err == nil {
 			result, err = t.run(ctx, arguments, number)
 		}
-		call := trace.ToolCall{Name: t.Name, Arguments: arguments, Result: result.Text}
-		if err != nil {
-			call.Error = err.Error()
-		}
-		trace.Tool(ctx, call)
+		report(result.String(), err)
 		return result, err
 	}
 }

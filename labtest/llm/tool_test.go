@@ -76,7 +76,7 @@ func TestTheLoop(t *testing.T) {
 		const invalid = "invalid arguments: additional properties 'c' not allowed; " +
 			"at '/a': got string, want integer; missing property 'b'"
 		assert.Equal(t, "3|!b is 0|!"+unknown+"|!"+invalid+"|9", got.text)
-		assert.ElementsMatch(t, []trace.ToolCall{
+		assert.Equal(t, []trace.ToolCall{
 			{Name: "divide", Arguments: sixByTwo, Result: "3"},
 			{Name: "divide", Arguments: `{"a":1,"b":0}`, Error: "b is 0"},
 			{Name: "subtract", Arguments: `{}`, Error: unknown},
