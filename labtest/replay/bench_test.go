@@ -1,6 +1,7 @@
 package replay_test
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"os"
@@ -12,6 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/golabtest/go-labtest/internal/testkit/standin"
+	"github.com/golabtest/go-labtest/labtest"
+	"github.com/golabtest/go-labtest/labtest/score"
 )
 
 // BenchmarkReplay replays from a folder of 1,000 recordings and one of 10,000,
@@ -61,8 +64,7 @@ func BenchmarkLongCase(b *testing.B) {
 			bodies[i] = `{"model":"m","messages":[` + messages + `]}`
 			messages += fmt.Sprintf(`,{"role":"assistant","content":"Answer %d: %s"}`, i, answer)
 		}
-		talk := func(c *http.Client) {
-			ctx := inCase("long")
+		talk := func(ctx context.Context, c *http.Client) {
 			for _, body := range bodies {
 				must(post(ctx, c, stubURL+"/chat/completions", body, "Authorization", "Bearer "+key))
 			}
@@ -74,22 +76,32 @@ func BenchmarkLongCase(b *testing.B) {
 			var d deck
 			for b.Loop() {
 				d = newDeck(b)
-				talk(d.recorder(model))
+				talk(inCase("q0"), d.recorder(model))
 			}
 			perCall(b)
 			b.ReportMetric(float64(len(d.stored())/calls), "stored-B/call")
 		})
-		b.Run(fmt.Sprint("replay/", calls), func(b *testing.B) {
-			recorded := newDeck(b)
-			talk(recorded.recorder(model))
-			for b.Loop() {
-				b.StopTimer()
-				d := newDeck(b) // so that the file is read each time
-				require.NoError(b, os.CopyFS(d.dir, os.DirFS(recorded.dir)))
-				b.StartTimer()
-				talk(d.player())
+		replay := func(name string, play func(*http.Client)) {
+			b.Run(fmt.Sprint(name, "/", calls), func(b *testing.B) {
+				recorded := newDeck(b)
+				talk(inCase("q0"), recorded.recorder(model))
+				for b.Loop() {
+					b.StopTimer()
+					d := newDeck(b) // so that the file is read each time
+					require.NoError(b, os.CopyFS(d.dir, os.DirFS(recorded.dir)))
+					b.StartTimer()
+					play(d.player())
+				}
+				perCall(b)
+			})
+		}
+		replay("replay", func(c *http.Client) { talk(inCase("q0"), c) })
+		replay("eval", func(c *http.Client) { // which also reads the steps, and masks them
+			agent := func(ctx context.Context, _ string) (string, error) {
+				talk(ctx, c)
+				return "reply", nil
 			}
-			perCall(b)
+			must(labtest.Evaluate(b.Context(), agent, questions(1), score.Contains()))
 		})
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/golabtest/go-labtest/internal/safetext"
 	"github.com/golabtest/go-labtest/internal/secret"
 	"github.com/golabtest/go-labtest/internal/settings"
+	"github.com/golabtest/go-labtest/labtest/capture"
 	"github.com/golabtest/go-labtest/labtest/internal/wire"
 )
 
@@ -44,7 +45,8 @@ func declare(names []string, isSecret bool) Option {
 }
 
 // Client returns an HTTP client that replays from, or records to,
-// testdata/replay/<name of the test>. It is safe for concurrent use.
+// testdata/replay/<name of the test>. Like [capture.Client], it reads model calls
+// and tool calls into the steps of a case. It is safe for concurrent use.
 func Client(tb testing.TB, opts ...Option) *http.Client {
 	tb.Helper()
 	set, err := settings.Read()
@@ -75,5 +77,5 @@ func Client(tb testing.TB, opts ...Option) *http.Client {
 				"count for its case, make each request with the context that the agent was given.", *err)
 		}
 	})
-	return &http.Client{Transport: t}
+	return &http.Client{Transport: capture.Transport(t)}
 }
