@@ -71,7 +71,8 @@ func plainJSONLines(b *testing.B, path string) int {
 
 func writeJSONLines(b *testing.B, atLeast, words int, metadata bool) (path string, size int) {
 	random := rand.New(rand.NewPCG(1, 2))
-	vocabulary := strings.Fields("the kettle was returned after thirty days and a customer asked whether 18 dollars would be refunded to her card at the café")
+	vocabulary := strings.Fields("the kettle was returned after thirty days and a customer asked " +
+		"whether 18 dollars would be refunded to her card at the café")
 	prose := func() string {
 		var text strings.Builder
 		for i := range words/2 + random.IntN(words) {

@@ -46,7 +46,8 @@ Country; Grams; Price; Zone
 NO;      250;   9.50;  europe
 JP;      1200;  31.00; asia
 `)}}
-	cases, err := labtest.ReadDataset[parcel, float64]("postage.csv", labtest.FromFS(files), labtest.Fields("", "price"), labtest.TagFields("zone"))
+	cases, err := labtest.ReadDataset[parcel, float64]("postage.csv", labtest.FromFS(files),
+		labtest.Fields("", "price"), labtest.TagFields("zone"))
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -16,14 +16,15 @@ import (
 func TestLoadRefusesWhatItWouldMisread(t *testing.T) {
 	const mixed = "this is a bare value, and the first case is an object"
 	for name, c := range map[string]struct{ file, text, want string }{
-		"text among objects":  {"a.json", `[{"question":"q","answer":"A"},"other"]`, "a.json:1: " + mixed},
-		"a line of text":      {"a.jsonl", "{\"input\":\"q\"}\n7", "a.jsonl:2: " + mixed},
-		"an item of text":     {"a.yaml", "- input: q\n- input:r", "a.yaml:2: " + mixed},
-		"an object in text":   {"a.json", `["v2",{"input":"q"}]`, "is an object, and the first case is a bare value"},
-		"a lone !":            {"a.yaml", "- input: q\n  expected: ! negates", `a.yaml:2: YAML drops "!" as a tag`},
-		"only a !":            {"a.yaml", "- input: q\n  expected: !", `a.yaml:2: YAML drops "!" as a tag`},
-		"two of them":         {"a.yaml", "- input: !!x is what", `YAML drops "!!x" as a tag`},
-		"a leading &":         {"a.yaml", "- input: q\n  expected: &mut self", `a.yaml:2: YAML drops "&mut" as an anchor`},
+		"text among objects": {"a.json", `[{"question":"q","answer":"A"},"other"]`, "a.json:1: " + mixed},
+		"a line of text":     {"a.jsonl", "{\"input\":\"q\"}\n7", "a.jsonl:2: " + mixed},
+		"an item of text":    {"a.yaml", "- input: q\n- input:r", "a.yaml:2: " + mixed},
+		"an object in text":  {"a.json", `["v2",{"input":"q"}]`, "is an object, and the first case is a bare value"},
+		"a lone !":           {"a.yaml", "- input: q\n  expected: ! negates", `a.yaml:2: YAML drops "!" as a tag`},
+		"only a !":           {"a.yaml", "- input: q\n  expected: !", `a.yaml:2: YAML drops "!" as a tag`},
+		"two of them":        {"a.yaml", "- input: !!x is what", `YAML drops "!!x" as a tag`},
+		"a leading &": {"a.yaml", "- input: q\n  expected: &mut self",
+			`a.yaml:2: YAML drops "&mut" as an anchor`},
 		"a Windows path":      {"a.yaml", `- input: "C:\Users"`, "a backslash starts an escape"},
 		"a bracket in braces": {"a.yaml", "- {input: a[0], expected: x}", "quote text that holds a comma"},
 		"a later YAML":        {"a.yaml", "%YAML 1.3\n---\n- q", "remove the %YAML line"},
@@ -91,7 +92,8 @@ func TestLoadPathsFromTheEndAndThroughLists(t *testing.T) {
 	_, err = readDatasetText[string, string]("a.json", `{"data": [{"paragraphs": [{"qa": []}]}]}`, within)
 	assert.ErrorContains(t, err, "there is no list at", "a paragraph is not passed over")
 	assertLoads(t, labtest.Cases{{Input: "q", Expected: "a"}, {Input: "r", Expected: "b"}}, "a.jsonl",
-		`{"qas": [{"input": "q", "answer": "a"}]}`+"\n"+`{"qas": [{"input": "r", "answer": "b"}]}`, labtest.Within("qas"))
+		`{"qas": [{"input": "q", "answer": "a"}]}`+"\n"+`{"qas": [{"input": "r", "answer": `+
+			`"b"}]}`, labtest.Within("qas"))
 }
 
 func TestRepeatedIDsNameTheWayForward(t *testing.T) {

@@ -32,21 +32,29 @@ func TestLoadAsFromObjectsAndColumns(t *testing.T) {
 		Expected: loadedRefund{19.5, true, new(3)},
 	}}
 	for _, file := range [][2]string{
-		{"a.csv", "id,Question,Order Code,items,placed,amount,approved,days\n" + `r1,True,007,"[""kettle"",1.50]",2026-03-01T09:00:00Z,19.50,TRUE,3.0`},
-		{"a.tsv", "id\tinput\texpected\nr1\t" + `{"question":"True","order_code":"007","items":["kettle","1.50"],"placed":"2026-03-01T09:00:00Z"}` + "\t" + `{"amount":19.5,"approved":true,"days":3}`},
-		{"a.jsonl", `{"id":"r1","question":"True","order_code":"007","items":["kettle",1.50],"placed":"2026-03-01T09:00:00Z","answer":{"amount":"19.5","approved":true,"days":3,"why":"late"}}`},
-		{"a.yaml", "- id: r1\n  question: {question: True, order_code: 007, items: [kettle, 1.50], placed: 2026-03-01T09:00:00Z}\n  expected: {amount: 19.5, approved: yes, days: 3}"},
+		{"a.csv", "id,Question,Order Code,items,placed,amount,approved,days\n" + `r1,True,007,` +
+			`"[""kettle"",1.50]",2026-03-01T09:00:00Z,19.50,TRUE,3.0`},
+		{"a.tsv", "id\tinput\texpected\nr1\t" + `{"question":"True","order_code":"007",` +
+			`"items":["kettle","1.50"],"placed":"2026-03-01T09:00:00Z"}` + "\t" + `{"amount":19.5,` +
+			`"approved":true,"days":3}`},
+		{"a.jsonl", `{"id":"r1","question":"True","order_code":"007","items":["kettle",1.50],` +
+			`"placed":"2026-03-01T09:00:00Z","answer":{"amount":"19.5","approved":true,"days":3,"why":"late"}}`},
+		{"a.yaml", "- id: r1\n  question: {question: True, order_code: 007, items: [kettle, 1.50], " +
+			"placed: 2026-03-01T09:00:00Z}\n  expected: {amount: 19.5, approved: yes, days: 3}"},
 	} {
 		assertLoads(t, want, file[0], file[1])
 	}
 }
 
 func TestLoadAsOtherTypes(t *testing.T) {
-	assertLoads(t, labtest.Dataset[netip.Addr, int]{{Input: netip.MustParseAddr("192.0.2.1"), Expected: 7, Accepted: []int{8}}},
+	assertLoads(t, labtest.Dataset[netip.Addr,
+		int]{{Input: netip.MustParseAddr("192.0.2.1"), Expected: 7, Accepted: []int{8}}},
 		"a.yaml", "- {input: 192.0.2.1, expected: [007, 8]}")
-	assertLoads(t, labtest.Dataset[time.Duration, []string]{{Input: 90 * time.Second, Expected: []string{"a", "b"}, Accepted: [][]string{{"b", "a"}}}},
+	assertLoads(t, labtest.Dataset[time.Duration,
+		[]string]{{Input: 90 * time.Second, Expected: []string{"a", "b"}, Accepted: [][]string{{"b", "a"}}}},
 		"a.jsonl", `{"input":"1m30s","expected":["a","b"],"accepted_outputs":[["b","a"]]}`)
-	assertLoads(t, labtest.Dataset[json.RawMessage, map[int]bool]{{Input: json.RawMessage(`{"a":1}`), Expected: map[int]bool{4: true}}},
+	assertLoads(t, labtest.Dataset[json.RawMessage,
+		map[int]bool]{{Input: json.RawMessage(`{"a":1}`), Expected: map[int]bool{4: true}}},
 		"a.tsv", "input\texpected\n"+`{"a":1}`+"\t"+`{"4":true}`)
 
 	untyped, err := readDatasetText[any, any]("a.jsonl", `{"input":[1.5,9007199254740993],"expected":[1,2]}`)
@@ -57,7 +65,8 @@ func TestLoadAsOtherTypes(t *testing.T) {
 
 func TestLoadAsRefusesWhatDoesNotFit(t *testing.T) {
 	for text, want := range map[string]string{
-		"question,amount\nq,\"1,5\"":          `a.csv:2: expected output.amount: cannot read "1,5" as float64: want a number such as 1234.5`,
+		"question,amount\nq,\"1,5\"": `a.csv:2: expected output.amount: cannot read "1,5" ` +
+			`as float64: want a number such as 1234.5`,
 		"question,amount\nq,NaN":              `cannot read "NaN" as float64`,
 		"question,days\nq,1.000":              `expected output.days: cannot read "1.000" as int`,
 		"question,approved\nq,maybe":          "want true or false",

@@ -133,7 +133,8 @@ func TestGitLab(t *testing.T) {
 	type job struct{ Script []string }
 	p, recipe := newProject(t), load[struct{ Shard, Verdict job }](t, "gitlab.yml")
 	for i := range 2 {
-		p.sh(0, strings.Join(recipe.Shard.Script, "\n"), "BAR=0.8", fmt.Sprint("CI_NODE_INDEX=", i+1), "CI_NODE_TOTAL=2")
+		p.sh(0, strings.Join(recipe.Shard.Script, "\n"), "BAR=0.8", fmt.Sprint("CI_NODE_INDEX=", i+1),
+			"CI_NODE_TOTAL=2")
 	}
 	p.sh(1, strings.Join(recipe.Verdict.Script, "\n"))
 	assert.Contains(t, p.read("junit.xml"), `tests="1" failures="1"`)

@@ -77,7 +77,8 @@ func FuzzFile(f *testing.F) {
 	for _, seed := range []string{
 		"title\n\nid;question;n;answer\n1;\"q\"\"\";2;a\n",
 		"a\tb\n\"c\" d\te\n",
-		`{"cases":[{"question":"q","list":[[1,2]],"map":{"1":null},"answer":["a",2],"tags":{"t":1},"metadata":{"m":[]}}]}`,
+		`{"cases":[{"question":"q","list":[[1,2]],"map":{"1":null},"answer":["a",2],"tags":{"t":1},` +
+			`"metadata":{"m":[]}}]}`,
 		`{"input":{"next":{"n":1}},"a":{"b":["x"]}}` + "\n" + `["x","y"]`,
 		"base: &b {n: 1}\ncases:\n- {<<: *b, input: !!int x, expected: !!bool y, accepted_outputs: [~]}\n---\n- q\n",
 		"\xff\xfei\x00",

@@ -83,7 +83,8 @@ func (m *mapper) newPlan(row []member) (p *plan, err error) {
 	if !p.input.found() && (m.Input != "" || !m.findLog(keys).found()) {
 		return nil, m.noInput(keys)
 	}
-	if p.expected, err = expectedRole.find(keys, m.Expected, expectedRole.spread(row, m.OutputType), taken); err != nil {
+	p.expected, err = expectedRole.find(keys, m.Expected, expectedRole.spread(row, m.OutputType), taken)
+	if err != nil {
 		return nil, err
 	}
 	if m.Expected != None {
