@@ -2,6 +2,7 @@ package labtest_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -13,12 +14,14 @@ import (
 
 	"github.com/golabtest/go-labtest/internal/testkit"
 	"github.com/golabtest/go-labtest/labtest"
+	"github.com/golabtest/go-labtest/labtest/score"
 )
 
 func TestLoadOtherToolsDatasets(t *testing.T) {
 	table, err := os.ReadFile(testkit.Shared(t, "data", "datasets", "expected.tsv"))
 	require.NoError(t, err)
-	unusual := map[string]bool{"Best Answer": true, "__expected": true, "assert": true, "canonical_solution": true, "6": true}
+	unusual := map[string]bool{"Best Answer": true, "__expected": true, "assert": true,
+		"canonical_solution": true, "6": true}
 	position := strings.NewReplacer("column ", "", " (no header)", "")
 	rows := strings.Split(strings.TrimSpace(string(table)), "\n")[1:]
 	require.NotEmpty(t, rows)
@@ -62,4 +65,40 @@ func TestLoadPublicBenchmarksWithoutOptions(t *testing.T) {
 			require.NotEmpty(t, c.Expected, file)
 		}
 	}
+}
+
+func TestLoadTauBenchConversations(t *testing.T) {
+	path := testkit.Shared(t, "data", "taubench", "conversations.jsonl")
+	logs := labtest.LoadOutputs(t, path)
+	require.Len(t, logs, 100)
+	assert.Len(t, logs.Dataset(), 100)
+
+	// The benchmark's other file lists the same tool calls, apart from the messages.
+	made := map[string][]any{}
+	for _, c := range labtest.Load(t, testkit.Shared(t, "data", "taubench", "gpt-4o-airline.jsonl"),
+		labtest.Fields("instruction", "-")) {
+		made[fmt.Sprint(c.Metadata["task_id"], "/", c.Metadata["trial"])], _ = c.Metadata["tool_calls"].([]any)
+	}
+	toolCalls, failed := 0, 0
+	for i := range logs {
+		log := &logs[i]
+		require.NoError(t, log.Err)
+		log.Metadata["made"] = made[fmt.Sprint(log.Metadata["task_id"], "/", log.Metadata["trial"])]
+		for _, call := range log.Trace.ToolCalls {
+			if toolCalls++; call.Error != "" {
+				failed++
+			}
+		}
+	}
+	assert.Equal(t, []int{621, 63}, []int{toolCalls, failed})
+	assert.Equal(t, 1.0, labtest.EvalOutputs(t, logs, score.ToolCalls("made", score.NoExtraCalls())).Mean)
+
+	tasks := labtest.LoadOutputs(t, path, labtest.NameField("task_id"))
+	assert.Len(t, tasks.Dataset(), 25)
+}
+
+func TestLoadPublishedOutputs(t *testing.T) {
+	outputs := labtest.LoadOutputs(t, testkit.Shared(t, "data", "bbh", "word_sorting.direct.jsonl"))
+	report := labtest.EvalOutputs(t, outputs, score.Exact(), labtest.Gate("score > 0"))
+	assert.InDelta(t, 0.504, report.Mean, 1e-9)
 }
