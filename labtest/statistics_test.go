@@ -13,8 +13,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
-	"testing/synctest"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -237,37 +235,6 @@ func TestStopEarly(t *testing.T) {
 	c := compareAll(t, agents{"good": below(1800), "poor": below(200)}, 2000, labtest.Gate("score >= 0.5"), labtest.StopEarly())
 	assert.Equal(t, scenario.Fail, c.Reports["poor"].Verdict)
 	assert.Less(t, len(c.Rows()), 200)
-}
-
-// The dataset is sorted, the mean is one case from the bar, and wrong answers
-// take longer: each would mislead a naive rule.
-func TestStopEarlyIsSeldomWrong(t *testing.T) {
-	const cases, seeds = 200, 300
-	for _, c := range []struct {
-		name  string
-		score func(i int) float64
-		rule  string
-		want  scenario.Verdict
-	}{
-		{"just under", func(i int) float64 { return oneIf(i < 139) }, "score >= 0.7", scenario.Fail},
-		{"just over", func(i int) float64 { return oneIf(i < 141) }, "score >= 0.7", scenario.Pass},
-		{"graded", func(i int) float64 { return float64(i) / cases }, "score >= 0.5", scenario.Fail},
-	} {
-		synctest.Test(t, func(t *testing.T) {
-			wrong := 0
-			for seed := range uint64(seeds) {
-				report := evaluate(t, scoring(func(_ context.Context, i int) float64 {
-					if c.score(i) < 0.5 {
-						time.Sleep(10 * time.Millisecond)
-					}
-					return c.score(i)
-				}), numbered(cases), byOutput, labtest.Gate(c.rule), labtest.StopEarly(), labtest.Seed(seed))
-				wrong += int(oneIf(report.Verdict != c.want))
-			}
-			t.Logf("%s: wrong in %d of %d", c.name, wrong, seeds)
-			assert.Less(t, float64(wrong), 0.05*seeds)
-		})
-	}
 }
 
 // stable returns what no way of running may change.

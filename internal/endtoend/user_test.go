@@ -60,6 +60,27 @@ func command(words ...string) []string {
 
 func (u user) test(words ...string) testkit.Result { return u.Run(command(words...)...) }
 
+var userBinary struct {
+	sync.Once
+	built testkit.Result
+}
+
+// binary is test with -json, less the time that the go command takes to link: it
+// runs one build of the tests under test2json, as go test does.
+func (u user) binary(words ...string) testkit.Result {
+	u.t.Helper()
+	path := filepath.Join(tools, "user.exe")
+	userBinary.Do(func() { userBinary.built = u.test("-c", "-o", path) })
+	require.Zero(u.t, userBinary.built.Exit, userBinary.built.Stderr)
+	all := command(words...)
+	at := slices.Index(all, "go")
+	run := slices.Concat(all[:at], []string{"go", "tool", "test2json", "-p", "example.com/user", path, "-test.v=test2json"})
+	for _, flag := range all[at+len([]string{"go", "test", "-vet=off"}):] {
+		run = append(run, "-test."+flag[1:])
+	}
+	return u.Run(run...)
+}
+
 // calls returns the inputs that the agent has been given since the last time, sorted.
 func (u user) calls() []string {
 	path := filepath.Join(u.Dir, "calls.txt")

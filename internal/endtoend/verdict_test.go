@@ -66,7 +66,7 @@ func TestVerdictTable(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			u := newUser(t)
-			out := u.test(append(c.words, "-json")...)
+			out := u.binary(c.words...)
 			assert.Equal(t, c.goExit, out.Exit, "go test's exit code")
 			assert.Contains(t, printed(out.Stdout), c.goSays)
 			assert.Equal(t, c.noCalls, len(u.calls()) == 0)
@@ -116,7 +116,7 @@ func TestInconclusiveFailsWithoutJSONToo(t *testing.T) {
 	assert.Contains(t, out.Stdout, "INCONCLUSIVE 1 of 2 cases did not complete")
 }
 
-func TestALargeRunWindsUpSooner(t *testing.T) {
+func TestALargeRunStopsSooner(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	require.Zero(t, u.test("-run=TestHuge", "-timeout=10m").Exit)

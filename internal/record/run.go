@@ -137,7 +137,6 @@ func (s *Shard) Elsewhere() bool { return s != nil && s.Whole && s.Owner != s.In
 type Baseline struct {
 	File    string   `json:"file,omitempty"`
 	Digest  string   `json:"digest,omitempty"` // of the file; empty if it is missing
-	Path    string   `json:"path,omitempty"`   // of the file, absolute; only while it is being replaced
 	Margin  float64  `json:"margin"`
 	Removed []string `json:"removed,omitempty"` // cases that only the baseline has
 }

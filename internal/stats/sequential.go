@@ -7,7 +7,7 @@ import "math"
 // if the values hardly vary, as against a baseline, and a timid one if they vary
 // much and the gap is small. Together they do nearly as well as the best of them.
 var stakes = [...]struct{ risk, start float64 }{
-	{0.95, 0.35}, {0.7, 0.15}, {0.45, 0.15}, {0.25, 0.15}, {0.12, 0.12}, {0.05, 0.08},
+	{0.8, 0.6}, {0.5, 0.25}, {0.25, 0.1}, {0.08, 0.05},
 }
 
 // Above gathers evidence that the mean of a population of values in [0, 1]

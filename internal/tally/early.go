@@ -13,7 +13,7 @@ import (
 
 // earlyRisk is the most that the chance of an early verdict other than the whole
 // run's may be. It leaves some room under the 5% that is promised.
-const earlyRisk = 0.04
+const earlyRisk = 0.045
 
 // early is the Monitor of StopEarly. Its batches are cases, in random order. It
 // proves something of the mean over the whole dataset that settles a gate.

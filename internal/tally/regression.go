@@ -149,7 +149,9 @@ func (t *Tally) judgeChange(gate *record.Gate, margin float64, d [3]difference, 
 	const name = "baseline_diff"
 	change := &Tally{Run: &record.Run{Plan: t.Run.Plan}}
 	change.resetMetrics()
-	change.Run.Metrics["errors"], change.Run.Metrics["calls"], change.Run.Metrics["cases"] = t.errors(), t.calls, len(t.cases)
+	if t.errors() == t.calls {
+		change.Run.Withheld = "no case completed"
+	}
 	change.set(name, inViews(func(v view) float64 { return d[v].Value }))
 	change.setIntervals(name, d[observed].confident, d[worst].confident, d[best].confident)
 	rule := scenario.Rule{Metric: name, Op: ">=", Value: 0 - margin}
@@ -168,7 +170,7 @@ func (t *Tally) judgeChange(gate *record.Gate, margin float64, d [3]difference, 
 	switch dropped, p := ruling.High < rule.Value, d[best].p; {
 	case ruling.Verdict == scenario.Pass:
 		gate.Verdict = scenario.Pass
-	case ruling.Doubt == scenario.Errors:
+	case ruling.Doubt == scenario.Errors || ruling.Doubt == scenario.Withheld:
 		gate.Note += ": errors leave it open"
 	case !dropped:
 		gate.Note += fmt.Sprintf(" at %.6g%% confidence: %s", t.Run.Confidence*100, moreCases(change.Run, rule, ruling.Value))

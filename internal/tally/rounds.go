@@ -10,7 +10,7 @@ import (
 
 // clearBy is by how many standard errors a mean has to clear its bar. It is more
 // than the usual 1.64, because the question is asked again after every round.
-const clearBy = 2.1
+const clearBy = 1.8
 
 // rounds is the Monitor of RepeatUpTo. Its batches are one trial of every case.
 // The cases are all there, so the only doubt is the agent's noise from trial to

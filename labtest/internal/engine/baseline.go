@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"maps"
 	"path"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -53,9 +52,6 @@ func (p *plan) pairWithBaseline(r *record.Run) error {
 	b := new(*r.Baseline)
 	if r.Baseline = b; len(r.Agents) > 0 {
 		b.File = BaselineOf(b.File, r.Agent)
-	}
-	if p.replacesBaseline() {
-		b.Path, _ = filepath.Abs(b.File) // without it, labreport update cannot undo the change
 	}
 	entries, err := baseline.Read(b.File)
 	if errors.Is(err, fs.ErrNotExist) || err != nil && p.replacesBaseline() && !errors.Is(err, baseline.ErrNewer) {

@@ -121,7 +121,7 @@ func (s *stepwise) lookahead() int {
 		return 0
 	}
 	workers := s.plan.workers
-	return workers + min(workers, s.complete/8)
+	return workers + min(workers, s.complete/16)
 }
 
 func (s *stepwise) next() (job, bool) {
