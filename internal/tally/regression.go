@@ -107,6 +107,7 @@ func regressionRule(margin float64) string {
 func (t *Tally) regression(margin float64, old func(*record.Outcome) (score spread, paired, changed bool), removed func() []string) (record.Gate, record.Changes) {
 	var changes record.Changes
 	var pairs []pair
+	improved := 0 // cases that rose, and still fail a trial
 	for i := range t.cases {
 		c := &t.cases[i]
 		if c.first == &nameless {
@@ -124,7 +125,9 @@ func (t *Tally) regression(margin float64, old func(*record.Outcome) (score spre
 		case now[best] < was[worst]-rounding:
 			changes.Broken = append(changes.Broken, name)
 		case now[worst] > was[best]+rounding:
-			changes.Fixed = append(changes.Fixed, name)
+			if changes.Fixed = append(changes.Fixed, name); c.passed < c.trials {
+				improved++
+			}
 		}
 		if paired {
 			pairs = append(pairs, pair{i, was, now})
@@ -139,13 +142,17 @@ func (t *Tally) regression(margin float64, old func(*record.Outcome) (score spre
 		gate.Note = fmt.Sprintf("the baseline pairs only %s of %s, under %.0f%%", explain.Count(len(pairs)), explain.Plural(cases, "case"), leastPaired*100)
 		return gate, changes
 	}
-	t.judgeChange(&gate, margin, t.differ(pairs), changes)
+	moved := fmt.Sprintf("%s broken, %s fixed", explain.Count(len(changes.Broken)), explain.Count(len(changes.Fixed)-improved))
+	if improved > 0 {
+		moved += ", " + explain.Count(improved) + " improved"
+	}
+	t.judgeChange(&gate, margin, t.differ(pairs), len(pairs), moved)
 	return gate, changes
 }
 
 // judgeChange holds the mean change over the paired cases to the margin. A drop
 // past it fails only if it is also significant.
-func (t *Tally) judgeChange(gate *record.Gate, margin float64, d [3]difference, changes record.Changes) {
+func (t *Tally) judgeChange(gate *record.Gate, margin float64, d [3]difference, pairs int, moved string) {
 	const name = "baseline_diff"
 	change := &Tally{Run: &record.Run{Plan: t.Run.Plan}}
 	change.resetMetrics()
@@ -159,11 +166,10 @@ func (t *Tally) judgeChange(gate *record.Gate, margin float64, d [3]difference, 
 
 	gate.Metric, gate.Op, gate.Want = name, rule.Op, new(rule.Value)
 	gate.Value, gate.Interval = new(ruling.Value), new(d[observed].confident)
-	gate.Note = fmt.Sprintf("score %s %s against the baseline (%s broken, %s fixed), want no drop beyond %v",
-		explain.Beside(name, ruling.Value, rule.Value), brackets(name, *gate.Interval),
-		explain.Count(len(changes.Broken)), explain.Count(len(changes.Fixed)), margin)
+	gate.Note = fmt.Sprintf("score %s %s against the baseline (%s), want no drop beyond %v",
+		explain.Beside(name, ruling.Value, rule.Value), brackets(name, *gate.Interval), moved, margin)
 	// A drop spread thinly over the cases has a variance of about its own size.
-	n := float64(changes.Paired)
+	n := float64(pairs)
 	variance := max(d[observed].squares/n, margin/float64(max(t.Run.Trials, 1)))
 	t.resolution = min(margin+2*math.Sqrt(variance/n), 1)
 
@@ -179,7 +185,7 @@ func (t *Tally) judgeChange(gate *record.Gate, margin float64, d [3]difference, 
 		gate.Note += ": p = " + explain.Number("p", p)
 	default:
 		gate.Note += ": too few cases moved to tell it from noise (p = " + explain.Number("p", p) + ")"
-		gate.Note += t.advice(margin, d[best], changes.Paired)
+		gate.Note += t.advice(margin, d[best], pairs)
 	}
 }
 
