@@ -107,14 +107,14 @@ func fromReport(row *Case[labelledRow, string]) bool {
 	row.Input.Input = unguarded(row.Input.Input)
 	for column, value := range row.Metadata {
 		text := unguarded(record.Text(value))
-		switch tag, isTag := strings.CutPrefix(column, "tag."); {
+		switch prefix, tag, _ := strings.Cut(column, "."); {
 		case datafile.Fold(column) == "actual":
 			row.Input.Output = text
 		case datafile.Fold(column) == "expected":
 			row.Input.Reference = cmp.Or(row.Input.Reference, text)
 		case datafile.Fold(column) == "case":
 			row.Name = cmp.Or(row.Name, text)
-		case isTag && text != "":
+		case strings.EqualFold(prefix, "tag") && tag != "" && text != "":
 			if row.Tags == nil {
 				row.Tags = map[string]string{}
 			}

@@ -19,7 +19,7 @@ func fileOf(name, text string) labtest.LoadOption {
 }
 
 func TestLoadLabelledFromAReportsCSV(t *testing.T) {
-	const sheet = `test,kind,case,trial,input,expected,actual,reason,tag.topic,Label
+	const sheet = `test,kind,case,trial,input,expected,actual,reason,Tag.topic,Label
 TestBot,eval,sum,0,'=1+1?,'+2,'+2,,maths,Right
 TestBot,eval,sum,1,'=1+1?,'+2,'tis three,differs,maths,wrong
 TestBot,eval,other,0,Hello,,Hi,,,

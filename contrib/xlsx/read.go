@@ -68,12 +68,15 @@ func readSheet(book *excelize.File, name string) (rows [][]string, err error) {
 		return nil, damaged(err)
 	}
 	defer next.Close()
-	for next.Next() {
+	for width := 0; next.Next(); {
 		cells, err := next.Columns()
 		if err != nil {
 			return rows, damaged(err)
 		}
-		rows = append(rows, cells)
+		// Each row is read as wide as the widest.
+		if rows, width = append(rows, cells), max(width, len(cells)); len(rows) > maxCells/max(width, 1) {
+			return rows, errTooManyCells
+		}
 	}
 	if err := next.Error(); err != nil {
 		return rows, damaged(err)

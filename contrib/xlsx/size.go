@@ -18,6 +18,9 @@ const (
 	maxCells    = 10_000_000
 )
 
+var errTooManyCells = fmt.Errorf("it spans more than the limit of %d cells: "+
+	"delete the empty rows and columns, or save the cases as CSV", maxCells)
+
 // checkSize refuses a workbook that would not fit in memory. The library makes
 // room for every cell up to the last, so a few far ones can stand for billions.
 func checkSize(data []byte) error {
@@ -42,8 +45,7 @@ func checkSize(data []byte) error {
 			return damaged(err)
 		}
 		if cells += n; cells > maxCells {
-			return fmt.Errorf("its sheets span more than the limit of %d cells: "+
-				"delete the empty rows and columns, or save the cases as CSV", maxCells)
+			return errTooManyCells
 		}
 	}
 	return nil

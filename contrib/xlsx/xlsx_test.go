@@ -151,6 +151,9 @@ func TestRefusals(t *testing.T) {
 		"a.xlsx: this is no workbook": []byte("input,expected\n"),
 		"limit of 256 MiB":            bomb.Bytes(),
 		"limit of 10000000 cells":     far.Bytes(),
+		`sheet "Sheet1": it spans more`: workbook(t, func(b *excelize.File) error {
+			return b.SetCellValue("Sheet1", "XFD1000", "far")
+		}),
 		"a.xlsx:9: this case has no input": workbook(t, func(b *excelize.File) error {
 			return b.SetCellValue("Sheet1", "B9", "a")
 		}),
