@@ -238,6 +238,10 @@ func reportsOf(entries []*Entry) []Report {
 	reports := make([]Report, len(entries))
 	places, spans := map[*Entry]int{}, map[string]int{} // from 1
 	for i, e := range entries {
+		if spans[e.span] > 0 { // several processors were given the same span
+			reports[i].Parent = steps.NoParent
+			continue
+		}
 		reports[i] = e.reporter.Report()
 		// Of two things around it, the one that started later is the inner.
 		reports[i].Parent = max(places[e.parent], spans[e.inSpan]) - 1
