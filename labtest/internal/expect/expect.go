@@ -11,6 +11,7 @@ import (
 
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/safetext"
+	"github.com/golabtest/go-labtest/internal/secret"
 	"github.com/golabtest/go-labtest/labtest/score"
 	"github.com/golabtest/go-labtest/scenario"
 )
@@ -90,17 +91,23 @@ func Scores[I, O any](ctx context.Context, s score.Scorer, atLeast float64, type
 	if err == nil {
 		got, err = s.Score(ctx, sample)
 	}
+	masked := func(text string) string {
+		return secret.NewMasker().MaskQuoting(text,
+			record.Text(typed.Input), record.Text(typed.Expected),
+			record.Text(typed.Actual), record.Text(typed.Metadata), record.Text(typed.Trace))
+	}
+	show := func(v any) string { return safetext.Line(safetext.Clip(masked(fmt.Sprintf("%+v", v)), 400)) }
 	switch outOfRange := record.CheckScore(got.Value); {
 	case err != nil:
-		return explained("the output could not be scored", err.Error())
+		return explained("the output could not be scored", masked(err.Error()))
 	case got.NotApplicable:
-		return explained("the output was not scored, since the scorer does not apply to it", got.Reason)
+		return explained("the output was not scored, since the scorer does not apply to it", masked(got.Reason))
 	case outOfRange != nil:
 		return outOfRange
 	case got.Value >= atLeast:
 		return nil
 	}
-	detail := got.Reason
+	detail := masked(got.Reason)
 	if !typed.NoExpected {
 		detail += "\nexpected: " + show(typed.Expected)
 	}
@@ -108,12 +115,10 @@ func Scores[I, O any](ctx context.Context, s score.Scorer, atLeast float64, type
 		detail+"\nactual:   "+show(typed.Actual))
 }
 
-func show(v any) string { return safetext.Line(safetext.Clip(fmt.Sprintf("%+v", v), 400)) }
-
 // explained is where text from an agent is made safe for the test's log.
 func explained(what, why string) error {
 	if why == "" {
 		return errors.New(what)
 	}
-	return errors.New(what + ": " + safetext.Block(why))
+	return errors.New(what + ": " + safetext.Block(secret.NewMasker().Mask(why)))
 }
