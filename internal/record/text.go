@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/golabtest/go-labtest/internal/deep"
+	"github.com/golabtest/go-labtest/internal/secret"
 )
 
 // Text returns a value as a record holds it: text as it is, and anything else as
@@ -44,9 +45,21 @@ func FromText[T any](text string, opts ...json.Options) (v T, err error) {
 	return v, err
 }
 
-// Mask passes the texts of a case through mask. Every case goes through here on
+// Mask hides the secrets in the texts of a case. Every case goes through here on
 // its way out of the engine, so no log or format has to think of secrets.
-func (c *Case) Mask(mask func(string) string) {
+func (c *Case) Mask(masker *secret.Masker, metadata map[string]any) {
+	group := masker.Group()
+	c.mapTexts(group.Mask)
+	if len(metadata) > 0 && c.Reason+c.Error != "" {
+		group.Mask(Text(metadata)) // a scorer may have quoted it
+	}
+	if group.Found() {
+		c.mapTexts(group.MaskValues)
+		c.Reason, c.Error = group.MaskParts(c.Reason), group.MaskParts(c.Error)
+	}
+}
+
+func (c *Case) mapTexts(mask func(string) string) {
 	for _, text := range c.Detail.texts() {
 		*text = mask(*text)
 	}

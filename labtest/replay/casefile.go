@@ -37,7 +37,8 @@ type contents struct {
 
 	// The rest is worked out when needed, which a plain replay never does.
 	past      *history
-	pastCount int // of the exchanges that past has taken
+	pastCount int     // of the exchanges that past has taken
+	flattened []entry // to explain misses
 	// patterns is the requests that have masks, by their count of spaces, which
 	// no other credential changes.
 	patterns     map[int][]pattern

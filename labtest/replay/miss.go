@@ -46,13 +46,14 @@ func (f *folder) readCatalog() (entries []entry) {
 	return entries
 }
 
-func (f *caseFile) entries() (entries []entry) {
-	exchanges, _ := f.all()
-	for _, e := range exchanges {
+func (f *caseFile) entries() []entry {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, e := range f.exchanges[len(f.flattened):] {
 		name := safetext.Line(f.name + " @" + safetext.Clip(e.ID, 20))
-		entries = append(entries, entry{name, e.Trial, e.Repeat, f.requestOf(e.ID).parts()})
+		f.flattened = append(f.flattened, entry{name, e.Trial, e.Repeat, f.history().request(e.ID).parts()})
 	}
-	return entries
+	return slices.Clip(f.flattened)
 }
 
 // miss returns the error for a request that has no recording.

@@ -48,7 +48,7 @@ func newAgentRun(p *plan, agent string) (*agentRun, error) {
 
 // store puts a result into its slot, with its secrets masked and its files kept.
 func (a *agentRun) store(p *plan, slot int, r *result) {
-	r.Mask(p.mask)
+	r.Mask(p.masker, p.Cases[r.Index].Metadata)
 	r.Media = nil
 	for _, v := range [...]any{p.Cases[r.Index].Input, r.Values.Expected, r.Values.Actual} {
 		for _, file := range media.Find(v) {

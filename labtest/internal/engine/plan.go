@@ -28,7 +28,7 @@ type plan struct {
 	around  Surroundings
 	shared  record.Plan // what the agents' runs have in common
 	workers int
-	mask    func(string) string
+	masker  *secret.Masker
 
 	ids     []identity     // by position in the dataset
 	goldens map[int]any    // what the scorer expects in place of a case's Expected
@@ -38,7 +38,7 @@ type plan struct {
 
 // newPlan returns an error, which names the fix, for any misuse.
 func newPlan(ctx context.Context, spec Spec, around Surroundings) (*plan, error) {
-	p := &plan{Spec: spec, around: around, shared: around.Plan, mask: secret.NewMasker().Mask}
+	p := &plan{Spec: spec, around: around, shared: around.Plan, masker: secret.NewMasker()}
 	p.workers = p.concurrency()
 	var err error
 	if err = p.describeRun(); err != nil {
@@ -251,3 +251,5 @@ func (p *plan) sample(i int, actual any) score.Sample[any, any] {
 	}
 	return s
 }
+
+func (p *plan) mask(text string) string { return p.masker.Mask(text) }

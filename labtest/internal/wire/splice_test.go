@@ -9,13 +9,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/golabtest/go-labtest/internal/secret"
 	"github.com/golabtest/go-labtest/labtest/internal/wire"
 )
 
 const key = "sk-sk-1234/abcd"
 
 func TestSplicerHoldsOnlyWhatMayStartAKey(t *testing.T) {
-	s := wire.NewSplicer(wire.Secrets{key})
+	s := wire.NewSplicer(secret.Values{key})
 	assert.Len(t, s.Add(`{"text":"Yes"}`), 1)
 	assert.Empty(t, s.Add(`{"text":" a desk-"}`))
 	assert.Len(t, s.Add(`{"text":"top"}`), 2)
@@ -29,7 +30,7 @@ func FuzzSplicer(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		text = strings.ToValidUTF8(text, "")
-		s, pieces := wire.NewSplicer(wire.Secrets{key}), strings.Split(text, "|")
+		s, pieces := wire.NewSplicer(secret.Values{key}), strings.Split(text, "|")
 		var events []string
 		for _, piece := range pieces {
 			quoted, err := json.Marshal(piece)
