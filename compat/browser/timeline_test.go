@@ -2,15 +2,19 @@ package browser
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/sample"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/steps"
+	"github.com/golabtest/go-labtest/internal/testkit"
+	"github.com/golabtest/go-labtest/internal/testkit/standin"
 )
 
 func openRefund(t *testing.T, view string) *tab {
@@ -55,8 +59,10 @@ func TestATimelineShowsWhatTheAgentDid(t *testing.T) {
 		(document.querySelector(".blamed .bar"))`)
 	assert.InDeltaSlice(t, []float64{1650.0 / 2480, 310.0 / 2480}, bar, 0.01)
 
+	p.click(".step:nth-child(2) summary")
+	assert.Equal(t, []string{"System", "User", "Reply"}, p.texts(".step:nth-child(2) h4"))
 	p.click(".step:nth-child(6) summary")
-	assert.Equal(t, []string{"Tool", "Tool", "Reply"}, p.texts(".step:nth-child(6) h4"), "only what it added")
+	assert.Equal(t, []string{"Reply"}, p.texts(".step:nth-child(6) h4"), "only what it added")
 	assert.Contains(t, p.text(".step:nth-child(6) .facts"), "continues step 2")
 }
 
@@ -164,4 +170,48 @@ func TestLongJSONIsIndentedAndKeepsItsValues(t *testing.T) {
 	p.click(".step summary")
 	assert.Equal(t, "{\n  \"id\": 9007199254740993,\n  \"a\": [],\n  \"text\": \"{\\\""+long+", :\"\n}",
 		p.texts(".inside pre")[0])
+}
+
+const toolTest = `package user
+
+import (
+	"context"
+	"errors"
+	"os"
+	"testing"
+
+	"github.com/golabtest/go-labtest/labtest"
+	"github.com/golabtest/go-labtest/labtest/llm"
+	"github.com/golabtest/go-labtest/labtest/score"
+)
+
+func TestDesk(t *testing.T) {
+	type query struct{ ID string }
+	find := llm.NewTool("find", "Finds.", func(context.Context, query) (string, error) { return "shipped", nil })
+	undo := llm.NewTool("undo", "Cancels.", func(context.Context, query) (string, error) {
+		return "", errors.New("too late")
+	})
+	model := llm.Anthropic("small", llm.BaseURL(os.Getenv("STANDIN")), llm.APIKey("none-needed"))
+	agent := llm.Agent(model, "You work at a help desk.", find, undo)
+	labtest.Eval(t, agent, labtest.Cases{{Name: "cancel", Input: "Cancel order 7."}}, score.NoToolErrors())
+}
+`
+
+func TestTheStepsOfARealAgentReachThePage(t *testing.T) {
+	first := standin.Calls("find", `{"ID":"7"}`)
+	first.Reasoning = "I should look first."
+	server := standin.Serve(t, standin.Script(first, standin.Calls("undo", `{"ID":"7"}`), standin.Reply{Text: "Done."}))
+	m := testkit.NewModule(t, map[string]string{"desk_test.go": toolTest})
+	result := m.Run("STANDIN="+server.URL, labreport(t), "run", "-o", "report.html", ".")
+	require.Equal(t, 1, result.Exit, result.Stdout+result.Stderr)
+
+	p := openFile(t, filepath.Join(m.Dir, "report.html"))
+	p.click(".row")
+	assert.Equal(t, []string{"small", "find", "small", "undo", "small"}, p.texts(".step .label code"))
+	assert.Equal(t, "undo", p.text(".blamed .label code"))
+	assert.Equal(t, 1, strings.Count(p.text(".blamed"), "too late"))
+	p.click(".step summary")
+	assert.Equal(t, []string{"You work at a help desk.", "Cancel order 7.", "I should look first."},
+		p.texts(".step:first-child pre"))
+	p.looks("captured")
 }

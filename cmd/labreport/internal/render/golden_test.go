@@ -74,7 +74,10 @@ func TestHistory(t *testing.T) {
 func unscored(t *testing.T) *record.Report {
 	runs := slices.Concat(sample.Scenario(t), sample.SideBySide(t))
 	runs[0].Folder = "results/cache" // the same on every machine, and so without its image
-	return sample.Report(runs)
+	audit := &record.Run{Plan: record.Plan{Name: "TestTheEval", Package: runs[0].Package, Kind: record.Audit}}
+	audit.Verdict, audit.VerdictNote = scenario.Pass, "no lazy agent meets the gates"
+	audit.Summary = "doing nothing passes 2 cases:\n  greeting, small-talk"
+	return sample.Report(append(runs, audit))
 }
 
 func race(t *testing.T) *record.Report {

@@ -165,6 +165,11 @@ func TestANewCaseOfStructsLoadsAsThem(t *testing.T) {
 	add("b", new("{\n  \"Grams\": 2\n}"))
 	cases := labtest.LoadAs[amount, amount](t, d.path(caseFile))
 	assert.Equal(t, []amount{{250}, {2}}, []amount{cases[0].Input, cases[0].Expected})
+
+	d, add = withOutput(t, "[1,2]", `["a","b"]`)
+	add("b", nil)
+	lists := labtest.LoadAs[[]int, []string](t, d.path(caseFile))
+	assert.Equal(t, []any{[]int{1, 2}, []string{"a", "b"}}, []any{lists[0].Input, lists[0].Expected})
 }
 
 func TestANewCaseKeepsItsFiles(t *testing.T) {

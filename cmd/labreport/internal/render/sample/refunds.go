@@ -65,11 +65,11 @@ func refundSteps(c *record.Case, product, order string, pace float64) []steps.St
 		{Kind: steps.Retrieval, Name: "policies", Parent: 3, StartMS: 650, DurationMS: 230,
 			Documents: []steps.Document{{ID: "policy/returns", Text: policy}}},
 		{Kind: steps.Model, Name: "small", StartMS: 920, DurationMS: 720, Model: model(2, 590,
-			"The policy allows a full refund.", said("tool", orders), said("tool", policy))},
+			"The policy allows a full refund.")},
 		{Kind: steps.Tool, Name: "refund", StartMS: 1650, DurationMS: 310,
 			Arguments: fmt.Sprintf(`{"order":%q,"reason":"broken"}`, order), Result: refunded},
 		{Kind: steps.Model, Name: "small", StartMS: 1970, DurationMS: 500,
-			Model: model(6, 655, c.Actual, said("tool", refunded))},
+			Model: model(6, 655, c.Actual)},
 	}
 	for i := range list {
 		list[i].StartMS *= pace

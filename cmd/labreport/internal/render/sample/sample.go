@@ -91,11 +91,11 @@ func Nasty(tb testing.TB) *record.Report {
 		c.Tags, c.Parts = map[string]string{h: h}, map[string]float64{h: 0.5}
 		c.Input, c.Expected, c.Actual, c.Reason, c.Error, c.Source = h, h+"?", h, h, h, h
 		c.Accepted, c.WrongTurn, c.WrongStep = []string{h}, 1, 3
-		said := steps.Message{Role: h, Text: h}
+		said := steps.Message{Role: h, Text: h, ToolCalls: []steps.ToolCall{{Name: h, Arguments: h}}}
 		c.Steps = []steps.Step{
 			{Kind: steps.Span, Name: h, Parent: steps.NoParent, Turn: &steps.Turn{User: h, Agent: h, Error: h}},
 			{Kind: steps.Model, Name: h, Model: &steps.ModelCall{
-				Messages: []steps.Message{said}, Tools: []string{h}, Reply: &said, Finish: h,
+				Messages: []steps.Message{said}, Tools: []string{h}, Reply: &said, Reasoning: h, Finish: h,
 			}},
 			{Kind: steps.Tool, Name: h, Arguments: h, Result: h, Error: h},
 			{Kind: steps.Retrieval, Name: h, Documents: []steps.Document{{ID: h, Text: h}}},

@@ -126,7 +126,7 @@ function stepBody(step) {
     optional("Arguments", indented(step.arguments)),
     step.kind === "tool" && (step.no_result
       ? el("p.soft", null, "A model asked for this tool call, and its result was never seen.")
-      : (step.result || !step.error) && field("Result", indented(step.result))),
+      : (!step.error || !!step.result && step.result !== step.error) && field("Result", indented(step.result))),
     step.documents?.map((doc) => el("div.field", null, el("h4.said", null, doc.id), textWithMedia(doc.text ?? ""))),
     optional("Error", step.error ?? turn?.error, "alarm"),
   ];
@@ -134,6 +134,7 @@ function stepBody(step) {
 }
 
 // A model call repeats the conversation so far, so only what it adds is shown.
+// The tool calls that it asked for, and their results, are steps of their own.
 function modelCallView(call) {
   const { tokens_in = 0, tokens_out = 0, tokens_cached, cost_usd = 0, has_tokens, has_cost } = call.usage ?? {};
   const facts = [
@@ -144,9 +145,14 @@ function modelCallView(call) {
     call.first_token_ms && "first token " + formatTime(call.first_token_ms),
     call.finish && "finish: " + call.finish,
     call.tools && "offered: " + call.tools.join(", "),
+    call.same_tools && "offered the same tools",
   ];
   return [
-    call.messages?.map((message) => field(message.role, message.text, "message")),
+    call.messages?.map(({ role, text, tool_calls = [] }) => {
+      const lines = [text, ...tool_calls.map((tool) => `${tool.name} ${tool.arguments ?? ""}`)];
+      return field(role, lines.filter(Boolean).join("\n"), "message");
+    }),
+    optional("Reasoning", call.reasoning),
     optional("Reply", call.reply?.text),
     !!call.unreadable && el("p.soft", null, "The reply could not be read, so its tokens and tool calls are unknown."),
     el("p.facts.said", null, facts.filter(Boolean).map((fact) => el("span", null, fact))),
