@@ -90,6 +90,12 @@ func TestOldResultsVouchForNothingThatChanged(t *testing.T) {
 		assert.Equal(t, []any{"fail", 0}, []any{r.Verdict, r.Runs[0].Reused})
 		assert.Contains(t, printed(out.Stdout), "bot.txt has changed")
 	})
+	t.Run("a saved output", func(t *testing.T) {
+		const header = "input,expected,output\n"
+		u.Write("logs.csv", header+"a,x,x\nb,y,y\n")
+		_, r := resume("TestLogs", func() string { u.Write("logs.csv", header+"a,x,x\nb,y,z\n"); return "WHICH=good" })
+		assert.Equal(t, []any{"fail", 1}, []any{r.Verdict, r.Runs[0].Reused})
+	})
 	t.Run("a case that was never recorded", func(t *testing.T) {
 		out := u.test("LABTEST_REPLAY=record", "LABTEST_UPDATE=baseline", "-run=TestReplayed")
 		require.Zero(t, out.Exit, out.Stdout)

@@ -51,18 +51,19 @@ type Extra struct {
 	Readable      *bool              `json:"readable,omitempty"`
 	Traced        *bool              `json:"traced,omitempty"`   // whether the agent reported anything, if a scorer read its trace
 	Baseline      *float64           `json:"baseline,omitempty"` // the case's score there, if it is paired
-	BaselineNoise Noise              `json:"baseline_noise,omitzero"`
-	Changed       bool               `json:"changed,omitzero"` // the baseline has another case by this name
+	BaselineNoise *Noise             `json:"baseline_noise,omitzero"`
 	Metadata      Digest             `json:"metadata_digest,omitzero"`
-	Replayed      bool               `json:"replayed,omitzero"`
-	Live          bool               `json:"live,omitzero"`
-	Unrecorded    bool               `json:"unrecorded,omitzero"`     // it erred for want of a recording
 	Models        []string           `json:"model_digests,omitempty"` // the clients that were asked, for a resume
-	Untimed       bool               `json:"untimed,omitzero"`        // the output was saved without its latency
-	Reused        bool               `json:"reused,omitzero"`
-	Updated       bool               `json:"updated,omitzero"`
-	Subtest       string             `json:"subtest,omitempty"` // its name for -run, where that is not Name
-	Review        *Review            `json:"review,omitempty"`  // set under labtest.Labels
+	Subtest       string             `json:"subtest,omitempty"`       // its name for -run, where that is not Name
+	Review        *Review            `json:"review,omitempty"`        // set under labtest.Labels
+
+	Changed    bool `json:"changed,omitzero"` // the baseline has another case by this name
+	Replayed   bool `json:"replayed,omitzero"`
+	Live       bool `json:"live,omitzero"`
+	Unrecorded bool `json:"unrecorded,omitzero"` // it erred for want of a recording
+	Untimed    bool `json:"untimed,omitzero"`    // the output was saved without its latency
+	Reused     bool `json:"reused,omitzero"`
+	Updated    bool `json:"updated,omitzero"`
 }
 
 // Noise is how the score of a case varied between its trials.

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
-	"reflect"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -43,7 +42,7 @@ func appendOutcome(b []byte, o *Outcome) []byte {
 		flags, extra.Readable = flags|readBit, nil
 	}
 	extra.Tags = nil // they have a shorter form
-	more := !isZero(&extra)
+	more := !extra.plain()
 	if more || len(o.Tags) > 0 {
 		flags |= extraBit
 	}
@@ -90,15 +89,26 @@ func appendDetail(b []byte, d *Detail) []byte {
 			b = appendText(b, *s)
 		}
 	}
-	if !isZero(&d.Trace) {
+	if !d.empty() {
 		b[marks] |= traceBit
 		b = appendJSON(b, &d.Trace)
 	}
 	return b
 }
 
-// isZero uses reflection, so that a new field cannot be forgotten.
-func isZero[T any](v *T) bool { return reflect.ValueOf(v).Elem().IsZero() }
+// plain reports whether there is nothing to send but tags. It is spelled out, as is
+// empty, because reflection would take a tenth of a quick case's time. A test sends
+// each field alone, so none can be forgotten.
+func (e *Extra) plain() bool {
+	return e.Parts == nil && e.Skipped == nil && e.Counts == Counts{} && e.Usage == nil && e.JudgeUsage == nil &&
+		e.FirstTokenMS == nil && e.Label == nil && e.Readable == nil && e.Traced == nil && e.Review == nil &&
+		e.Baseline == nil && e.BaselineNoise == nil && e.Metadata == 0 && e.Models == nil && e.Subtest == "" &&
+		!e.Changed && !e.Replayed && !e.Live && !e.Unrecorded && !e.Untimed && !e.Reused && !e.Updated
+}
+
+func (t *Trace) empty() bool {
+	return t.Accepted == nil && t.Steps == nil && t.Media == nil && t.WrongTurn == 0 && t.WrongStep == 0
+}
 
 func appendText[T string | []byte](b []byte, text T) []byte {
 	return append(binary.AppendUvarint(b, uint64(len(text))), text...)

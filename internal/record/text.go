@@ -63,7 +63,7 @@ func (c *Case) mapTexts(mask func(string) string) {
 	for _, text := range c.Detail.texts() {
 		*text = mask(*text)
 	}
-	if !isZero(&c.Trace) {
+	if !c.empty() {
 		c.Trace = deep.MapStrings(c.Trace, mask)
 	}
 	if c.Label != nil {

@@ -82,7 +82,7 @@ func (c claim) lead(cases []moments, outcomes []record.Outcome) float64 {
 		mean := m.sum / m.n
 		n, trials, sum, squares = n+1, trials+m.n, sum+mean, squares+mean*mean
 		within += m.squares - m.sum*mean
-		if old := outcomes[i].BaselineNoise; c.baseline && old.Trials > 1 {
+		if old := outcomes[i].BaselineNoise; c.baseline && old != nil {
 			oldVariance += old.Variance / 4 // the value is half the difference
 			oldError += old.Variance / 4 / float64(old.Trials)
 		} else if c.baseline {

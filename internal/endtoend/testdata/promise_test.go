@@ -62,3 +62,5 @@ func TestTalk(t *testing.T) {
 	report := labtest.Eval(t, agent, script, labtest.EveryTurn(score.Regexp("ok")))
 	t.Log("second turn:", report.Cases[0].Trace.During(1).ToolCalls)
 }
+
+func TestLogs(t *testing.T) { labtest.EvalOutputs(t, labtest.LoadOutputs(t, "logs.csv"), nil) }

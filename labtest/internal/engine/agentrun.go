@@ -32,10 +32,10 @@ func newAgentRun(p *plan, agent string) (*agentRun, error) {
 	a.record.Agent, a.record.Tags = agent, deep.MapStrings(p.Tags, p.mask)
 	for slot := range slots {
 		i, trial := p.at(slot)
-		o, c, id := &a.record.Cases[slot], &p.Cases[i], &p.ids[i]
+		o, id := &a.record.Cases[slot], &p.ids[i]
 		o.Name, o.Subtest, o.Index, o.Trial, o.Fingerprint, o.Tags = id.name, id.subtest, i, trial, id.fingerprint, id.tags
-		if len(c.Metadata) > 0 && p.shared.Binary != "" { // only a resume reads it
-			o.Metadata = record.Digest(hashText(hashStart, record.Text(c.Metadata)))
+		if p.shared.Binary != "" { // or no resume will read it
+			o.Metadata = p.metadataDigest(i, trial)
 		}
 	}
 	if err := p.pairWithBaseline(a.record); err != nil {

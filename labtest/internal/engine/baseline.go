@@ -66,7 +66,9 @@ func (p *plan) pairWithBaseline(r *record.Run) error {
 	for i := range r.Cases {
 		o := &r.Cases[i]
 		if old, ok := entries[o.Name]; ok && old.Fingerprint == o.Fingerprint {
-			o.Baseline, o.BaselineNoise = &old.Score, old.Noise
+			if o.Baseline = &old.Score; old.Trials > 1 {
+				o.BaselineNoise = &old.Noise
+			}
 		} else {
 			o.Changed = ok
 		}

@@ -23,7 +23,8 @@ type job struct{ agent, slot int }
 type call struct {
 	job
 	plan     *plan
-	ungraded bool // a warm-up
+	ungraded bool   // a warm-up
+	result   result // once it has ended
 
 	// mu guards the rest, which a call that has timed out may still be writing.
 	mu         sync.Mutex

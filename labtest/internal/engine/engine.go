@@ -22,7 +22,7 @@ type Engine struct {
 	// OnCase, if it is set before Start, is given each case of the first pass as
 	// soon as it is known to count, with the files that it refers to. It is called
 	// from many goroutines.
-	OnCase func(agent int, c *record.Case, files []record.File)
+	OnCase func(agent int, c record.Case, files []record.File)
 
 	plan   *plan
 	agents []*agentRun
@@ -37,6 +37,7 @@ type Engine struct {
 	busy        time.Duration // in passes
 
 	ended [record.Passed + 1]atomic.Int64 // calls, by their status
+	spare sync.Pool                       // of calls that have returned, which are large
 	stray atomic.Pointer[pool.Panic]      // in a call that is not among the results
 }
 
@@ -136,7 +137,7 @@ func (e *Engine) firstPass() {
 			}
 			r := e.agents[j.agent].resume(p, j.slot)
 			if r == nil {
-				return &call{plan: p, job: j}
+				return e.newCall(j)
 			}
 			keep(j, r)
 		}
@@ -184,7 +185,7 @@ func (e *Engine) laterPass() {
 	var mu sync.Mutex
 	e.drive(func() *call {
 		if j, ok := order.next(); ok {
-			return &call{plan: p, job: j}
+			return e.newCall(j)
 		}
 		return nil
 	}, func(j job, r *result) {
@@ -196,6 +197,15 @@ func (e *Engine) laterPass() {
 			a.store(p, j.slot, r)
 		}
 	})
+}
+
+func (e *Engine) newCall(j job) *call {
+	c, ok := e.spare.Get().(*call)
+	if !ok {
+		c = new(call)
+	}
+	*c = call{plan: e.plan, job: j}
+	return c
 }
 
 // drive makes calls until next returns nil or the budget is spent, and hands
@@ -214,7 +224,7 @@ func (e *Engine) drive(next func() *call, done func(job, *result)) {
 			if err != nil {
 				c.abandon()
 			}
-			r, notes := c.result(e.agents[c.agent].planned(c.slot), err, e.whyStopped)
+			r, notes := c.end(e.agents[c.agent].planned(c.slot), err, e.whyStopped)
 			if c.saved == nil {
 				e.budget.spend(r.Usage)
 			}
@@ -228,7 +238,9 @@ func (e *Engine) drive(next func() *call, done func(job, *result)) {
 			if err != nil && notes.Abort {
 				e.halt(notes.Invalid)
 			}
-			done(c.job, &r)
+			if done(c.job, r); err == nil { // after an error the call may still be running
+				e.spare.Put(c)
+			}
 		},
 	})
 }
@@ -237,7 +249,7 @@ func (e *Engine) drive(next func() *call, done func(job, *result)) {
 func (e *Engine) report(j job) {
 	if a := e.agents[j.agent]; e.OnCase != nil {
 		c := record.Case{Outcome: a.record.Cases[j.slot], Detail: a.details[j.slot]}
-		e.OnCase(j.agent, &c, a.filesOf(&c.Detail))
+		e.OnCase(j.agent, c, a.filesOf(&c.Detail))
 	}
 }
 

@@ -144,7 +144,7 @@ func TestEveryFieldSurvivesAResume(t *testing.T) {
 	// These belong to the dataset, the baseline and the labels of the present run.
 	now := earlier.Cases[0]
 	want.Index, want.Trial, want.Fingerprint, want.Metadata, want.Subtest = 0, 0, now.Fingerprint, 0, ""
-	want.Baseline, want.BaselineNoise, want.Changed, want.Review = nil, record.Noise{}, false, nil
+	want.Baseline, want.BaselineNoise, want.Changed, want.Review = nil, nil, false, nil
 	want.Source, want.Media = "cases.csv:2", nil
 	want.Updated = false // a result that accepted a golden is not resumed
 	scope.ModelMade(want.Models[0])

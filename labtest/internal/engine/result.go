@@ -52,14 +52,15 @@ func (r *result) fail(status record.Status, err error) {
 	r.Status, r.Err, r.Error = status, err, cmp.Or(err.Error(), "an error with no message")
 }
 
-// result returns what came of a call that the pool has finished with, and what
+// end returns what came of a call that the pool has finished with, and what
 // was noted during it. stopped says why the run ended, if it did.
-func (c *call) result(planned record.Outcome, err error, stopped func() error) (result, scope.Notes) {
+func (c *call) end(planned record.Outcome, err error, stopped func() error) (*result, scope.Notes) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	r, notes := c.plan.newResult(planned), c.scope.Notes()
+	c.result = c.plan.newResult(planned)
+	r, notes := &c.result, c.scope.Notes()
 	r.Live, r.Models = notes.Live, notes.Models
-	c.addAgent(&r, notes.Excluded)
+	c.addAgent(r, notes.Excluded)
 	if c.judgeTrace != nil {
 		t := c.judgeTrace.Trace()
 		r.JudgeUsage, r.Replayed = usageOf(t), r.Replayed || t.Replayed > 0

@@ -86,6 +86,18 @@ func (p *plan) resumable(now *record.Run) (savedCases, error) {
 	return cases, nil
 }
 
+// metadataDigest covers what a scorer sees of a trial and its fingerprint does not.
+func (p *plan) metadataDigest(i, trial int) (digest record.Digest) {
+	if metadata := p.Cases[i].Metadata; len(metadata) > 0 {
+		digest = record.Digest(hashText(hashStart, record.Text(metadata)))
+	}
+	if p.shared.Saved {
+		out := p.Agents[0].Saved(i, trial)
+		digest = record.Digest(hashText(uint64(digest), record.Text([]any{out.Actual, out.Err != nil, out.Trace.Steps})))
+	}
+	return digest
+}
+
 // datasetFiles returns the files that the cases came from. A change in those shows
 // case by case, and so spoils no other result.
 func (p *plan) datasetFiles() (files []string) {

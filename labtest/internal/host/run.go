@@ -36,7 +36,7 @@ func (h *Host) Run(spec engine.Spec) []engine.Result {
 		results = h.benchmark(ctx, e)
 	} else {
 		if h.writers != nil {
-			e.OnCase = func(agent int, c *record.Case, files []record.File) { h.writers[runs[agent]].Case(c, files...) }
+			e.OnCase = func(agent int, c record.Case, files []record.File) { h.writers[runs[agent]].Case(&c, files...) }
 		}
 		stopShowing := h.showProgress(e)
 		e.Start(ctx)
