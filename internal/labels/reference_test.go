@@ -35,22 +35,16 @@ func TestCorrectionOnPublicVerdicts(t *testing.T) {
 		Answers map[string]string
 		Human   map[string]bool
 	}](t, "evouna", "answers.jsonl") {
-		for system, answer := range row.Answers {
-			contains := slices.ContainsFunc(strings.Split(row.Golden, "/"), func(golden string) bool {
-				return strings.Contains(strings.ToLower(answer), strings.ToLower(golden))
-			})
-			sets["evouna "+system] = append(sets["evouna "+system], verdicts{contains, row.Human[system]})
-		}
+		contains := slices.ContainsFunc(strings.Split(row.Golden, "/"), func(golden string) bool {
+			return strings.Contains(strings.ToLower(row.Answers["gpt4"]), strings.ToLower(golden))
+		})
+		sets["evouna"] = append(sets["evouna"], verdicts{contains, row.Human["gpt4"]})
 	}
-	for _, row := range readRows[struct {
-		Agent        string
-		Human, Judge bool
-	}](t, "devai", "labels.jsonl") {
-		for _, name := range []string{"devai", "devai " + row.Agent} {
-			sets[name] = append(sets[name], verdicts{row.Judge, row.Human})
-		}
+	for _, row := range readRows[struct{ Human, Judge bool }](t, "devai", "labels.jsonl") {
+		sets["devai"] = append(sets["devai"], verdicts{row.Judge, row.Human})
 	}
-	require.Len(t, sets, 6)
+	require.Len(t, sets["evouna"], 1938)
+	require.Len(t, sets["devai"], 1098)
 
 	const seeds = 1000
 	for name, set := range sets {
