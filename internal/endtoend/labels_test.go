@@ -81,7 +81,7 @@ func TestLabelsAndAudits(t *testing.T) {
 		assert.Equal(t, "fail", u.report("", shards("TestHole")...).Verdict)
 		assert.Equal(t, "inconclusive", u.report(run("TestSound/greet")).Verdict)
 		assert.Equal(t, "inconclusive", u.report(sound, "-gate", "score >= 0.1").Verdict)
-		for _, format := range []string{"text", "markdown", "junit", "json"} {
+		for _, format := range []string{"text", "markdown", "html", "junit", "json"} {
 			assert.Contains(t, u.labreport(sound, "-format", format).Stdout, "doing nothing passes 1 case", format)
 			out := u.labreport(hole, "-format", format)
 			assert.Equal(t, 1, out.Exit, format)
