@@ -190,5 +190,5 @@ func between(from, to time.Duration) float64 {
 	if from == 0 || to == 0 {
 		return 0
 	}
-	return float64(max(0, to-from).Microseconds()) / 1000
+	return float64(max(0, to-from).Round(time.Microsecond).Microseconds()) / 1000
 }

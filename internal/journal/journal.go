@@ -21,8 +21,24 @@ import (
 
 var epoch = time.Now()
 
-// Now reads the clock on which reports are timed. It is never 0.
-func Now() time.Duration { return cmp.Or(time.Since(epoch), 1) }
+// clock is the time since epoch. It is never 0, which stands for unknown.
+func clock() time.Duration { return cmp.Or(time.Since(epoch), 1) }
+
+var lastReading atomic.Int64
+
+// Now reads the clock on which reports are timed. Where that stands still
+// between readings, as on Windows, each gains a nanosecond to keep their order.
+func Now() time.Duration {
+	for {
+		last, now := time.Duration(lastReading.Load()), clock()
+		if now <= last && last-now < time.Millisecond {
+			now = last + 1
+		}
+		if lastReading.CompareAndSwap(int64(last), int64(now)) {
+			return now
+		}
+	}
+}
 
 // At returns t on the clock of [Now], or 0 for the zero time.
 func At(t time.Time) time.Duration {
@@ -52,7 +68,7 @@ type log struct {
 }
 
 // Open makes j a Journal under ctx. It takes j so that a caller can embed one.
-func (j *Journal) Open(ctx context.Context) { j.Context, j.start = ctx, Now() }
+func (j *Journal) Open(ctx context.Context) { j.Context, j.start = ctx, clock() }
 
 type (
 	journalKey struct{}
@@ -140,7 +156,7 @@ func Spend(ctx context.Context, change func(*Spending)) {
 func FirstToken(ctx context.Context) {
 	write(ctx, func(l *log) {
 		if l.firstToken == 0 {
-			l.firstToken = Now() + l.shifts.total()
+			l.firstToken = clock() + l.shifts.total()
 		}
 	})
 }
@@ -227,7 +243,10 @@ func (j *Journal) Summary() Summary {
 	s := Summary{Replayed: shifts.total()}
 	prices, _ := j.Value(pricesKey{}).(map[string]Price)
 	s.Steps, s.Usage = Build(reports, Setting{Start: j.start, ByHand: byHand, Prices: prices})
-	if first = cmp.Or(first, firstSeen); first != 0 {
+	if first == 0 && firstSeen != 0 {
+		first = j.start + (firstSeen - j.start).Round(time.Microsecond)
+	}
+	if first != 0 {
 		s.FirstToken = epoch.Add(first)
 	}
 	return s

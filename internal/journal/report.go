@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/golabtest/go-labtest/internal/steps"
@@ -101,6 +102,9 @@ type ToolCall struct {
 // A Pool keeps one copy of each message, so that equal messages have equal
 // pointers. The zero Pool is ready, and safe for concurrent use.
 type Pool struct {
+	// Latest is for a reader of requests, which repeat each other, to keep its last one.
+	Latest atomic.Value
+
 	mu   sync.Mutex
 	kept map[messageKey][]*Message
 }

@@ -116,7 +116,7 @@ func (x *exchange) readRequest(b body) (dialect.Request, error) {
 		return dialect.Request{}, err
 	}
 	if x.api != "" {
-		return dialect.ReadRequest(x.api, data)
+		return observe.ReadRequest(x.pool, x.api, data)
 	}
 	var other struct {
 		Model            string

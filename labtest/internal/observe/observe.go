@@ -31,6 +31,15 @@ func Wanted(ctx context.Context) bool {
 	return journal.From(ctx) != nil && ctx.Value(watchedKey{}) == nil
 }
 
+// ReadRequest is [dialect.ReadRequest] for one of the requests that share a pool.
+// It keeps body, which the caller must not change.
+func ReadRequest(pool *journal.Pool, api dialect.API, body []byte) (dialect.Request, error) {
+	earlier, _ := pool.Latest.Load().(*dialect.Bookmark)
+	request, mark, err := dialect.ReadRequestAfter(earlier, api, body)
+	pool.Latest.Store(mark)
+	return request, err
+}
+
 // Asked returns the model call that r starts.
 func Asked(pool *journal.Pool, r dialect.Request) journal.Call {
 	c := journal.Call{Tools: r.Tools, Previous: r.Previous}
@@ -71,7 +80,7 @@ func ModelCall(ctx context.Context, api dialect.API, body []byte, price *journal
 	pool := journal.PoolOf(ctx)
 	c := &Call{ctx: ctx, start: journal.Now(), fault: NoReply, billed: true}
 	c.request = sync.OnceValues(func() (string, journal.Call) {
-		request, _ := dialect.ReadRequest(api, body) // the usage counts even so
+		request, _ := ReadRequest(pool, api, body) // the usage counts even so
 		asked := Asked(pool, request)
 		asked.Price = price
 		return request.Model, asked

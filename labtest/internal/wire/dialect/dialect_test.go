@@ -1,6 +1,7 @@
 package dialect_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -207,6 +208,28 @@ func FuzzReaders(f *testing.F) {
 				assert.NotEmpty(t, value)
 			}
 			assert.False(t, r.Error != nil && r.Ending.Whole())
+		}
+	})
+}
+
+func FuzzABookmarkChangesNothing(f *testing.F) {
+	for _, body := range requests {
+		end := strings.LastIndex(body, "]")
+		f.Add(body, body[:end]+`,{"role":"user","content":"more"}]}`)
+		f.Add(body, body[:end]+`],"messages":[{"role":"user","content":"again"}]}`)
+	}
+	const start = `{"model":"m","input":[{"role":"assistant","content":"a"},{"type":"function_call","name":"f"}`
+	f.Add(start+`,{"type":"function_call","name":"g"}]}`, start+`,{"type":"function_call","name":"h"}]}`)
+	f.Fuzz(func(t *testing.T, first, second string) {
+		for api := range requests {
+			var mark *Bookmark
+			for _, body := range []string{first, second, first, second, second} {
+				want, wantErr := ReadRequest(api, []byte(body))
+				got, next, err := ReadRequestAfter(mark, api, []byte(body))
+				require.Equal(t, wantErr, err)
+				require.Equal(t, fmt.Sprintf("%+v", want), fmt.Sprintf("%+v", got))
+				mark = next
+			}
 		}
 	})
 }

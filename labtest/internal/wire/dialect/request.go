@@ -1,10 +1,9 @@
 package dialect
 
 import (
+	"bytes"
 	"cmp"
-	"errors"
-	"fmt"
-	"strings"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -54,37 +53,105 @@ type offeredTool struct {
 
 // ReadRequest reads the body of a request. It returns [ErrForeign] or nil.
 func ReadRequest(api API, body []byte) (Request, error) {
-	var b requestBody
-	if err := decode(body, &b); err != nil {
-		return Request{}, err
-	}
-	list, ours := b.Messages, b.Messages != nil
-	switch api {
-	case Anthropic:
-		ours = ours && cmp.Or(b.Model, b.Version) != ""
-	case Responses:
-		list, ours = b.Input, cmp.Or(b.Model, b.Prompt.ID, b.Previous) != ""
-	case Gemini:
-		list, ours = b.Contents, b.Contents != nil
-	}
-	if !ours {
-		return Request{}, ErrForeign
-	}
+	r, _, err := ReadRequestAfter(nil, api, body)
+	return r, err
+}
 
-	var c conversation
-	system := append(b.System, b.Instructions...)
-	for _, e := range b.SystemInstruction {
-		system = append(system, e.Parts...)
+// Bookmark is what was read of a request, for the next one to start from.
+type Bookmark struct {
+	api      API
+	body     []byte
+	start    int // of its list of messages, after the bracket
+	ends     []entryEnd
+	messages conversation
+}
+
+// entryEnd is how much had been read at the end of an entry of the list.
+type entryEnd struct{ bytes, messages, lastCalls int }
+
+// shared returns the ends of the entries that body has in the same place.
+func (m *Bookmark) shared(api API, body []byte) []entryEnd {
+	if m == nil || m.api != api {
+		return nil
 	}
-	if c.addParts(System, system); len(c) == 1 && c[0].Text == "" {
-		c = nil
+	n, from := 0, 0
+	for _, end := range m.ends {
+		if end.bytes > len(body) || !bytes.Equal(body[from:end.bytes], m.body[from:end.bytes]) {
+			break
+		}
+		n, from = n+1, end.bytes
 	}
-	for i := range list {
-		if c.add(&list[i]) != nil {
-			return Request{}, ErrForeign
+	return m.ends[:n:n]
+}
+
+// ReadRequestAfter is [ReadRequest] that does not read again the messages with
+// which an earlier request began too. The caller must not change body afterwards.
+func ReadRequestAfter(earlier *Bookmark, api API, body []byte) (Request, *Bookmark, error) {
+	mark := &Bookmark{api: api, body: body, ends: earlier.shared(api, body)}
+	rest, skipped := body, 0
+	if len(mark.ends) > 0 {
+		const standIn = "{}" // for all that is skipped
+		end := mark.ends[len(mark.ends)-1]
+		rest = slices.Concat(body[:earlier.start], []byte(standIn), body[end.bytes:])
+		skipped = len(body) - len(rest)
+		if mark.messages = slices.Clone(earlier.messages[:end.messages]); end.messages > 0 {
+			last := &mark.messages[end.messages-1] // later entries may have added tool calls to it
+			last.ToolCalls = append([]ToolCall(nil), last.ToolCalls[:end.lastCalls]...)
 		}
 	}
-	r := Request{Model: b.Model, Messages: c, Previous: b.Previous}
+	var b requestBody
+	if err := decode(rest, &b); err != nil {
+		return Request{}, nil, err
+	}
+	found, ours := b.list(api)
+	if !ours {
+		return Request{}, nil, ErrForeign
+	}
+	list := found.list
+	if mark.start = found.start; len(mark.ends) > 0 {
+		if found.start != earlier.start { // the body has its list twice
+			return ReadRequestAfter(nil, api, body)
+		}
+		list = list[1:]
+	}
+	for i := range list {
+		if mark.messages.add(&list[i]) != nil {
+			return Request{}, nil, ErrForeign
+		}
+		end := entryEnd{bytes: list[i].end + skipped, messages: len(mark.messages)}
+		if end.messages > 0 {
+			end.lastCalls = len(mark.messages[end.messages-1].ToolCalls)
+		}
+		if found.start > 0 {
+			mark.ends = append(mark.ends, end)
+		}
+	}
+	return b.request(mark.messages), mark, nil
+}
+
+// list returns the request's messages, and whether it is a request of the API.
+func (b *requestBody) list(api API) (entries, bool) {
+	switch api {
+	case Anthropic:
+		return b.Messages, b.Messages.list != nil && cmp.Or(b.Model, b.Version) != ""
+	case Responses:
+		return b.Input, cmp.Or(b.Model, b.Prompt.ID, b.Previous) != ""
+	case Gemini:
+		return b.Contents, b.Contents.list != nil
+	}
+	return b.Messages, b.Messages.list != nil
+}
+
+func (b *requestBody) request(messages conversation) Request {
+	var c conversation
+	system := append(b.System, b.Instructions...)
+	for _, e := range b.SystemInstruction.list {
+		system = append(system, e.Parts...)
+	}
+	if c.addParts(System, system); len(c) == 1 && c[0].Text != "" {
+		messages = append(c, messages...)
+	}
+	r := Request{Model: b.Model, Messages: messages, Previous: b.Previous}
 	for _, t := range append(b.Tools, offeredTool{Declarations: b.Functions}) {
 		if name := cmp.Or(t.Function.Name, t.Custom.Name, t.Name, t.Type); name != "" {
 			r.Tools = append(r.Tools, name)
@@ -93,182 +160,41 @@ func ReadRequest(api API, body []byte) (Request, error) {
 			r.Tools = append(r.Tools, d.Name)
 		}
 	}
-	return r, nil
-}
-
-// ReadMessages reads a JSON array of messages in the form of any of the APIs,
-// as a chat log holds them. An error names the message at fault.
-func ReadMessages(array []byte) ([]Message, error) {
-	var values []jsontext.Value
-	if decode(array, &values) != nil {
-		return nil, errors.New("the messages are not a list")
-	}
-	var c conversation
-	for i, value := range values {
-		var e entry
-		err := decode(value, &e)
-		if err != nil {
-			err = errors.New("is not a message in OpenAI's, Anthropic's or Gemini's form")
-		} else if e.Role == "" && e.Type == "" && e.Parts == nil {
-			err = errors.New(`has no "role"`)
-		} else {
-			err = c.add(&e)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("message %d %w", i+1, err)
-		}
-	}
-	return c, nil
+	return r
 }
 
 // entries is a list of messages, or one, or just the user's text.
-type entries []entry
+type entries struct {
+	list  []entry
+	start int // the offset after the bracket, or 0 if there is none
+}
 
-func (list *entries) UnmarshalJSONFrom(d *jsontext.Decoder) error {
+func (e *entries) UnmarshalJSONFrom(d *jsontext.Decoder) error {
+	*e = entries{}
 	switch d.PeekKind() {
+	case 'n':
+		return d.SkipValue()
 	case '"':
-		*list = make(entries, 1)
-		return json.UnmarshalDecode(d, &(*list)[0].Parts)
-	case '{':
-		*list = make(entries, 1)
-		return json.UnmarshalDecode(d, &(*list)[0])
+		e.list = make([]entry, 1)
+		return json.UnmarshalDecode(d, &e.list[0].Parts)
+	case '[':
+	default:
+		e.list = make([]entry, 1)
+		return json.UnmarshalDecode(d, &e.list[0])
 	}
-	return json.UnmarshalDecode(d, (*[]entry)(list))
-}
-
-// entry is a message of any of the APIs, or an item of Responses.
-type entry struct {
-	Role    string         `json:"role"`
-	Content jsontext.Value `json:"content"`
-	Parts   content        `json:"parts"`
-	Refusal string         `json:"refusal"`
-
-	ToolCalls    []chatCall    `json:"tool_calls"`
-	FunctionCall *chatFunction `json:"function_call"`
-	ToolCallID   loose         `json:"tool_call_id"`
-	Name         string        `json:"name"`
-
-	Type      string         `json:"type"`
-	ID        loose          `json:"id"`
-	CallID    loose          `json:"call_id"`
-	Summary   content        `json:"summary"`
-	Arguments loose          `json:"arguments"`
-	Input     loose          `json:"input"`
-	Action    loose          `json:"action"`
-	Operation loose          `json:"operation"`
-	Code      loose          `json:"code"`
-	Queries   jsontext.Value `json:"queries"`
-	Output    jsontext.Value `json:"output"`
-	Error     loose          `json:"error"`
-}
-
-func (e *entry) parts() (content, error) {
-	if len(e.Content) == 0 {
-		return e.Parts, nil
-	}
-	var parts content
-	err := decode(e.Content, &parts)
-	return parts, err
-}
-
-// toolCall reads an item of Responses. Each kind of tool has its own type, and
-// only those that the client must run have a call_id.
-func (e *entry) toolCall() (ToolCall, bool) {
-	kind, ok := strings.CutSuffix(e.Type, "_call")
-	if !ok {
-		return ToolCall{}, false
-	}
-	call := ToolCall{
-		ID: string(cmp.Or(e.CallID, e.ID)), Name: cmp.Or(e.Name, kind),
-		Arguments: string(cmp.Or(e.Arguments, e.Input, e.Action, e.Operation)),
-		Server:    e.CallID == "" && kind != "function",
-		Result:    resultText(e.Output), Error: string(e.Error),
-	}
-	if e.Code != "" {
-		call.Arguments = string(encode(map[string]loose{"code": e.Code}))
-	} else if filled(e.Queries) {
-		call.Arguments = string(encode(map[string]jsontext.Value{"queries": e.Queries}))
-	}
-	return call, true
-}
-
-var roles = map[string]string{
-	"system": System, "developer": System,
-	"user": User, "human": User, "": User,
-	"assistant": Assistant, "model": Assistant, "ai": Assistant,
-	"tool": Tool, "function": Tool,
-}
-
-type conversation []Message
-
-func (c *conversation) add(e *entry) error {
-	if call, ok := e.toolCall(); ok {
-		if n := len(*c); n == 0 || (*c)[n-1].Role != Assistant {
-			*c = append(*c, Message{Role: Assistant})
+	_, err := d.ReadToken()
+	e.list, e.start = []entry{}, int(d.InputOffset())
+	for err == nil && d.PeekKind() != ']' {
+		e.list = append(e.list, entry{})
+		last := &e.list[len(e.list)-1]
+		if d.PeekKind() != '{' {
+			return ErrForeign
 		}
-		last := &(*c)[len(*c)-1]
-		last.ToolCalls = append(last.ToolCalls, call)
-		return nil
+		err = json.UnmarshalDecode(d, last)
+		last.end = int(d.InputOffset())
 	}
-	if strings.HasSuffix(e.Type, "_call_output") {
-		*c = append(*c, Message{Role: Tool, CallID: string(e.CallID), Text: resultText(e.Output)})
-		return nil
+	if err == nil {
+		_, err = d.ReadToken()
 	}
-	name := e.Role
-	if name == "" && e.Type != "message" {
-		name = e.Type // as LangChain writes the role
-	}
-	role, known := roles[strings.ToLower(name)]
-	switch {
-	case !known && e.Role == "":
-		return nil // reasoning, or a reference to an item that the server keeps
-	case !known:
-		return fmt.Errorf("has the role %q, which is not system, user, assistant or tool", e.Role)
-	case role == Tool && e.Parts == nil:
-		*c = append(*c, Message{Role: Tool, CallID: string(e.ToolCallID), Name: e.Name, Text: resultText(e.Content)})
-		return nil
-	}
-	parts, err := e.parts()
-	if err != nil {
-		return errors.New("has content that is neither text nor a list of parts")
-	}
-	if e.FunctionCall != nil && len(e.ToolCalls) == 0 {
-		e.ToolCalls = []chatCall{{Function: *e.FunctionCall}}
-	}
-	if e.Refusal != "" || len(parts) == 0 {
-		parts = append(parts, part{Type: "refusal", Refusal: e.Refusal})
-	}
-	c.addParts(role, parts)
-	last := &(*c)[len(*c)-1]
-	for _, call := range e.ToolCalls {
-		last.ToolCalls = append(last.ToolCalls, call.neutral())
-	}
-	return nil
-}
-
-// addParts adds the results among the parts, and then the message that the others make.
-func (c *conversation) addParts(role string, parts content) {
-	var list callList
-	var texts []string
-	results := 0
-	for i := range parts {
-		p := &parts[i]
-		if list.add(p) || p.isReasoning() {
-			continue
-		}
-		if result, ok := p.toolResult(); ok {
-			*c = append(*c, result)
-			results++
-		} else if text := cmp.Or(string(p.Text), p.Refusal, p.label()); text != "" {
-			texts = append(texts, text)
-		}
-	}
-	if results == len(parts) {
-		return
-	}
-	separator := "\n"
-	if role == Assistant {
-		separator = "" // as in the reply that it repeats, whose parts may end inside a word
-	}
-	*c = append(*c, Message{Role: role, Text: strings.Join(texts, separator), ToolCalls: list.calls})
+	return err
 }
