@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/golabtest/go-labtest/internal/deep"
+	"github.com/golabtest/go-labtest/internal/journal"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/scope"
 	"github.com/golabtest/go-labtest/internal/tally"
@@ -85,7 +86,7 @@ func (e *Engine) ReportingTime() (d time.Duration) {
 // Start begins the run, and makes its warm-up calls. The run stops when ctx ends.
 func (e *Engine) Start(ctx context.Context) {
 	p := e.plan
-	e.ctx, e.halt = context.WithCancelCause(ctx)
+	e.ctx, e.halt = context.WithCancelCause(journal.WithPrices(ctx, p.Prices))
 	e.issuing, e.stopIssuing = context.WithCancel(e.ctx)
 	e.end = scope.Begin(p.shared.Name, p.timed())
 	if p.shared.Planned == 0 || p.Agents[0].Saved != nil {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/golabtest/go-labtest/internal/journal"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/settings"
 	"github.com/golabtest/go-labtest/internal/tally"
@@ -83,6 +84,7 @@ type Options struct {
 	Labels      string // the path of the label file
 	TokenBudget int
 	CostBudget  float64
+	Prices      map[string]journal.Price // by model
 	// Margin is that of NoRegression, or nil.
 	Margin       *float64
 	BaselineFile string
