@@ -1,9 +1,6 @@
 package labtest
 
-import (
-	"context"
-	"strconv"
-)
+import "context"
 
 // An Agent answers one input. Like an http.Handler it is called from many
 // goroutines (16 by default), and it should return when its context ends.
@@ -26,13 +23,6 @@ type origin struct {
 	file       string
 	line       int
 	noExpected bool // the row gave no expected output
-}
-
-func (o origin) source() string {
-	if o.file == "" {
-		return ""
-	}
-	return o.file + ":" + strconv.Itoa(o.line)
 }
 
 // Dataset is a list of cases.

@@ -25,6 +25,7 @@ func OutputField(field string) LoadOption {
 //   - a dataset, as for [Load], with a column called output, actual, response,
 //     completion or prediction, and optionally error, trial and latency_ms
 //   - chat logs, each with its "messages" in OpenAI's or Anthropic's form
+//   - spans in OTLP's JSON, where each trace is a case
 //   - a report of labreport, or a stream of go test -json; of several runs,
 //     [Within] chooses one by its test, its agent or "test/agent"
 //
@@ -58,8 +59,10 @@ func LoadOutputsAs[I, O any](tb testing.TB, path string, opts ...LoadOption) Out
 		all = make(Outputs[I, O], 0, file.Capacity())
 		err = outputs.ReadRows(file, s.layout, add)
 		all.numberTrials()
-	case l.Input+l.Expected+l.Name+l.Output != "" || l.Tags != nil:
-		err = file.Fault(0, errors.New("a report has no columns to choose: leave the option out"))
+	case l.Input+l.Expected+l.Name+l.Output != "" || l.Tags != nil || kind == outputs.Spans && l.Within != "":
+		err = file.Fault(0, errors.New("a report or a file of spans has no columns to choose: leave the option out"))
+	case kind == outputs.Spans:
+		note, err = outputs.ReadSpans(file, add)
 	default:
 		all, note, err = reportedOutputs[I, O](file, l.Within)
 	}

@@ -190,8 +190,6 @@ func (f *File) Cases(layout Layout, yield func(*Case) error) error {
 		}
 		return nil
 	}
-	// Files that were joined end to end keep their byte-order marks.
-	f.text = strings.ReplaceAll(f.text, "\n\ufeff", "\n")
 	var err error
 	switch f.format {
 	case CSV, TSV:
@@ -214,6 +212,9 @@ func (f *File) Cases(layout Layout, yield func(*Case) error) error {
 	}
 	return nil
 }
+
+// withoutMarks drops the byte-order marks that remain in files joined end to end.
+func withoutMarks(text string) string { return strings.ReplaceAll(text, "\n\ufeff", "\n") }
 
 // A rowFunc receives the rows of a file. It does not keep members.
 type rowFunc func(line int, members []member) error

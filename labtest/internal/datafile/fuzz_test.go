@@ -87,7 +87,7 @@ func FuzzFile(f *testing.F) {
 	}
 	layouts := []Layout{
 		{}, {Input: "1", Expected: "2"}, {Input: "a.b[0]", Expected: None, Tags: []string{"m"}, Within: "cases"},
-		{InputType: reflect.TypeFor[typed]()},
+		{InputType: reflect.TypeFor[typed]()}, {Outputs: true}, {Input: "a[*].b[-1]", Within: "[*].cases"},
 	}
 	placed := regexp.MustCompile(`^a\.\w+(:\d+)?: \PC`) // slow to compile
 	f.Fuzz(func(t *testing.T, data []byte) {
@@ -98,6 +98,7 @@ func FuzzFile(f *testing.F) {
 					err = file.Cases(layout, func(c *Case) error {
 						require.Positive(t, c.Line)
 						require.True(t, utf8.ValidString(c.Input.Text()))
+						require.True(t, !c.Input.Missing() || !c.Saved.Log.Missing())
 						require.True(t, c.Input.scalar() || json.Valid([]byte(c.Input.Text())))
 						file.Answers(c.Expected, reflect.TypeFor[int]())
 						c.Accepted.Items(reflect.TypeFor[string]())

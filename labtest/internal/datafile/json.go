@@ -100,46 +100,53 @@ func unquote(text string) string {
 	return string(*buffer)
 }
 
-// readJSON reads a series of rows or one document that holds them, whichever
-// the text is: tools disagree on which of the two is called .json.
-func (f *File) readJSON(m *mapper, row rowFunc) error {
-	f.text = withoutNaN(f.text)
+// eachJSON calls visit for each value at the top of the file, with its members
+// and the reader that read it.
+func (f *File) eachJSON(visit func(r *jsonReader, v Value, members []member) error) error {
+	f.text = withoutNaN(withoutMarks(f.text))
 	var r jsonReader
-	var columns []member
-	for at, first := 0, true; ; first = false {
-		rest := strings.TrimLeft(f.text[at:], " \t\r\n")
-		if rest == "" {
-			return nil
+	var members []member
+	collect := func(m member) bool {
+		if len(members) <= maxColumns { // one more is refused, unless this is a list of cases
+			members = append(members, m)
 		}
+		return true
+	}
+	for rest := skipSpace(f.text); rest != ""; members = members[:0] {
 		r.reset(rest, len(f.text)-len(rest))
-		columns = columns[:0]
-		v, err := r.value(func(m member) bool {
-			if len(columns) <= maxColumns { // one more is refused, unless this is a list of cases
-				columns = append(columns, m)
-			}
-			return true
-		})
+		v, err := r.value(collect)
 		if err != nil {
 			return f.syntaxError(&r, err)
 		}
-		at = v.at + len(v.text)
-		rest = strings.TrimLeft(f.text[at:], " \t\r\n")
-		switch {
-		case first && rest == "", m.Within != "":
-			err = f.readDocument(m, v, f.format == JSONLines, row)
-		case first && v.kind == list && f.format == JSON:
-			err = f.errorf(f.lineAt(len(f.text)-len(rest)),
-				"text follows the end of the list of cases: move it inside, or remove it")
-		case r.checkSize() != nil:
-			err = f.errorf(f.lineOf(v), "%w", r.checkSize())
-		default:
-			err = f.readRow(m, v, columns, row)
-		}
-		if err != nil {
+		if err := visit(&r, v, members); err != nil {
 			return err
 		}
-		at = len(f.text) - len(strings.TrimPrefix(rest, ",")) // lines cut from a list keep their commas
+		rest = skipSpace(strings.TrimPrefix(f.after(v), ",")) // lines cut from a list keep their commas
 	}
+	return nil
+}
+
+func skipSpace(text string) string { return strings.TrimLeft(text, " \t\r\n") }
+
+// after returns the text that follows a value, from the first that is no space.
+func (f *File) after(v Value) string { return skipSpace(f.text[v.at+len(v.text):]) }
+
+// readJSON reads a series of rows or one document that holds them, whichever
+// the text is: tools disagree on which of the two is called .json.
+func (f *File) readJSON(m *mapper, row rowFunc) error {
+	count := 0
+	return f.eachJSON(func(r *jsonReader, v Value, columns []member) error {
+		switch count++; {
+		case count == 1 && f.after(v) == "", m.Within != "":
+			return f.readDocument(m, v, f.format == JSONLines, row)
+		case count == 1 && v.kind == list && f.format == JSON && !m.isLog(v):
+			return f.errorf(f.lineAt(len(f.text)-len(f.after(v))),
+				"text follows the end of the list of cases: move it inside, or remove it")
+		case r.checkSize() != nil:
+			return f.errorf(f.lineOf(v), "%w", r.checkSize())
+		}
+		return f.readRow(m, v, columns, row)
+	})
 }
 
 var pythonNumbers = strings.NewReplacer("NaN", "null", "-Infinity", `"-Infinity"`, "Infinity", `"Infinity"`)

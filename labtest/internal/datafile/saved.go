@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // Saved is what a row says of an agent's work on its case. It is read only under
@@ -81,15 +82,40 @@ func (l *Layout) isLog(v Value) bool {
 	return log.kind == object || log.kind == list && l.isLog(log)
 }
 
-// Keys returns the keys of the first value of a JSON file, if that is an object.
-func (f *File) Keys() (keys []string) {
-	if f.format == JSON || f.format == JSONLines {
-		_, _ = scanJSON(f.text, 0, func(m member) bool {
-			keys = append(keys, m.key)
-			return m.key != "" && len(keys) < maxColumns
-		})
+// Keys returns the keys of the first object of a JSON file, or of the list that
+// starts it. They tell what kind of file it is.
+func (f *File) Keys() []string {
+	text := strings.TrimLeft(f.text, "[ \t\r\n")
+	if f.format != JSON && f.format != JSONLines || !strings.HasPrefix(text, "{") {
+		return nil
+	}
+	var keys []string
+	for m := range (Value{kind: object, text: text}).each {
+		if keys = append(keys, m.key); len(keys) > maxColumns {
+			break
+		}
 	}
 	return keys
+}
+
+// Values calls yield for each value of a JSON file, or each item if that is a
+// list, and adds the file and line to its error.
+func (f *File) Values(yield func(line int, v Value) error) error {
+	return f.eachJSON(func(r *jsonReader, v Value, _ []member) error {
+		items := []member{{Value: v}}
+		if r.deepest > maxDepth {
+			return f.errorf(f.lineOf(v), "%w", errTooDeep)
+		} else if v.kind == list {
+			items = v.members()
+		}
+		for _, item := range items {
+			line := f.lineOf(item.Value)
+			if err := yield(line, item.Value); err != nil {
+				return f.errorf(line, "%w", err)
+			}
+		}
+		return nil
+	})
 }
 
 // TextValue returns text as a Value, to be decoded like a cell that is not blank.

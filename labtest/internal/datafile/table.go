@@ -65,7 +65,7 @@ func lineFeeds(s string) string {
 }
 
 func (f *File) readSeparated(m *mapper, row rowFunc) error {
-	f.text = lineFeeds(f.text)
+	f.text = lineFeeds(withoutMarks(f.text))
 	separators := ",;\t"
 	if f.format == TSV {
 		separators = "\t,;"

@@ -35,7 +35,7 @@ func (f *File) readYAML(m *mapper, row rowFunc) error {
 			maxValues)
 	}
 	// The parser takes only 1.1, which differs in how it types scalars. Here they stay as written.
-	f.text = version12.ReplaceAllString(f.text, "%YAML 1.1")
+	f.text = version12.ReplaceAllString(withoutMarks(f.text), "%YAML 1.1")
 	var docs []*yaml.Node
 	check := yamlCheck{file: f, anchors: map[*yaml.Node]extent{}, used: map[*yaml.Node]bool{}}
 	for d := yaml.NewDecoder(strings.NewReader(f.text)); ; {

@@ -1,5 +1,5 @@
 // Package outputs reads what an agent produced elsewhere: rows with an output
-// column, chat logs, and labtest's own reports and streams.
+// column, chat logs, exported spans, and labtest's own reports and streams.
 package outputs
 
 import (
@@ -22,6 +22,7 @@ type Kind int
 // The kinds of file.
 const (
 	Rows   Kind = iota // of a dataset, or chat logs
+	Spans              // OTLP
 	Report             // or a stream of go test
 )
 
@@ -37,8 +38,10 @@ func Open(fsys fs.FS, path string) (*datafile.File, Kind, error) {
 	const head = 64 << 10 // go may print other lines before the first event
 	keys, text := file.Keys(), file.Text()
 	switch has := func(key string) bool { return slices.Contains(keys, key) }; {
-	case has("schema") && has("runs"), testEvent.MatchString(text[:min(len(text), head)]):
+	case has("schema") && has("runs") && has("verdict"), testEvent.MatchString(text[:min(len(text), head)]):
 		return file, Report, nil
+	case has("resourceSpans"), has("batches") && strings.Contains(text, `"spanId"`):
+		return file, Spans, nil
 	}
 	return file, Rows, nil
 }
