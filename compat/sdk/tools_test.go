@@ -48,8 +48,7 @@ func loopOurs(newModel func(string, ...llm.Option) llm.Model, path string) asker
 	return func(ctx context.Context, c call) (answer, error) {
 		model := newModel("m", c.options(path)...)
 		withFiles := llm.Func(func(ctx context.Context, r llm.Request) (string, error) {
-			r.Media = []media.File{png, pdf}
-			return model.Generate(ctx, r)
+			return model.Generate(ctx, r.WithMedia(png, pdf))
 		})
 		tool := llm.NewTool("weather", description, func(_ context.Context, p place) (string, error) {
 			return "rain in " + p.City, nil

@@ -2,6 +2,9 @@ package labmcp
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -14,9 +17,11 @@ import (
 
 // Server returns the tools of a server in this process. Each case and trial gets
 // a session of its own, in which a handler's context has the values of the
-// case's, such as its labtest.World.
+// case's, such as its labtest.World. The server gains a middleware that makes a
+// handler's panic the error of that case.
 func Server(tb testing.TB, server *mcp.Server) []llm.Tool {
 	tb.Helper()
+	server.AddReceivingMiddleware(recovering)
 	s := &sessions{server: server, byCase: map[*scope.Call]*session{}}
 	tb.Cleanup(s.close)
 	lister, err := s.get(context.Background())
@@ -24,6 +29,22 @@ func Server(tb testing.TB, server *mcp.Server) []llm.Tool {
 		tb.Fatalf("labmcp: connecting to the server: %v", err)
 	}
 	return list(tb.Context(), tb, lister, s.get)
+}
+
+// recovering keeps a panic from ending the test binary: handlers run in
+// goroutines of the SDK, where an eval cannot catch it.
+func recovering(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, req mcp.Request) (_ mcp.Result, err error) {
+		if call := scope.From(ctx); call != nil {
+			defer func() {
+				if p := recover(); p != nil {
+					err = errors.New("the tool panicked")
+					call.Invalidate(fmt.Errorf("labmcp: a handler panicked: %v\n\n%s", p, debug.Stack()))
+				}
+			}()
+		}
+		return next(ctx, method, req)
+	}
 }
 
 type sessions struct {

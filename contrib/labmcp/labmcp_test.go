@@ -128,6 +128,21 @@ func TestAHandlerSeesItsOwnCase(t *testing.T) {
 	wg.Wait()
 }
 
+func TestAHandlerHasTheWorldOrTheCaseIsAnError(t *testing.T) {
+	agent := llm.Agent(scriptedModel(t), "", labmcp.Server(t,
+		serverOf("find_book", func(ctx context.Context) (*mcp.CallToolResult, error) {
+			shelf := labtest.World[book](ctx).Shelf
+			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: shelf}}}, nil
+		}))...)
+	cases := labtest.Cases{{Name: "A1", Input: `"a"`, Expected: "A1"}, {Name: "B2", Input: `"b"`, Expected: "B2"}}
+	labtest.Eval(t, agent, cases, score.Exact(), labtest.Setup(
+		func(_ context.Context, c labtest.CaseInfo) (book, error) { return book{Shelf: c.Name}, nil }))
+
+	report, err := labtest.Evaluate(t.Context(), agent, cases, score.Exact())
+	require.NoError(t, err)
+	assert.ErrorContains(t, report.Cases[0].Err, "labtest.Setup")
+}
+
 func TestResults(t *testing.T) {
 	png := []byte("\x89PNG\r\n\x1a\n\x00")
 	holding := func(content ...mcp.Content) *mcp.CallToolResult { return &mcp.CallToolResult{Content: content} }

@@ -144,8 +144,10 @@ func ask[T any](
 	ctx context.Context, j *judge, m *material, instructions string, f form[T], data ...section,
 ) (T, error) {
 	fenced, tag := fence(data)
-	req := llm.Request{Media: m.filesIn(fenced)}
-	req.System = systemPrompt(instructions, j.criteria, tag, f.shape) + filesNote(req.Media)
+	files := m.filesIn(fenced)
+	req := llm.Request{}.WithMedia(files...)
+	req.System = systemPrompt(instructions, j.criteria, tag, f.shape) + filesNote(files)
+	model := llm.Func(j.model.Generate) // which checks that the files were read
 	if j.structured {
 		req.Schema = f.schema
 	}
@@ -158,7 +160,7 @@ func ask[T any](
 			text += fmt.Sprintf(retryNote, attempt, last.Problem, f.shape)
 		}
 		req.Messages = []llm.Message{{Role: llm.User, Text: text}}
-		reply, err := j.model.Generate(reasoning.Keep(ctx), req)
+		reply, err := model.Generate(reasoning.Keep(ctx), req)
 		if errors.Is(err, llm.ErrTruncated) {
 			last = &ReplyError{reply, truncated}
 			continue

@@ -37,8 +37,8 @@ func TestMediaGoesAsParts(t *testing.T) {
 		"Faithfulness": {{in, out}, nil},
 	} {
 		for i, r := range pass(t, name, s).asked {
-			assert.Equal(t, files[i], r.Media, name)
-			for _, f := range r.Media {
+			assert.Equal(t, files[i], r.Media(), name)
+			for _, f := range r.Media() {
 				assert.Contains(t, r.System, f.String(), name)
 				assert.Contains(t, r.Messages[0].Text, f.String(), name)
 				assert.NotContains(t, r.Messages[0].Text, f.Base64(), name)
@@ -46,7 +46,7 @@ func TestMediaGoesAsParts(t *testing.T) {
 		}
 	}
 	s.Expected, s.Actual = media.File{}, in
-	assert.Equal(t, []media.File{in}, pass(t, "Rubric", s).asked[0].Media, "a file goes once")
+	assert.Equal(t, []media.File{in}, pass(t, "Rubric", s).asked[0].Media(), "a file goes once")
 	assert.ErrorContains(t, score.Check(t.Context(), judge.Factual(says("")), s), "no expected answer")
 }
 

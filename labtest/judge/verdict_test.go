@@ -26,6 +26,7 @@ type script struct {
 func says(replies ...string) *script { return &script{replies: replies} }
 
 func (s *script) Generate(_ context.Context, r llm.Request) (string, error) {
+	r.Media() // a model has to look at the files
 	s.asked = append(s.asked, r)
 	return s.replies[min(len(s.asked), len(s.replies))-1], nil
 }

@@ -8,7 +8,6 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	"github.com/golabtest/go-labtest/internal/scope"
 	"github.com/golabtest/go-labtest/labtest/internal/rawdata"
@@ -88,12 +87,6 @@ type agent struct {
 	broken  error  // why it can answer no input
 }
 
-// offer is the tools of one request.
-type offer struct {
-	tools []Tool
-	seen  atomic.Bool
-}
-
 func newAgent(model Model, r Request, tools []Tool) *agent {
 	a := &agent{model: model, request: r, tools: slices.Clone(tools), broken: checkTools(tools)}
 	if f, isFunc := model.(Func); model == nil || isFunc && f == nil {
@@ -123,16 +116,9 @@ func (a *agent) ask(ctx context.Context, input any) (string, error) {
 			r.Messages = append(r.Messages, Message{User, turn.User}, Message{Assistant, turn.Agent})
 		}
 	}
-	r.Messages, r.Media = append(r.Messages, Message{User, text}), files
-	if len(a.tools) > 0 {
-		r.offer = &offer{tools: a.tools}
-	}
-	answer, err := a.model.Generate(ctx, r)
-	if err == nil && r.offer != nil && !r.offer.seen.Load() {
-		return "", abortRun(ctx, errors.New("llm: the model was never offered the agent's tools: "+
-			"a Model of your own has to read Request.Tools, or pass the Request on to one of package llm"))
-	}
-	return answer, err
+	r.Messages = append(r.Messages, Message{User, text})
+	r.tools, r.media = enclose(a.tools), enclose(files)
+	return Func(a.model.Generate).Generate(ctx, r) // which checks that both were read
 }
 
 // forModel returns a value as a model is shown it: a string as it is, and

@@ -11,8 +11,10 @@ import (
 
 	"github.com/golabtest/go-labtest/internal/scope"
 	"github.com/golabtest/go-labtest/internal/testkit/standin"
+	"github.com/golabtest/go-labtest/labtest/judge"
 	"github.com/golabtest/go-labtest/labtest/llm"
 	"github.com/golabtest/go-labtest/labtest/media"
+	"github.com/golabtest/go-labtest/labtest/score"
 )
 
 const pngBytes = "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR"
@@ -48,6 +50,16 @@ func TestMediaIsSentAsParts(t *testing.T) {
 		photo := llm.NewTool("photo", "", func(context.Context, struct{}) (media.File, error) { return png, nil })
 		assert.Equal(t, "[image/png]hi", call(t.Context(), m, photo).text)
 	})
+}
+
+func TestAModelThatOverlooksTheMediaStopsTheRun(t *testing.T) {
+	blind := llm.Func(func(context.Context, llm.Request) (string, error) { return `{"reason":"","pass":true}`, nil })
+	got := callWith(t.Context(), llm.AgentOf[media.File, string](blind, ""), png)
+	assert.ErrorContains(t, got.err, "never shown the files")
+	assert.True(t, got.stopsRun)
+
+	_, err := judge.Rubric(blind, "It is a cat.").Score(t.Context(), score.Sample[any, any]{Input: "draw", Actual: png})
+	assert.ErrorContains(t, err, "never shown the files")
 }
 
 func TestBinaryDataThatIsNotMediaIsRefused(t *testing.T) {

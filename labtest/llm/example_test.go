@@ -100,7 +100,7 @@ func ExampleAgentOf() {
 		Text    string     `json:"text"`
 	}
 	model := llm.Func(func(_ context.Context, r llm.Request) (string, error) {
-		return r.Media[0].Type() + " " + r.Messages[0].Text, nil
+		return r.Media()[0].Type() + " " + r.Messages[0].Text, nil
 	})
 	invoice, _ := media.New([]byte("%PDF-1.7 ..."))
 	fmt.Println(llm.AgentOf[Question, string](model, "")(context.Background(), Question{invoice, "What is due?"}))

@@ -84,14 +84,14 @@ func (c *client) request(r Request, tools []Tool) (compose.Request, error) {
 	for _, m := range r.Messages {
 		out.Messages = append(out.Messages, compose.Message{Role: string(cmp.Or(m.Role, User)), Text: m.Text})
 	}
-	if len(r.Media) > 0 {
-		if slices.ContainsFunc(r.Media, media.File.IsZero) {
+	if files := r.Media(); len(files) > 0 {
+		if slices.ContainsFunc(files, media.File.IsZero) {
 			return out, errors.New("the request's Media holds an empty media.File")
 		}
 		if n := len(out.Messages); n == 0 || out.Messages[n-1].Role != string(User) {
 			out.Messages = append(out.Messages, compose.Message{Role: string(User)})
 		}
-		out.Messages[len(out.Messages)-1].Media = r.Media
+		out.Messages[len(out.Messages)-1].Media = files
 	}
 	if len(tools) > 0 && len(out.Messages) == 0 {
 		return out, errors.New("the request has tools and no message")

@@ -3,6 +3,7 @@ package llm
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 
 	"github.com/golabtest/go-labtest/internal/safetext"
 	"github.com/golabtest/go-labtest/labtest/media"
@@ -17,8 +18,22 @@ type Model interface {
 // Func makes a [Model] of a function, such as one that calls another SDK.
 type Func func(context.Context, Request) (string, error)
 
-// Generate calls f.
-func (f Func) Generate(ctx context.Context, r Request) (string, error) { return f(ctx, r) }
+// Generate calls f. It stops the run if f answers without having read the
+// request's tools or media: a model that is offered no tool passes every check
+// that a tool is not called, and a judge that is shown no image can only guess.
+func (f Func) Generate(ctx context.Context, r Request) (string, error) {
+	const advice = "or pass the Request on to a model of package llm"
+	text, err := f(ctx, r)
+	switch {
+	case err != nil:
+		return text, err
+	case r.tools.overlooked():
+		return "", abortRun(ctx, errors.New("llm: the model was never offered the tools: read Request.Tools, "+advice))
+	case r.media.overlooked():
+		return "", abortRun(ctx, errors.New("llm: the model was never shown the files: read Request.Media, "+advice))
+	}
+	return text, nil
+}
 
 // Request is a conversation for a model to continue.
 type Request struct {
@@ -28,23 +43,47 @@ type Request struct {
 	// the answer to. Providers want every property required, and
 	// "additionalProperties": false.
 	Schema string
-	// Media is the images and PDFs that go with the last message, before its text.
-	Media []media.File
 
-	offer *offer
+	tools *enclosed[Tool]
+	media *enclosed[media.File]
 }
 
 // Tools returns the tools that an [Agent] offers, if any. A model runs those
-// that it needs before it answers, with [Tool.Call]. The agent fails if its
-// model never looks at them, since a model that was offered no tool would pass
-// every check that a tool is not called.
-func (r Request) Tools() []Tool {
-	if r.offer == nil {
+// that it needs before it answers, with [Tool.Call].
+func (r Request) Tools() []Tool { return r.tools.take() }
+
+// Media returns the images and PDFs that go with the last message, before its text.
+func (r Request) Media() []media.File { return r.media.take() }
+
+// WithMedia returns a copy of r that has these files as its [Request.Media].
+func (r Request) WithMedia(files ...media.File) Request {
+	r.media = enclose(files)
+	return r
+}
+
+// enclosed is a part of a request that a model of the user's own may know
+// nothing of. It tells whether the model took it.
+type enclosed[T any] struct {
+	items []T
+	taken atomic.Bool
+}
+
+func enclose[T any](items []T) *enclosed[T] {
+	if len(items) == 0 {
 		return nil
 	}
-	r.offer.seen.Store(true)
-	return r.offer.tools
+	return &enclosed[T]{items: items}
 }
+
+func (e *enclosed[T]) take() []T {
+	if e == nil {
+		return nil
+	}
+	e.taken.Store(true)
+	return e.items
+}
+
+func (e *enclosed[T]) overlooked() bool { return e != nil && !e.taken.Load() }
 
 // Message is one turn of a conversation.
 type Message struct {
