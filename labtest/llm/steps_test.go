@@ -54,7 +54,9 @@ func TestEachStepIsReportedOnce(t *testing.T) {
 
 func TestAModelCallInsideAToolIsItsChild(t *testing.T) {
 	inner := llm.Agent(stubbed(standin.Says("ok")), "")
-	helper := llm.NewTool("helper", "", func(ctx context.Context, _ struct{}) (string, error) { return inner(ctx, "q") })
+	helper := llm.NewTool("helper", "", func(ctx context.Context, _ struct{}) (string, error) {
+		return inner(ctx, "q")
+	})
 	got := call(t.Context(), stubbed(reporting(standin.Calls("helper", "{}"))), helper)
 	assert.Equal(t, []string{"-1 model m", "-1 tool helper", "1 model m", "-1 model m"}, outline(got.trace))
 }
