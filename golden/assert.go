@@ -7,6 +7,7 @@ import (
 
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/safetext"
+	"github.com/golabtest/go-labtest/internal/secret"
 	"github.com/golabtest/go-labtest/internal/settings"
 )
 
@@ -96,9 +97,11 @@ func compareOrUpdate(tb testing.TB, opts []Option, render renderer, diff differ)
 	if err != nil {
 		return "", err
 	}
+	masker := secret.NewMasker()
 	want, err := s.expected(s.place, "")
 	if err == nil {
-		if difference := diff(want, got); difference != "" {
+		if difference := diff(want, likeGolden(masker, want, got)); difference != "" {
+			difference = masker.MaskQuoting(difference, want, got)
 			err = fmt.Errorf("the output differs from %s\n%s\naccept it: %s", s.place, difference, s.command(""))
 		}
 	}
@@ -108,6 +111,7 @@ func compareOrUpdate(tb testing.TB, opts []Option, render renderer, diff differ)
 	if err == nil {
 		return "", reserve(s.place, s.id, want)
 	}
+	got = saveable(masker, got)
 	if err := reserve(s.place, s.id, got); err != nil {
 		return "", err
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/golabtest/go-labtest/internal/safetext"
 	"github.com/golabtest/go-labtest/internal/scope"
+	"github.com/golabtest/go-labtest/internal/secret"
 	"github.com/golabtest/go-labtest/labtest/score"
 )
 
@@ -31,7 +32,7 @@ func Scorer(tb testing.TB, compare score.Scorer, opts ...Option) score.Scorer {
 	if err != nil {
 		tb.Fatalf("golden: %s", safetext.Block(err.Error()))
 	}
-	return &scorer{site: s, compare: compare}
+	return &scorer{site: s, compare: compare, masker: secret.NewMasker()}
 }
 
 type sample = score.Sample[any, any]
@@ -39,6 +40,7 @@ type sample = score.Sample[any, any]
 type scorer struct {
 	*site
 	compare score.Scorer
+	masker  *secret.Masker
 	checked sync.Map // from a file to what Check read, so that each eval reads it once
 	saved   sync.Map // from a file to the output that an update accepted
 }
@@ -97,7 +99,7 @@ func (s *scorer) Score(ctx context.Context, c sample) (score.Score, error) {
 		return score.Score{}, fmt.Errorf("cannot keep the output as JSON: %w", err)
 	}
 	if s.update {
-		if err := s.accept(ctx, f, c, got); err != nil {
+		if err := s.accept(ctx, f, c, saveable(s.masker, got)); err != nil {
 			return score.Score{}, err
 		}
 		return score.Score{Value: 1, Reason: "accepted as " + f.String()}, nil
@@ -108,6 +110,10 @@ func (s *scorer) Score(ctx context.Context, c sample) (score.Score, error) {
 		return score.Score{}, err
 	}
 	expected, err := revive(want, c.Actual)
+	if masked := likeGolden(s.masker, want, got); err == nil && masked != got {
+		got = masked
+		c.Actual, err = revive(got, c.Actual)
+	}
 	if err != nil {
 		return score.Score{}, s.unusable(ctx, f, err)
 	}
