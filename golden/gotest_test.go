@@ -178,8 +178,8 @@ func TestInAUsersModule(t *testing.T) {
 			}
 		}
 		resumed := run(t, 0, "LABTEST_RESUME=earlier.json", "-test.v", "-test.run=TestEval")
-		assert.Contains(t, resumed, "2 of 3 passed")
-		assert.Contains(t, resumed, "2 calls reused")
+		assert.Contains(t, resumed, "score 0.667")
+		assert.Contains(t, resumed, "2 trials reused")
 	})
 
 	t.Run("stale files are found and the command removes them", func(t *testing.T) {

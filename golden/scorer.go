@@ -145,6 +145,9 @@ func (s *scorer) accept(ctx context.Context, f file, c sample, got string) error
 	if err := score.Check(ctx, s.inner(c.Actual), expecting(c, c.Actual)); err != nil {
 		return fmt.Errorf("the output cannot serve as a golden: %w", err)
 	}
+	if s.compare != nil {
+		scope.Unfinished.Add(1) // if compare is a judge, its recordings are unused but not stale
+	}
 	call := scope.From(ctx)
 	update := func() error {
 		if call.Place().Trial > 0 {
@@ -171,7 +174,11 @@ func (s *scorer) save(ctx context.Context, f file, got string) error {
 	if err := reserve(f, s.id, got); err != nil || unread == nil && trimmed(old) == trimmed(got) {
 		return err
 	}
-	return f.write(got)
+	if err := f.write(got); err != nil {
+		return err
+	}
+	announce(s.tb, f.String())
+	return nil
 }
 
 func (s *scorer) fileOf(ctx context.Context, c sample) (file, error) {

@@ -14,6 +14,7 @@ import (
 // A site is one call of an assertion or of Scorer.
 type site struct {
 	*options
+	tb     testing.TB
 	place  file
 	id     string      // the same in each run of the test
 	test   record.Plan // as much as a command needs
@@ -35,7 +36,7 @@ func newSite(tb testing.TB, ext string, opts []Option) (*site, error) {
 	if env.UpdateGoldens {
 		settings.DefeatCache()
 	}
-	s := &site{options: o, test: record.ThisBinary(), update: env.UpdateGoldens}
+	s := &site{options: o, tb: tb, test: record.ThisBinary(), update: env.UpdateGoldens}
 	s.test.Name = tb.Name()
 	name := o.file
 	if name == "" {

@@ -8,8 +8,10 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
+	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/safetext"
 	"github.com/golabtest/go-labtest/internal/settings"
 )
@@ -24,8 +26,8 @@ import (
 // files of a subtest that made no assertion are listed without failing, since a
 // skipped subtest cannot be told from a deleted one.
 //
-// Main prints the command that removes stale files, and never removes one itself.
-// It does not look at all after a failure, or under -run, -skip, -short,
+// Main prints the command that removes stale files, and removes them itself only
+// under labreport update. It does not look at all after a failure, or under -run, -skip, -short,
 // LABTEST_SHARD or LABTEST_RESUME.
 func Main(m interface{ Run() int }) int {
 	dir, err := locate(autoDir) // before a test can leave the package's folder
@@ -43,12 +45,24 @@ func Main(m interface{ Run() int }) int {
 	if len(found.doubtful) > 0 {
 		fmt.Printf("golden: not used, so stale unless their subtests were skipped:\n%s\n", removal(found.doubtful))
 	}
+	if env, _ := settings.Read(); env.UpdateGoldens && env.UpdateBaseline {
+		found.stale = slices.DeleteFunc(found.stale, remove)
+	}
 	if len(found.stale) > 0 {
 		fmt.Printf("FAIL: golden: no test uses these files any more; in %s, remove them with:\n%s\n",
 			safetext.Line(filepath.Dir(dir.root)), removal(found.stale))
 		return 1
 	}
 	return 0
+}
+
+// remove removes a stale file, and reports whether it could.
+func remove(f file) bool {
+	if f.statInside() != nil || os.Remove(f.path()) != nil {
+		return false
+	}
+	fmt.Println(record.GoldenRemoved + safetext.Line(f.String()))
+	return true
 }
 
 func partial() bool {

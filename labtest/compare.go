@@ -163,7 +163,7 @@ func (c *Comparison) String() string {
 		runs, accounts = append(runs, r), append(accounts, explain.Run(r, explain.Options{}))
 	}
 	if len(runs) > 0 {
-		accounts = append(accounts, explain.SideBySide(runs, shownCases))
+		accounts = append(accounts, explain.SideBySide(runs, explain.Options{Cases: shownCases}))
 	}
 	return strings.TrimSpace(strings.Join(accounts, "\n\n"))
 }

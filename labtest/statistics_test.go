@@ -204,7 +204,7 @@ func TestStopEarly(t *testing.T) {
 	assert.Len(t, report.Cases, report.Count)
 	assert.LessOrEqual(t, int(calls.Load()), report.Count+32)
 	assert.Less(t, report.Count, 100)
-	assert.Regexp(t, `saving 1,9\d\d of 2,000 calls.*estimates`, report.String())
+	assert.Regexp(t, `saving 1,9\d\d of 2,000 trials.*estimates`, report.String())
 	verdict, _ := report.Gate("score >= 0.6")
 	assert.Equal(t, scenario.Inconclusive, verdict, "an estimate decides no other gate")
 

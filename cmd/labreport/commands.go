@@ -13,7 +13,6 @@ import (
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/history"
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render"
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/safetext"
 	"github.com/golabtest/go-labtest/internal/stream"
 	"github.com/golabtest/go-labtest/scenario"
 )
@@ -39,32 +38,12 @@ func readCommand(args []string, spool *record.Spool) (scenario.Verdict, error) {
 	return report.Verdict, out.write(report, spool)
 }
 
-func runCommand(args []string, spool *record.Spool) (scenario.Verdict, error) {
-	f := newFlags("labreport run")
-	opts, out := f.options(), newOutputs(f, render.Reports)
-	args, err := f.parse(args)
-	if err != nil {
-		return "", err
-	}
-	live := isTerminal(os.Stderr) && os.Getenv("TERM") != "dumb" && os.Getenv("CI") == ""
-	result, err := gotest.Run(gotest.ParseArgs(args), nil, spool, gotest.NewScreen(os.Stderr, live))
-	if err != nil {
-		return "", err
-	}
-	report := combine.Join([]*record.Report{result.Report}, *opts)
-	saved := filepath.Join(result.Folder, gotest.ReportFile)
-	err = errors.Join(result.Unsaved, out.add(saved), out.write(report, spool))
-	if _, missing := os.Stat(saved); missing == nil {
-		fmt.Fprintln(os.Stderr, "saved", safetext.Line(shorter(saved)))
-	}
-	return report.Verdict, err
-}
-
 func diffCommand(args []string, spool *record.Spool) (scenario.Verdict, error) {
 	f := newFlags("labreport diff")
 	var choice combine.Choice
 	f.choice(&choice)
-	margin, out := f.Float64("margin", 0.02, "the `fall` in score that is tolerated"), newOutputs(f, render.Diffs)
+	margin := f.Float64("margin", 0.02, "the `fall` in score that is tolerated")
+	out := newOutputs(f, render.Diffs)
 	files, err := f.parseFiles(args)
 	switch {
 	case err != nil:
@@ -89,7 +68,8 @@ func historyCommand(args []string, spool *record.Spool) (scenario.Verdict, error
 	f := newFlags("labreport history")
 	var choice combine.Choice
 	f.choice(&choice)
-	metric, out := f.String("metric", "", "the `metric` to follow (default score, or a run's main metric)"), newOutputs(f, render.Histories)
+	metric := f.String("metric", "", "the `metric` to follow (default score, or a run's main metric)")
+	out := newOutputs(f, render.Histories)
 	dirs, err := f.parseFiles(args)
 	if err != nil {
 		return "", err

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -34,12 +35,12 @@ func TestDiffVerdicts(t *testing.T) {
 		exit          int
 		says          string
 	}{
-		"the same":          {runs{perfect}, runs{perfect}, 0, "PASS no regression beyond 0.02"},
-		"within the margin": {runs{perfect}, runs{run("TestBot", hundred("w", 2))}, 0, "broken (2): c0  c1"},
+		"the same":          {runs{perfect}, runs{perfect}, 0, "PASS  no regression beyond 0.02"},
+		"within the margin": {runs{perfect}, runs{run("TestBot", hundred("w", 2))}, 0, "broken (2): c0, c1"},
 		"maybe noise":       {runs{perfect}, runs{run("TestBot", hundred("w", 3))}, 3, "noise"},
 		"a regression":      {runs{perfect}, runs{run("TestBot", hundred("w", 20))}, 1, "was:      right"},
 		"errors":            {runs{perfect}, runs{run("TestBot", hundred("e", 20))}, 3, "errors leave it open"},
-		"a lost run":        {runs{perfect, run("TestOther", "p")}, runs{perfect}, 3, "TestOther (bot): the run has disappeared"},
+		"a lost run":        {runs{perfect, run("TestOther", "p")}, runs{perfect}, 3, "INCONCLUSIVE  the run has disappeared"},
 		"a new run":         {runs{perfect}, runs{perfect, run("TestOther", "p")}, 0, "a new run"},
 		"nothing in common": {nil, runs{perfect}, 3, "share no run"},
 		"another model":     {runs{perfect}, runs{edited(func(r *record.Run) { r.Agent = "next" })}, 0, "the agent was bot"},
@@ -119,4 +120,63 @@ func TestDiffAgainstAMinimalReport(t *testing.T) {
 		{"name": "c1", "input": "another question", "expected": "right", "score": 1}]}]}`)
 	changes := d.json(3, "diff", "old.json", d.stream("new", run("TestBot", "pp"))).Runs[0].Changes
 	assert.Equal(t, record.Changes{Paired: 1, Fixed: []string{"c0"}, Changed: []string{"c1"}}, changes)
+}
+
+func costing(r *record.Run) {
+	for i := range r.Cases {
+		r.Cases[i].Usage = &record.Usage{CostUSD: 1, HasCost: true}
+	}
+}
+
+// twice makes each two cases of a run the trials of one.
+func twice(r *record.Run) {
+	r.Trials, r.Total = 2, len(r.Cases)/2
+	for i := range r.Cases {
+		o := &r.Cases[i]
+		o.Name, o.Index, o.Trial, o.Fingerprint = fmt.Sprint("c", i/2), i/2, i%2, record.Digest(i/2+1)
+	}
+}
+
+func TestDiffComparesLikeWithLike(t *testing.T) {
+	part := func(r *record.Run) { r.Subset, r.Cases, r.Planned = record.Skipped, r.Cases[:4], 4 }
+	whole, some := run("TestBot", "ppppwww", costing), run("TestBot", "ppppwww", costing, part)
+	for name, tt := range map[string]struct {
+		before, after *record.Run
+		exit          int
+		says, never   string
+	}{
+		"a partial new run": {whole, some, 3, "the new run left out 3 cases", "removed"},
+		"a partial old run": {some, whole, 3, "the old run left out 3 cases", "added"},
+		"cases removed":     {whole, run("TestBot", "pppp", costing), 3, "removed (3)", "left out"},
+		"more trials": {
+			run("TestBot", "pppp", costing), run("TestBot", "pppppppp", costing, twice), 0,
+			"the trials that both runs made", "paired case",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := newDesk(t)
+			out := d.run(tt.exit, "diff", d.stream("old", tt.before), d.stream("new", tt.after)).Stdout
+			assert.Regexp(t, `score +1.000 +1.000\n`, out)
+			assert.Regexp(t, `cost_usd +4 +4\n`, out)
+			assert.Contains(t, out, tt.says)
+			assert.NotContains(t, out, tt.never)
+		})
+	}
+}
+
+func TestDiffCallsNoFlakyCaseFixed(t *testing.T) {
+	d := newDesk(t)
+	d.stream("old", run("TestBot", "wwww", twice))
+	d.stream("new", run("TestBot", "pppw", twice))
+	assert.Contains(t, d.run(0, "diff", "old", "new").Stdout, "fixed (1): c0\n    improved, but still failing (1): c1\n")
+}
+
+func TestDiffSaysThatARunMissesItsOwnGate(t *testing.T) {
+	d := newDesk(t)
+	d.stream("low", run("TestBot", "pwww"))
+	for _, format := range []string{"text", "markdown", "json"} {
+		out := d.run(0, "diff", "low", "low", "-format", format).Stdout
+		assert.Contains(t, out, "the new run's own verdict is fail: score 0.250", format)
+		assert.Contains(t, out, "not passing their own gates: TestBot", format)
+	}
 }

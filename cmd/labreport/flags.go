@@ -17,6 +17,9 @@ const usage = `labreport reports on the evals in a go test run.
   go test -json ./... | labreport
   labreport [flags] [FILE...]                read streams or saved reports, and merge shards
   labreport run [flags] [go test arguments]  run go test, show progress, and save the results
+  labreport run -failed [...]                only the cases that were wrong or erred last time
+  labreport run -regrade FILE [...]          the same tests, on the outputs saved in FILE
+  labreport update [...]                     record, prune, and rewrite goldens and baselines
   labreport diff [flags] OLD NEW             judge NEW against OLD, case by case
   labreport history [flags] [DIR]            follow saved runs over time and by tag
   labreport view [-port N] [DIR]             read, compare and label saved runs in a browser
@@ -35,7 +38,7 @@ func newFlags(name string) flags {
 }
 
 // parse takes its own flags and returns the other arguments. It leaves those
-// from -args or -- on alone. All of its flags have a value.
+// from -args or -- on alone.
 func (f flags) parse(args []string) (rest []string, err error) {
 	var own []string
 	for i := 0; i < len(args); i++ {
@@ -50,13 +53,19 @@ func (f flags) parse(args []string) (rest []string, err error) {
 			return nil, flag.ErrHelp
 		case !isFlag || f.Lookup(name) == nil:
 			rest = append(rest, args[i])
-		case joined || i+1 == len(args):
+		case joined || i+1 == len(args) || f.isSwitch(name):
 			own = append(own, args[i])
 		default:
 			own, i = append(own, args[i], args[i+1]), i+1
 		}
 	}
 	return rest, f.Parse(own)
+}
+
+// isSwitch reports whether a flag takes no value.
+func (f flags) isSwitch(name string) bool {
+	_, ok := f.Lookup(name).Value.(interface{ IsBoolFlag() bool })
+	return ok
 }
 
 // parseFiles is parse for a command whose other arguments are all files.

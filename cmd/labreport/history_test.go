@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -61,4 +62,27 @@ func TestHistoryLeavesOutAcceptedGoldens(t *testing.T) {
 	s := decode[history.History](t, d.run(0, "history", "-format", "json").Stdout).Series[0]
 	assert.True(t, s.Points[0].Partial)
 	assert.Empty(t, s.ByTag)
+}
+
+func TestHistoryMarksRunsAndPutsFallsFirst(t *testing.T) {
+	later := func(r *record.Run) { r.Started = r.Started.AddDate(0, 0, 1) }
+	first := func(edit func(*record.Outcome)) func(*record.Run) {
+		return func(r *record.Run) { edit(&r.Cases[0]) }
+	}
+	d := newDesk(t)
+	d.stream("results/a.jsonl", run("TestA", "ppww"), run("TestB", "pppp"), run("TestC", "pppp"),
+		run("TestD", "pppp", func(r *record.Run) { r.Regraded = true }))
+	d.stream("results/b.jsonl",
+		run("TestA", "pppp", later, first(func(o *record.Outcome) { o.Replayed = true })),
+		run("TestB", "pppw", later, first(func(o *record.Outcome) { o.Replayed, o.Live = true, true })),
+		run("TestC", "ppww", later, first(func(o *record.Outcome) { o.Reused = true })))
+
+	var got []string
+	for _, s := range decode[history.History](t, d.run(0, "history", "-format", "json").Stdout).Series {
+		got = append(got, fmt.Sprint(s.Name, " ", s.Fell, s.Points[len(s.Points)-1].Marks))
+	}
+	assert.Equal(t, []string{
+		"TestC 0.5 [resumed]", "TestB 0.25 [partly replayed]", "TestA 0 [replayed]", "TestD 0 [regraded]",
+	}, got)
+	assert.Contains(t, d.run(0, "history").Stdout, "worse by 0.500 in the last run")
 }

@@ -5,6 +5,9 @@
 //
 //	labreport [flags] [FILE...]               read streams or saved reports; standard input by default
 //	labreport run [flags] [go test arguments] run go test, show progress, and save the results
+//	labreport run -failed [...]               only the cases that were wrong or erred last time
+//	labreport run -regrade FILE [...]         the same tests, on the outputs saved in FILE
+//	labreport update [...]                    record, prune, and rewrite goldens and baselines
 //	labreport diff [flags] OLD NEW            judge NEW against OLD, case by case
 //	labreport history [flags] [DIR]           follow saved runs over time and by tag
 //	labreport view [-port N] [DIR]            read, compare and label saved runs in a browser
@@ -37,7 +40,9 @@ const (
 
 type command func(args []string, spool *record.Spool) (scenario.Verdict, error)
 
-var commands = map[string]command{"run": runCommand, "diff": diffCommand, "history": historyCommand, "view": viewCommand}
+var commands = map[string]command{
+	"run": runCommand, "update": updateCommand, "diff": diffCommand, "history": historyCommand, "view": viewCommand,
+}
 
 func main() {
 	// A closed pipe is then an error like any other, not a silent death.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,7 +11,9 @@ import (
 	"github.com/fatih/color"
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render"
+	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/style"
 	"github.com/golabtest/go-labtest/internal/disk"
+	"github.com/golabtest/go-labtest/internal/explain"
 	"github.com/golabtest/go-labtest/internal/record"
 )
 
@@ -19,6 +22,8 @@ type outputs[T any] struct {
 	formats render.Formats[T]
 	stdout  render.Format[T]
 	files   []file[T]
+	all     bool
+	hush    bool // leave out the text on standard output
 }
 
 type file[T any] struct {
@@ -28,11 +33,13 @@ type file[T any] struct {
 
 func newOutputs[T any](f flags, formats render.Formats[T]) *outputs[T] {
 	o := &outputs[T]{formats: formats, stdout: formats[0]}
-	f.Func("format", "the `format` of standard output: "+formats.Names()+" (default "+o.stdout.Name+")", func(name string) (err error) {
+	help := "the `format` of standard output: " + formats.Names() + " (default " + o.stdout.Name + ")"
+	f.Func("format", help, func(name string) (err error) {
 		o.stdout, err = formats.Named(name)
 		return err
 	})
 	f.Func("o", "also write this `file`, in the format that its extension names (repeatable)", o.add)
+	f.BoolVar(&o.all, "all", false, "show every metric, gate and failing case, with nothing cut")
 	return o
 }
 
@@ -55,21 +62,38 @@ func (o *outputs[T]) spare(inputs []string) error {
 	return nil
 }
 
+func (o *outputs[T]) isText() bool { return o.stdout.Name == o.formats[0].Name }
+
+// say prints safe lines for a person: after the text on standard output, or out
+// of the way of any other format.
+func (o *outputs[T]) say(lines []string) {
+	w := os.Stderr
+	if o.isText() {
+		w = os.Stdout
+	}
+	for _, line := range lines {
+		fmt.Fprintln(w, line)
+	}
+}
+
 // write writes every output that it can, even after one has failed.
 func (o *outputs[T]) write(v *T, spool *record.Spool) error {
 	var errs []error
-	fill := func(w io.Writer, format render.Format[T]) error {
+	fill := func(w style.Writer, format render.Format[T]) error {
+		w.All = o.all
 		return errors.Join(format.Write(w, v), spool.Err())
 	}
 	for _, f := range o.files {
-		errs = append(errs, disk.Stream(f.path, func(w io.Writer) error { return fill(w, f.Format) }))
+		errs = append(errs, disk.Stream(f.path, func(w io.Writer) error {
+			return fill(style.Writer{Writer: w}, f.Format)
+		}))
+	}
+	if o.hush && o.isText() && !o.all {
+		return errors.Join(errs...)
 	}
 	buffered := bufio.NewWriterSize(os.Stdout, 64<<10)
-	var w io.Writer = buffered
-	if !color.NoColor {
-		w = render.Terminal{Writer: w}
-	}
-	err := fill(w, o.stdout)
+	width := cmp.Or(terminalWidth(os.Stdout), explain.Columns())
+	err := fill(style.Writer{Writer: buffered, Colour: !color.NoColor, Width: width}, o.stdout)
 	if err == nil {
 		err = buffered.Flush()
 	}

@@ -40,11 +40,11 @@ func TestText(t *testing.T) {
 	out := newDesk(t).pipe(1, input).Stdout
 	rest := out
 	for _, want := range []string{
-		"TestFine (bot)  example.com/shop/bot\n    PASS score 1.000",
-		"TestBot (bot)  example.com/shop/bot\n    FAIL score 0.333", "want >= 0.5", "metrics: score=0.333", "tags: model=small",
+		"PASS  TestFine  score 1.000", "on these 2 cases, a drop under 0.66 would not show\n",
+		"FAIL  TestBot   score 0.333", "want >= 0.5",
 		"c1 (score 0)", "actual:   mistaken", "rerun one: go test -run '^TestBot$/^c1$'",
-		"FAIL TestParse failed", `parse_test.go:9: got \x1b[2J, want 1`,
-		"2 runs: 1 pass, 1 fail; 3 tests: 1 passed, 2 failed\nFAIL TestBot (bot): score 0.333",
+		"FAIL  TestParse failed", `parse_test.go:9: got \x1b[2J, want 1`,
+		"FAIL  2 runs: 1 pass, 1 fail; 1 other problem; 3 tests: 1 passed, 2 failed\n",
 	} {
 		var found bool
 		_, rest, found = strings.Cut(rest, want)
@@ -52,6 +52,11 @@ func TestText(t *testing.T) {
 	}
 	assert.NotContains(t, out, "\x1b")
 	assert.NotContains(t, out, "=== ")
+	assert.Equal(t, 1, strings.Count(out, "0.333"), "a headline is printed once")
+
+	all := newDesk(t).pipe(1, input, "-all").Stdout
+	assert.Contains(t, all, "metrics: score=0.333")
+	assert.Contains(t, all, "tags: model=small")
 }
 
 func TestAnyBytesSurviveASavedReport(t *testing.T) {

@@ -83,8 +83,7 @@ func TestRunWithGo(t *testing.T) {
 	t.Run("saves what it reports", func(t *testing.T) {
 		d := &desk{tb: t, dir: dir}
 		result := d.run(0, "run", "-run", "Echo", "./...", "-o", "also.json", "-require", "TestEcho")
-		assert.Contains(t, result.Stdout, "4 of 4 passed")
-		assert.Contains(t, result.Stderr, "4/4, score 1.000, errors 0  TestEcho (echo): pass\n")
+		assert.Contains(t, result.Stdout, "PASS  TestEcho  every case passed")
 		assert.NotContains(t, result.Stderr, "\x1b")
 		assert.Contains(t, d.read("results/.gitignore"), "*")
 		saved := d.results("results/*/*")
@@ -97,13 +96,13 @@ func TestRunWithGo(t *testing.T) {
 	t.Run("tells each failure once", func(t *testing.T) {
 		d := &desk{tb: t, dir: dir, env: []string{"LABTEST_RESULTS=failures"}}
 		out := d.run(1, "run", "./bot").Stdout
-		assert.Equal(t, 1, strings.Count(out, "\nFAIL TestTwoFaults failed"), out)
+		assert.Equal(t, 1, strings.Count(out, "\nFAIL  TestTwoFaults failed"), out)
 		assert.Contains(t, out, "a fault of its own")
 		assert.Equal(t, 3, strings.Count(out, "case 0 (score 0)"), out)
 		assert.NotRegexp(t, `Test(Wrong|Gate|Down)\S* (failed|has)`, out)
 
 		saved := d.results("failures/*/report.json")[0]
-		assert.Contains(t, d.run(1, saved, "-name", "TestEcho").Stdout, "\nFAIL TestTwoFaults failed")
+		assert.Contains(t, d.run(1, saved, "-name", "TestEcho").Stdout, "\nFAIL  TestTwoFaults failed")
 		d.run(3, "run", "./bot", "-run", "Down")
 	})
 
@@ -123,7 +122,7 @@ func TestRunWithGo(t *testing.T) {
 		saved, err := filepath.Rel(dir, d.results("cut/*/report.json")[0])
 		require.NoError(t, err)
 		d.env = []string{"LABTEST_RESUME=" + saved}
-		assert.Contains(t, d.run(0, "run", "-run", "Echo", "-timeout", "2m", "./...").Stdout, "3 calls reused")
+		assert.Contains(t, d.run(0, "run", "-run", "Echo", "-timeout", "2m", "./...").Stdout, "3 trials reused")
 	})
 
 	t.Run("passes on go's complaints", func(t *testing.T) {
@@ -170,7 +169,7 @@ func TestAFullDisk(t *testing.T) {
 	out, _ := cmd.CombinedOutput()
 
 	assert.Equal(t, 2, cmd.ProcessState.ExitCode())
-	assert.Contains(t, string(out), "2 of 2 passed", "the run is still reported")
+	assert.Contains(t, string(out), "PASS  TestBot", "the run is still reported")
 	assert.Contains(t, string(out), "cannot save the stream")
 	assert.Contains(t, string(out), "cannot write out/report.json")
 	assert.Equal(t, "the old report", d.read("out/report.json"))
@@ -199,5 +198,5 @@ func TestAPipeIsReadOnThroughCtrlC(t *testing.T) {
 	in.Close()
 	_ = cmd.Wait()
 	assert.Equal(t, 3, cmd.ProcessState.ExitCode())
-	assert.Contains(t, stdout.String(), "2 of 2 passed")
+	assert.Contains(t, stdout.String(), "PASS  TestBot")
 }

@@ -62,7 +62,7 @@ func TestVerboseChangesNothing(t *testing.T) {
 	report := func(r testkit.Result) string { return timings.ReplaceAllString(r.Stdout, "") }
 
 	plain := d.run(1, "run", "-artifacts", "./...")
-	assert.Contains(t, plain.Stdout, "2 runs: 1 pass, 1 fail; 5 tests: 1 passed, 4 failed")
+	assert.Contains(t, plain.Stdout, "2 runs: 1 pass, 1 fail; 1 other problem; 5 tests: 1 passed, 4 failed")
 	assert.Contains(t, plain.Stdout, "an ordinary fault")
 	assert.NotContains(t, plain.Stdout, "ARTIFACTS")
 	assert.Equal(t, report(plain), report(d.run(1, "run", "-v", "-artifacts", "./...")))
@@ -81,13 +81,11 @@ func TestARewrittenGoldenIsInconclusive(t *testing.T) {
 		notes = append(notes, p.Note)
 	}
 	assert.Equal(t, []string{
+		"TestAdvisory rewrote 1 golden file: testdata/golden/TestAdvisory+ba63f9d1b1.cases/a.golden",
 		"TestText rewrote 1 golden file: testdata/text.golden",
 		"TestValues rewrote 2 golden files: testdata/bytes.golden, testdata/value.golden",
-		"TestAdvisory accepted golden files",
 	}, notes)
 
 	// An assertion that finds its file right has compared it.
-	d.run(0, "run", "-skip", "Advisory")
-	d.env = nil
 	d.run(0, "run")
 }

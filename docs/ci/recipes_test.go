@@ -126,7 +126,7 @@ func TestGitHubShards(t *testing.T) {
 		p.sh([]int{3, 0}[i], verdict[0])
 	}
 	p.sh(0, verdict[1])
-	assert.Contains(t, p.read("step.md"), "30 of 40 passed")
+	assert.Contains(t, p.read("step.md"), "| 0.750 [0.598, 0.858] | 40 | 0 |")
 }
 
 func TestGitLab(t *testing.T) {

@@ -107,7 +107,7 @@ func TestResumeRunsOnlyErroredAndChangedCases(t *testing.T) {
 	for _, file := range []string{"first.jsonl", "first.json"} {
 		out := u.test(append([]string{"LABTEST_RESUME=" + file, "MENDED=1", "EXPECT3=!"}, words...)...)
 		assert.Equal(t, []string{"e2", "r3"}, u.calls())
-		assert.Contains(t, printed(out.Stdout), "resumed: 2 calls reused")
+		assert.Contains(t, printed(out.Stdout), "resumed: 2 trials reused")
 		run := u.report(out.Stdout).Runs[0]
 		assert.Subset(t, run.Metrics, map[string]float64{"passed": 2, "errors": 0})
 		assert.Equal(t, "wrong", run.Cases[1].Actual)

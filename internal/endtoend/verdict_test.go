@@ -60,7 +60,7 @@ func TestVerdictTable(t *testing.T) {
 		"a shard with all cases":   {[]string{"SCRIPT=r", "OPTIONS=baseline", "LABTEST_UPDATE=baseline", "LABTEST_SHARD=1/2", eval}, 0, 3, "was not updated", "", false},
 		"baselines could swap":     {[]string{"SCRIPT=r", "OPTIONS=baseline", "LABTEST_UPDATE=baseline", "-run=TestTwice"}, 1, 1, "its own t.Run", "", false},
 		"a baseline is missing":    {[]string{"SCRIPT=rr", "OPTIONS=baseline", eval}, 1, 3, "there is no baseline", "", false},
-		"one of two agents fails":  {[]string{"SCRIPT=rww", "GATES=score >= 0.6", "-run=TestCompare"}, 1, 1, "PASS new: score 1.000", "", false},
+		"one of two agents fails":  {[]string{"SCRIPT=rww", "GATES=score >= 0.6", "-run=TestCompare"}, 1, 1, "want score >= 0.6", "", false},
 		"stopped early":            {[]string{"SCRIPT=" + strings.Repeat("r", 500), "GATES=score >= 0.5", "OPTIONS=early", eval}, 0, 0, "stopped early", "", false},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -100,13 +100,14 @@ func TestFailureText(t *testing.T) {
 	assert.Contains(t, text, `--- FAIL: TestEval ~
     ~: FAIL score 0.200 [0.036, 0.624], want >= 0.85
         1 of 5 passed, 4 wrong, 0 errors; ~
+        on these 5 cases, a drop under 0.16 would not show
 
         c1 (score 0)
             input:    w1
             expected: right
             actual:   wrong
 `)
-	assert.Contains(t, text, "... and 1 more\n\n        rerun one: go test -run '^TestEval$/^c1$' example.com/user\n")
+	assert.Contains(t, text, "... and 1 more\n        rerun one: go test -run '^TestEval$/^c1$' example.com/user\n")
 }
 
 func TestInconclusiveFailsWithoutJSONToo(t *testing.T) {

@@ -4,7 +4,10 @@
 package explain
 
 import (
-	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/golabtest/go-labtest/internal/record"
@@ -18,13 +21,27 @@ const Aside = "labtest notes: "
 
 // Options shapes an account.
 type Options struct {
-	// Cases is how many of the worst cases to show.
+	// Cases is how many of the worst cases to show, at most.
 	Cases int
+	// Width is the number of columns to which a case's text is cut. If it is 0, the
+	// text keeps its lines, and is cut only where it is longer than a screen.
+	Width int
+	// All asks for every gate, remark and failing case, with nothing cut.
+	All bool
 	// Paint colours a word by the verdict that it stands for. It may be nil.
 	Paint func(v scenario.Verdict, text string) string
 }
 
-func (o Options) label(v scenario.Verdict) string {
+// Columns returns the width of a terminal that cannot be asked, as in a test.
+func Columns() int {
+	if n, err := strconv.Atoi(os.Getenv("COLUMNS")); err == nil && n > 0 {
+		return n
+	}
+	return 100
+}
+
+// Label returns a verdict in capitals.
+func (o Options) Label(v scenario.Verdict) string {
 	v = v.And(scenario.Pass)
 	text := strings.ToUpper(string(v))
 	if o.Paint != nil {
@@ -33,97 +50,167 @@ func (o Options) label(v scenario.Verdict) string {
 	return text
 }
 
+// An Account is what there is to say of one call of labtest.
+type Account struct {
+	Verdict  scenario.Verdict
+	Advisory bool     // no run of the call counts
+	Reason   string   // one line
+	Details  []string // further lines, of which a plain pass has none
+}
+
+// Label returns the account's verdict in capitals.
+func (a Account) Label(o Options) string {
+	if a.Advisory {
+		return o.Label(a.Verdict) + " (advisory)"
+	}
+	return o.Label(a.Verdict)
+}
+
+// String returns the account as a test logs it.
+func (a Account) String() string {
+	first := strings.TrimSpace(a.Label(Options{}) + " " + a.Reason)
+	return strings.Join(append([]string{first}, a.Details...), "\n")
+}
+
+// Of returns the account of one run, or of the runs of one comparison.
+func Of(runs []*record.Run, o Options) Account {
+	if len(runs) > 1 {
+		return ofComparison(runs, o)
+	}
+	r := runs[0]
+	a := Account{Verdict: r.Verdict, Advisory: r.Advisory, Reason: safetext.Line(r.VerdictNote)}
+	if len(r.Agents) > 1 {
+		a.Reason = safetext.Line(r.Agent) + ": " + a.Reason
+	}
+	if o.All || !Quiet(r) {
+		a.Details = details(r, o)
+	} else {
+		a.addBrief(r)
+	}
+	if r.Kind == record.SideBySide {
+		a.Details = append(a.Details, paragraph(SideBySide(runs, o))...)
+	}
+	return a
+}
+
+// Quiet reports whether a run needs no more than a line: it passed, or was not
+// judged on purpose.
+func Quiet(r *record.Run) bool { return r.Verdict == scenario.Pass || r.Excused && !r.Regraded }
+
+// addBrief puts what must be known even of a pass on the account's first line.
+func (a *Account) addBrief(r *record.Run) {
+	phrases, summary := []string{a.Reason}, safetext.Block(r.Summary)
+	switch {
+	case r.Kind.Scored():
+		phrases = append(phrases, Limits(r)...)
+	case !strings.Contains(summary, "\n"): // with no score, the summary is the result
+		phrases = append(phrases, summary)
+	case r.Kind != record.Scenario:
+		a.Details = strings.Split(summary, "\n")
+	}
+	if len(r.Flaky) > 0 {
+		phrases = append(phrases, Plural(len(r.Flaky), "flaky case"))
+	}
+	a.Reason = joinPhrases(append(phrases, Circumstances(r)...))
+}
+
+func joinPhrases(phrases []string) string {
+	return strings.Join(slices.DeleteFunc(phrases, func(s string) bool { return s == "" }), "; ")
+}
+
 // Headline returns a run's verdict and its reason, on one line.
 func Headline(r *record.Run, o Options) string {
-	text := o.label(r.Verdict)
-	if r.Advisory {
-		text += " (advisory)"
-	}
+	text := Account{Verdict: r.Verdict, Advisory: r.Advisory}.Label(o)
 	if len(r.Agents) > 1 {
 		text += " " + safetext.Line(r.Agent) + ":"
 	}
 	return strings.TrimSpace(text + " " + safetext.Line(r.VerdictNote))
 }
 
-// Run returns the account of a run, in lines with no final newline. The first
-// is the [Headline], and the others are not indented.
-func Run(r *record.Run, o Options) string {
-	lines := []string{Headline(r, o)}
-	if r.Summary != "" {
-		lines = append(lines, safetext.Block(r.Summary))
-	}
-	if r.Subset == "" && (r.Shard == nil || !r.Excused) {
-		for _, g := range r.Gates {
-			if !strings.Contains(r.VerdictNote, g.Note) {
-				lines = append(lines, "also "+o.label(g.Verdict)+" "+safetext.Line(g.Note))
-			}
-		}
-	}
-	lines = append(lines, Remarks(r)...)
+var comparisonStart = regexp.MustCompile(`^(PASS|FAIL|INCONCLUSIVE)( \(advisory\))? [\d,]+ agents on `)
 
-	worst, all := Worst(r, o.Cases)
-	for _, i := range worst {
-		lines = append(lines, "", Case(r, i))
+// StartsAccount reports whether a logged line is the first of a run's account.
+func StartsAccount(line string, r *record.Run) bool {
+	return strings.HasPrefix(line, Headline(r, Options{})) || len(r.Agents) > 1 && comparisonStart.MatchString(line)
+}
+
+// Run returns the account of a run with its details, even if it passed, in lines
+// with no final newline. The first is the [Headline].
+func Run(r *record.Run, o Options) string {
+	return strings.Join(append([]string{Headline(r, o)}, details(r, o)...), "\n")
+}
+
+func details(r *record.Run, o Options) (lines []string) {
+	if r.Summary != "" {
+		lines = strings.Split(safetext.Block(r.Summary), "\n")
 	}
-	if len(worst) > 0 {
-		if all > len(worst) {
-			lines = append(lines, "... and "+Count(all-len(worst))+" more")
+	lines = append(lines, otherGates(r, o)...)
+	lines = append(lines, Remarks(r)...)
+	if o.All || o.Width == 0 {
+		lines = append(lines, fileRemarks(r)...)
+	} else if r.Folder != "" {
+		lines = append(lines, fileRemarks(r)[0])
+	}
+	return append(lines, paragraph(Cases(r, o))...)
+}
+
+// otherGates returns the gates that the headline leaves out. Those that passed
+// are news only in a regrade, whose headline has none.
+func otherGates(r *record.Run, o Options) (lines []string) {
+	if !r.Regraded && (r.Subset != "" || r.Shard != nil && r.Excused) {
+		return nil // a part of the cases is not judged by them
+	}
+	for _, g := range r.Gates {
+		if !strings.Contains(r.VerdictNote, g.Note) && (g.Verdict != scenario.Pass || r.Regraded || o.All || o.Width == 0) {
+			lines = append(lines, "also "+o.Label(g.Verdict)+" "+safetext.Line(g.Note))
 		}
-		if r.Name != "" {
-			lines = append(lines, "", "rerun one: "+Rerun(&r.Plan, &r.Cases[worst[0]]))
+	}
+	return lines
+}
+
+// paragraph returns the lines of a text after an empty one, or none for no text.
+func paragraph(text string) []string {
+	if text == "" {
+		return nil
+	}
+	return strings.Split("\n"+text, "\n")
+}
+
+// Cases returns the accounts of a run's worst cases and the command that reruns
+// the first, or "" if there are none.
+func Cases(r *record.Run, o Options) string {
+	const screenful = 16 // lines, after which no further case begins
+	if o.All {
+		o.Cases = len(r.Cases)
+	}
+	worst, all := Worst(r, o.Cases)
+	if len(worst) == 0 {
+		return ""
+	}
+	var lines []string
+	shown, seen := 0, map[string]bool{}
+	for _, i := range worst {
+		problem := r.Case(i).Error
+		if !o.All && (seen[problem] || o.Width > 0 && len(lines) >= screenful) {
+			continue // the same error again tells nothing new
 		}
+		seen[problem] = problem != ""
+		lines = append(lines, strings.Split(Case(r, i, o), "\n")...)
+		shown++
+	}
+	if all > shown {
+		lines = append(lines, "... and "+Count(all-shown)+" more")
+	}
+	if r.Name != "" {
+		lines = append(lines, "rerun one: "+Rerun(&r.Plan, &r.Cases[worst[0]]))
 	}
 	return strings.Join(lines, "\n")
 }
 
-// Remarks returns what a reader should know of a run beside its verdict and
-// summary, one line each.
-func Remarks(r *record.Run) []string {
-	var lines []string
-	say := func(format string, args ...any) { lines = append(lines, safetext.Line(fmt.Sprintf(format, args...))) }
-	list := func(what string, names []string) {
-		const most = 5
-		if len(names) > most {
-			say("%s (%s): %s, ...", what, Count(len(names)), strings.Join(names[:most], ", "))
-		} else if len(names) > 0 {
-			say("%s (%s): %s", what, Count(len(names)), strings.Join(names, ", "))
-		}
+// cases returns how many cases a run's figures rest on.
+func cases(r *record.Run) int {
+	if n, ok := r.Number("cases"); ok {
+		return int(n)
 	}
-	number := func(metric string) string { return Number(metric, r.Metrics.Float(metric)) }
-
-	if _, paired := r.Metrics["diff"]; paired && r.Reference != "" {
-		say("against %s: %s [%s, %s], %s and %s lost, p = %s", r.Reference, number("diff"), number("diff_low"), number("diff_high"),
-			Plural(int(r.Metrics.Float("wins")), "case")+" won", number("losses"), number("p"))
-	}
-	if r.Stopped != "" && !strings.Contains(r.VerdictNote, r.Stopped) {
-		say("stopped: %s", r.Stopped)
-	}
-	if r.Early != nil {
-		say("stopped early, saving %s of %s (seed %d): the figures are estimates", Count(r.Early.Saved), Plural(r.Early.Calls+r.Early.Saved, "call"), r.Early.Seed)
-	}
-	if r.Replayed {
-		say("replayed: recordings stood in for live calls, at their recorded latency")
-	}
-	if r.Reused > 0 {
-		say("resumed: %s reused from an earlier run", Plural(r.Reused, "call"))
-	}
-	if r.NotResumed != "" {
-		say("not resumed: %s has changed, so every case ran again", r.NotResumed)
-	}
-	if r.NotEarly != "" {
-		say("ran to its end: only the whole run can decide %s", r.NotEarly)
-	}
-	list("flaky", r.Flaky)
-	if c := r.Changes; c != nil {
-		list("broken", c.Broken)
-		list("fixed", c.Fixed)
-		list("added", c.Added)
-		list("removed", c.Removed)
-		list("changed, so not paired", c.Changed)
-	}
-	if r.Folder != "" {
-		say("results in %s", r.Folder)
-	}
-	list("files", r.Files)
-	return lines
+	return len(r.Cases)
 }

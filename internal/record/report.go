@@ -21,6 +21,7 @@ type Report struct {
 	Commit      string           `json:"commit,omitempty"`
 	Tests       Tests            `json:"tests"`
 	Problems    []Problem        `json:"problems,omitempty"`
+	Notices     []Notice         `json:"notices,omitempty"`
 	Repeats     []Repeat         `json:"repeats,omitempty"`
 	Runs        []*Run           `json:"-"` // written and read one case at a time, as "runs"
 }
@@ -58,6 +59,18 @@ type Problem struct {
 	// Kind is set for the problems in which no test went wrong.
 	Kind ProblemKind `json:"kind,omitempty"`
 }
+
+// A Notice is something that a test said which bears on no verdict, such as that
+// it has stale recordings.
+type Notice struct {
+	Package string `json:"package"`
+	Test    string `json:"test"`
+	Text    string `json:"text"`
+	// Unpruned says that pruning was asked for and had to be left out.
+	Unpruned bool `json:"unpruned,omitzero"`
+}
+
+func (n Notice) String() string { return n.Test + ": " + n.Text }
 
 // ProblemKind says what a [Problem] is about.
 type ProblemKind string

@@ -89,16 +89,14 @@ var (
 // ownOutput returns what the test printed, less labtest's accounts of its runs,
 // and whether any of that came from t.Log, t.Error or their kin.
 func (t *test) ownOutput() (text string, logged bool) {
-	headlines := map[string]bool{}
-	for _, a := range t.runs {
-		headlines[explain.Headline(a.Run, explain.Options{})] = true
-	}
 	var own strings.Builder
 	account := false
 	for line := range strings.Lines(t.output.String()) {
 		if start := logEntry.FindString(line); start != "" {
 			entry := strings.TrimSpace(line[len(start):])
-			account = headlines[entry] || strings.HasPrefix(entry, explain.Aside)
+			account = strings.HasPrefix(entry, explain.Aside) || slices.ContainsFunc(t.runs, func(a *record.Arrival) bool {
+				return explain.StartsAccount(entry, a.Run) || strings.HasPrefix(entry, noticeStart) && !t.erred
+			})
 			logged = logged || !account
 		} else {
 			account = account && (strings.HasPrefix(line, "        ") || strings.TrimSpace(line) == "")

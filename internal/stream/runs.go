@@ -86,13 +86,6 @@ func (f *follower) collectRuns() {
 		if run.Verdict = run.Verdict.And(scenario.Pass); !a.Ended {
 			run.Verdict = scenario.Inconclusive
 		}
-		if run.Advisory && slices.ContainsFunc(run.Cases, func(o record.Outcome) bool { return o.Updated }) {
-			// Its own verdict would not count.
-			f.problem(record.Problem{
-				Verdict: scenario.Inconclusive, Kind: record.GoldenChanged,
-				Note: run.Name + " accepted golden files", Package: run.Package, Test: run.Name,
-			})
-		}
 		switch {
 		case a.Lost:
 			run.Distrust("a record was lost or repeated in the stream")

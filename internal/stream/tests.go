@@ -40,6 +40,7 @@ type test struct {
 	parent    *test // set once it has failed
 	blamed    bool  // a subtest failed
 	erred     bool  // it is known to have called t.Error or t.Fatal
+	noticed   bool  // its output may hold a notice
 	again     bool  // a benchmark that has failed before
 }
 
@@ -91,6 +92,7 @@ func (p *pkg) print(e *event) {
 	if len(e.Test) > 0 {
 		if t := p.test(e.Test); t != nil {
 			t.output.add(text)
+			t.noticed = t.noticed || bytes.Contains(text, []byte(": "+noticeStart))
 			t.erred = t.erred || e.OutputType.hasPrefix("error")
 			return
 		}
@@ -130,6 +132,10 @@ func (f *follower) endTest(p *pkg, e *event) {
 	}
 	delete(p.open, t.key)
 	p.last = nil
+	// A failed test that made no run is shown with all its output.
+	if string(e.Action) != "fail" || len(t.runs) > 0 {
+		f.keepNotices(p, t)
+	}
 	switch string(e.Action) {
 	case "fail":
 		f.report.Tests.Failed++

@@ -188,7 +188,7 @@ func TestPruning(t *testing.T) {
 	for _, path := range bystanders {
 		assert.FileExists(t, path)
 	}
-	assert.Contains(t, c.run("all").Stdout, "100 of 100 passed")
+	assert.Contains(t, c.run("all").Stdout, "score 1.000 [0.963, 1.000]")
 }
 
 func TestShardsRecordSideBySide(t *testing.T) {
@@ -199,7 +199,7 @@ func TestShardsRecordSideBySide(t *testing.T) {
 	}
 	wg.Wait()
 	assert.Len(t, c.recordings(), 103, "a file for each case, and one for each shard's other requests")
-	assert.Contains(t, c.run("more").Stdout, "100 of 100 passed")
+	assert.Contains(t, c.run("more").Stdout, "score 1.000 [0.963, 1.000]")
 }
 
 func TestRecordingsSurviveAKill(t *testing.T) {

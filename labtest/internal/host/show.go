@@ -15,8 +15,9 @@ import (
 )
 
 const (
-	shownCases    = 3  // in the account of a run
-	shownSubtests = 20 // further failing subtests give only their names
+	shownCases = 3 // in the account of a run
+	// Further failing subtests give only their names, and only to a program.
+	shownSubtests = 3
 )
 
 // show logs the account of each run, and fails the test if one calls for it.
@@ -25,25 +26,23 @@ func (h *Host) show(runs []*record.Run, interrupted bool) {
 	t, subtests := h.tb.(*testing.T)
 	subtests = subtests && !h.inBubble && !interrupted
 	verdict := scenario.Pass
-	var accounts []string
 	for _, r := range runs {
 		if !r.Advisory && !r.Excused {
 			verdict = verdict.And(r.Verdict)
 		}
-		switch {
-		case subtests && failsByCase(r):
-			worst, _ := explain.Worst(r, 1)
-			accounts = append(accounts, explain.Run(r, explain.Options{})+"\nrerun one: "+explain.Rerun(&r.Plan, &r.Cases[worst[0]]))
-		case r.Verdict == scenario.Pass:
-			accounts = append(accounts, explain.Run(r, explain.Options{}))
-		default:
-			accounts = append(accounts, explain.Run(r, explain.Options{Cases: shownCases}))
-		}
 	}
-	if len(runs) > 1 {
-		accounts = append(accounts, explain.SideBySide(runs, shownCases))
+	const logIndent = 8
+	o := explain.Options{Cases: shownCases, Width: max(explain.Columns()-logIndent, 1)}
+	brief, byCase := o, slices.IndexFunc(runs, failsByCase)
+	if subtests && byCase >= 0 {
+		brief.Cases = 0 // the subtests show them
 	}
-	text := strings.TrimSpace(strings.Join(accounts, "\n\n"))
+	text := explain.Of(runs, brief).String()
+	if subtests && byCase >= 0 {
+		r := runs[byCase]
+		worst, _ := explain.Worst(r, 1)
+		text += "\nrerun one: " + explain.Rerun(&r.Plan, &r.Cases[worst[0]])
+	}
 
 	if interrupted && !testing.Verbose() {
 		// The process is about to end, and the test's log with it.
@@ -75,7 +74,7 @@ func (h *Host) show(runs []*record.Run, interrupted bool) {
 	}
 	if subtests {
 		for _, r := range runs {
-			showSubtests(t, r)
+			h.showSubtests(t, r, o)
 		}
 	}
 }
@@ -96,7 +95,7 @@ func failsByCase(r *record.Run) bool {
 
 // showSubtests reports as subtests the cases that fail the test, and those that
 // were chosen by name and passed.
-func showSubtests(t *testing.T, r *record.Run) {
+func (h *Host) showSubtests(t *testing.T, r *record.Run, opts explain.Options) {
 	failing, chosen := failsByCase(r), r.Subset == record.Chosen
 	if chosen && len(r.Cases) == 0 {
 		t.Run("", func(*testing.T) {}) // so that go test warns that nothing matched
@@ -116,13 +115,15 @@ func showSubtests(t *testing.T, r *record.Run) {
 		case o.Status == record.Passed && chosen:
 			t.Run(cmp.Or(o.Subtest, o.Name), func(*testing.T) {})
 		case o.Status != record.Passed && o.Status != record.Unreached && failing:
-			shown++
+			if shown++; shown > shownSubtests && h.writers == nil && !testing.Verbose() {
+				continue
+			}
 			t.Run(cmp.Or(o.Subtest, o.Name), func(t *testing.T) {
 				if len(r.Agents) > 1 {
 					fmt.Fprintln(t.Output(), "agent", safetext.Line(r.Agent))
 				}
 				if shown <= shownSubtests {
-					fmt.Fprintln(t.Output(), explain.Case(r, worst))
+					fmt.Fprintln(t.Output(), explain.Case(r, worst, opts))
 				}
 				t.Fail()
 			})

@@ -31,6 +31,11 @@ func Join(inputs []*record.Report, opts Options) *record.Report {
 		report.Tests.Passed += in.Tests.Passed
 		report.Tests.Failed += in.Tests.Failed
 		report.Tests.Skipped += in.Tests.Skipped
+		for _, n := range in.Notices {
+			if !slices.Contains(report.Notices, n) {
+				report.Notices = append(report.Notices, n)
+			}
+		}
 		for _, p := range in.Problems {
 			if !p.Provisional {
 				report.Problems = append(report.Problems, p)

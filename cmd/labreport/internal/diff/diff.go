@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/combine"
+	"github.com/golabtest/go-labtest/internal/explain"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/tally"
 	"github.com/golabtest/go-labtest/scenario"
@@ -36,17 +37,22 @@ func (s Side) holes(side string, worst scenario.Verdict) (notes []string) {
 // Reports compares the chosen runs. A score may fall by margin.
 func Reports(before, after Side, choice combine.Choice, margin float64) *Diff {
 	d := &Diff{Schema: Schema, Margin: margin, Old: before.origin(), New: after.origin()}
-	for _, p := range pair(pooled(choice.Pick(before.Runs)), pooled(choice.Pick(after.Runs))) {
+	for _, p := range Pair(pooled(choice.Pick(before.Runs)), pooled(choice.Pick(after.Runs))) {
 		d.Runs = append(d.Runs, compare(p[0], p[1], margin))
 	}
 	order := []scenario.Verdict{scenario.Fail, scenario.Inconclusive, scenario.Pass, ""}
 	slices.SortStableFunc(d.Runs, func(a, b *RunDiff) int {
-		return cmp.Or(slices.Index(order, a.Verdict)-slices.Index(order, b.Verdict), len(b.Changes.Broken)-len(a.Changes.Broken))
+		return cmp.Or(slices.Index(order, a.Verdict)-slices.Index(order, b.Verdict),
+			len(b.Changes.Broken)-len(a.Changes.Broken))
 	})
 
 	var reasons record.Reasons
+	var missing []string
 	judged := false
 	for _, r := range d.Runs {
+		if missesItsGate(r.New) && r.New.Counts() {
+			missing = append(missing, r.New.Identity().String())
+		}
 		switch {
 		case r.Verdict == "":
 		case r.New != nil && !r.New.Counts():
@@ -65,15 +71,20 @@ func Reports(before, after Side, choice combine.Choice, margin float64) *Diff {
 		d.Problems = append(d.Problems, record.Problem{Verdict: scenario.Inconclusive, Note: note})
 		reasons.Add(scenario.Inconclusive, note)
 	}
-	d.Verdict, d.VerdictNote = reasons.Worst()
+	if d.Verdict, d.VerdictNote = reasons.Worst(); d.Verdict == scenario.Pass && len(missing) > 0 {
+		d.VerdictNote = fmt.Sprintf("no regression beyond %v, but not passing their own gates: %s",
+			margin, record.List(missing))
+	}
 	return d
 }
 
 func compare(before, after *record.Run, margin float64) *RunDiff {
 	run := cmp.Or(after, before)
-	d := &RunDiff{Name: run.Name, Package: run.Package, Ordinal: run.Ordinal, Agent: run.Agent, Old: before, New: after}
-	for _, name := range record.Numbers(run, cmp.Or(before, after)) {
-		d.Metrics = append(d.Metrics, MetricDiff{Name: name, Old: number(before, name), New: number(after, name)})
+	d := &RunDiff{Name: run.Name, Package: run.Package, Ordinal: run.Ordinal, Agent: run.Agent}
+	d.Old, d.New = before, after
+	d.setMetrics(before, after)
+	if missesItsGate(after) && (before == nil || after.Kind.Scored()) {
+		d.Remarks = append(d.Remarks, fmt.Sprintf("the new run's own verdict is %s: %s", after.Verdict, after.VerdictNote))
 	}
 	switch {
 	case before == nil:
@@ -86,15 +97,14 @@ func compare(before, after *record.Run, margin float64) *RunDiff {
 		d.Verdict, d.VerdictNote = scenario.Inconclusive, "its shards are not merged"
 		return d
 	case before.Kind.Scored() && after.Kind.Scored():
-		gate, changes := tally.Against(withFingerprints(before, after), after, margin)
-		d.Gate, d.Changes, d.Cases = &gate, changes, moved(before, after, changes)
-		d.Verdict, d.VerdictNote = gate.Verdict.And(scenario.Pass), gate.Note
+		d.compareCases(withFingerprints(before, after), after, margin)
 	case before.Kind.Scored():
 		d.Verdict, d.VerdictNote = scenario.Inconclusive, "the run no longer scores its cases"
 	case after.Verdict == scenario.Pass:
 		d.Verdict, d.VerdictNote = scenario.Pass, "no scores to compare; its own verdict is pass"
 	default:
-		d.Verdict, d.VerdictNote = after.Verdict, fmt.Sprintf("no scores to compare; its own verdict is %s: %s", after.Verdict, after.VerdictNote)
+		d.Verdict = after.Verdict
+		d.VerdictNote = fmt.Sprintf("no scores to compare; its own verdict is %s: %s", after.Verdict, after.VerdictNote)
 	}
 	if doubt := cmp.Or(doubt("new", after), doubt("old", before)); doubt != "" {
 		d.Verdict, d.VerdictNote = d.Verdict.And(scenario.Inconclusive), doubt+"; "+d.VerdictNote
@@ -102,13 +112,52 @@ func compare(before, after *record.Run, margin float64) *RunDiff {
 			d.Gate.Verdict = d.Verdict
 		}
 	}
-	if d.Gate != nil && slices.ContainsFunc(after.Cases, func(c record.Outcome) bool { return c.Status == record.Panicked }) {
-		d.Verdict, d.VerdictNote = scenario.Fail, "a call panicked in the new run; "+d.VerdictNote
+	panicked := func(c record.Outcome) bool { return c.Status == record.Panicked }
+	if d.Gate != nil && slices.ContainsFunc(after.Cases, panicked) {
+		d.Verdict, d.VerdictNote = scenario.Fail, "a trial panicked in the new run; "+d.VerdictNote
 	}
 	if before.Agent != after.Agent {
 		d.VerdictNote += " (the agent was " + before.Agent + ")"
 	}
 	return d
+}
+
+func (d *RunDiff) setMetrics(before, after *record.Run) {
+	d.Metrics = nil
+	for _, name := range record.Numbers(cmp.Or(after, before), cmp.Or(before, after)) {
+		d.Metrics = append(d.Metrics, MetricDiff{Name: name, Old: number(before, name), New: number(after, name)})
+	}
+}
+
+func (d *RunDiff) compareCases(before, after *record.Run, margin float64) {
+	gate, changes := tally.Against(before, after, margin)
+	d.Gate, d.Verdict, d.VerdictNote = &gate, gate.Verdict.And(scenario.Pass), gate.Note
+	d.Cases, d.Changes = moved(before, after, changes), changes
+	d.Changes.Fixed = nil
+	for _, c := range d.Cases {
+		if c.Fixed() {
+			d.Changes.Fixed = append(d.Changes.Fixed, c.Name)
+		} else if !c.Broken() {
+			d.Improved = append(d.Improved, c.Name)
+		}
+	}
+	notRun := func(side string, r *record.Run, names *[]string) {
+		if leavesOut(r) && len(*names) > 0 {
+			d.Remarks = append(d.Remarks, "the "+side+" run left out "+explain.Plural(len(*names), "case"))
+			d.NotRun, *names = append(d.NotRun, *names...), nil
+		}
+	}
+	notRun("new", after, &d.Changes.Removed)
+	notRun("old", before, &d.Changes.Added)
+
+	old, now, remarks := likeWithLike(before, after)
+	d.setMetrics(old, now)
+	d.Remarks = append(d.Remarks, remarks...)
+}
+
+// missesItsGate reports whether a run fails its own test, whatever it did before.
+func missesItsGate(r *record.Run) bool {
+	return r != nil && r.Verdict != scenario.Pass && !r.Excused && r.Unsound == ""
 }
 
 // doubt says why a run cannot vouch for its whole dataset, or returns "".
@@ -118,6 +167,8 @@ func doubt(side string, r *record.Run) string {
 		return "in the " + side + " report, " + why
 	case r.Subset != "":
 		return fmt.Sprintf("the %s run is partial (%s)", side, r.Subset)
+	case side == "new" && r.Regraded:
+		return "the new run is a regrade, which called no agent"
 	case r.Early != nil:
 		return "the " + side + " run stopped early, so it has only a sample of the cases"
 	case side == "new" && slices.ContainsFunc(r.Cases, func(c record.Outcome) bool { return c.Updated }):

@@ -28,8 +28,8 @@ var keys = []func(*record.Run) record.Identity{
 	},
 }
 
-// pair matches each run with at most one of the other side.
-func pair(before, after []*record.Run) (pairs [][2]*record.Run) {
+// Pair matches each run with at most one of the other side.
+func Pair(before, after []*record.Run) (pairs [][2]*record.Run) {
 	partner, taken := map[*record.Run]*record.Run{}, map[*record.Run]bool{}
 	for _, key := range keys {
 		free := map[record.Identity][]*record.Run{}
@@ -77,6 +77,8 @@ func pooled(runs []*record.Run) (pools []*record.Run) {
 			}
 			pool.Planned, pool.Trials = pool.Planned+r.Planned, pool.Trials+max(r.Trials, 1)
 			pool.Unsound, pool.Early = cmp.Or(pool.Unsound, incomparable(r)), cmp.Or(pool.Early, r.Early)
+			pool.Media = append(pool.Media, r.Media...)
+			pool.Regraded, pool.Excused = pool.Regraded || r.Regraded, pool.Excused || r.Excused
 			pool.Subset, pool.Shard = cmp.Or(pool.Subset, r.Subset), cmp.Or(pool.Shard, r.Shard)
 			reasons.Add(r.Verdict, r.VerdictNote)
 		}
@@ -130,6 +132,7 @@ func moved(before, after *record.Run, changes record.Changes) (cases []CaseDiff)
 		oldMean, oldLow, oldHigh := scores(before, olds[name])
 		newMean, newLow, newHigh := scores(after, news[name])
 		c := CaseDiff{Name: name, OldScore: oldMean, NewScore: newMean, Old: oldLow, New: newHigh}
+		c.Passes = !slices.ContainsFunc(news[name], func(i int) bool { return after.Cases[i].Status != record.Passed })
 		if c.Broken() {
 			c.Old, c.New = oldHigh, newLow
 		}

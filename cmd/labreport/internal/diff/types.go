@@ -46,6 +46,15 @@ type RunDiff struct {
 	Changes record.Changes `json:"changes"`
 	Metrics []MetricDiff   `json:"metrics"` // the numbers of either run, score first
 
+	// Improved holds the cases that rose and still fail a trial. They are not
+	// among Changes.Fixed.
+	Improved []string `json:"improved,omitempty"`
+	// NotRun holds the cases that a partial run left out. They are not among
+	// Changes.Removed or Changes.Added.
+	NotRun []string `json:"not_run,omitempty"`
+	// Remarks says what to know beside the verdict, such as what Metrics is over.
+	Remarks []string `json:"remarks,omitempty"`
+
 	// Old is nil for a new run, and New for one that has disappeared.
 	Old *record.Run `json:"-"`
 	New *record.Run `json:"-"`
@@ -66,6 +75,7 @@ type CaseDiff struct {
 	Name     string  `json:"name"`
 	OldScore float64 `json:"old_score"`
 	NewScore float64 `json:"new_score"`
+	Passes   bool    `json:"passes"` // in every trial of the new run
 	// Old and New are arguments for [record.Run.Case] of the two runs: the trials that
 	// show the change best.
 	Old int `json:"-"`
@@ -74,3 +84,6 @@ type CaseDiff struct {
 
 // Broken reports whether the score fell.
 func (c CaseDiff) Broken() bool { return c.NewScore < c.OldScore }
+
+// Fixed reports whether the score rose, and the case now passes every trial.
+func (c CaseDiff) Fixed() bool { return !c.Broken() && c.Passes }

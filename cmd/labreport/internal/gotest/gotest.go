@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/skipped"
 	"github.com/golabtest/go-labtest/internal/record"
@@ -22,6 +23,8 @@ import (
 const (
 	StreamFile = "stream.jsonl"
 	ReportFile = "report.json"
+	// FailuresFile is a report of the cases that run -failed has yet to see pass.
+	FailuresFile = "failures.json"
 )
 
 // ResultsFolder returns the folder that holds the folders of all runs.
@@ -54,6 +57,7 @@ func Run(args Args, env []string, spool *record.Spool, screen *Screen) (*Result,
 	saved := &patientWriter{w: file}
 	commit := commit(cmd.Dir)
 
+	defer keepFresh(file.Name())()
 	watch := &watcher{Screen: screen}
 	report, interrupted, err := follow(cmd, saved, spool, watch)
 	unsaved := errors.Join(saved.err, file.Close())
@@ -88,6 +92,23 @@ func Run(args Args, env []string, spool *record.Spool, screen *Screen) (*Result,
 		unsaved = fmt.Errorf("cannot save the stream: %w", unsaved)
 	}
 	return &Result{report, folder, unsaved}, nil
+}
+
+// keepFresh touches a file until stop is called, so that labreport view can tell a
+// run that is waiting from one that was killed.
+func keepFresh(path string) (stop func()) {
+	done := make(chan struct{})
+	go func() {
+		for tick := time.Tick(2 * time.Second); ; {
+			select {
+			case now := <-tick:
+				_ = os.Chtimes(path, now, now) // the run does not depend on it
+			case <-done:
+				return
+			}
+		}
+	}()
+	return func() { close(done) }
 }
 
 // A watcher shows a stream's progress, and keeps the tests that skipped.

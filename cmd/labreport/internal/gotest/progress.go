@@ -12,6 +12,7 @@ import (
 type progress struct {
 	name    string
 	scored  bool
+	shown   bool
 	started time.Time
 
 	planned, done, errors, reused int
@@ -52,7 +53,7 @@ func (p *progress) line(now time.Time) string {
 	if p.cost > 0 {
 		line += fmt.Sprintf(", $%.4f", p.cost)
 	}
-	// Reused calls took no time, so they say nothing of the pace.
+	// Reused trials took no time, so they say nothing of the pace.
 	if made := p.done - p.reused; made > 0 && p.done < p.planned {
 		left := time.Duration(float64(elapsed) / float64(made) * float64(p.planned-p.done))
 		line += fmt.Sprintf(", %s left", left.Round(time.Second))

@@ -52,7 +52,7 @@ func (s *Screen) Run(a *record.Arrival) {
 	p.update(a.Run)
 	if i := slices.Index(s.active, p); a.Ended && i >= 0 {
 		s.active = slices.Delete(s.active, i, i+1)
-		if !s.live { // on a terminal the report follows in the same place
+		if !s.live && p.shown { // any other is told soon enough by the report
 			fmt.Fprintln(s.w, p.line(time.Now())+": "+string(a.Run.Verdict.And("pass")))
 		}
 	}
@@ -123,7 +123,7 @@ func (s *Screen) draw(now time.Time) {
 	defer s.mu.Unlock()
 	var lines []string
 	for _, p := range s.active {
-		lines = append(lines, p.line(now))
+		lines, p.shown = append(lines, p.line(now)), true
 	}
 	if s.live && len(lines) > liveRuns {
 		lines = append(lines[:liveRuns], fmt.Sprintf("and %d more runs", len(lines)-liveRuns))

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,6 +15,7 @@ import (
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/combine"
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/gotest"
+	"github.com/golabtest/go-labtest/internal/metric"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/stream"
 )
@@ -28,7 +29,7 @@ type entry struct {
 
 // Read finds the reports and streams under dir, and follows the chosen runs by
 // a metric. With no metric named, each run is followed by its main one.
-func Read(dir string, choice combine.Choice, metric string) (*History, error) {
+func Read(dir string, choice combine.Choice, follow string) (*History, error) {
 	h := &History{Schema: Schema}
 	if _, err := os.ReadDir(dir); err != nil {
 		return nil, fmt.Errorf("%w: name the folder that holds the reports, or make some with labreport run", err)
@@ -54,25 +55,38 @@ func Read(dir string, choice combine.Choice, metric string) (*History, error) {
 
 	runs, found := distinct(entries)
 	if len(runs) == 0 {
-		return nil, errors.New(strings.Join(append(h.Warnings, "no saved run in "+dir+": make some with labreport run"), "\n"))
+		none := "no saved run in " + dir + ": make some with labreport run"
+		return nil, errors.New(strings.Join(append(h.Warnings, none), "\n"))
 	}
 	misses := choice.Misses(runs)
 	if runs = choice.Pick(runs); len(runs) == 0 {
 		return nil, errors.New(strings.Join(misses, "\n"))
 	}
-	if names := record.Numbers(runs...); metric != "" && !slices.Contains(names, metric) {
-		return nil, fmt.Errorf("no run has the metric %q: use one of %s", metric, strings.Join(names, ", "))
+	if names := record.Numbers(runs...); follow != "" && !slices.Contains(names, follow) {
+		return nil, fmt.Errorf("no run has the metric %q: use one of %s", follow, strings.Join(names, ", "))
 	}
 	h.Warnings = append(h.Warnings, misses...)
 	for _, same := range lines(runs) {
-		h.Series = append(h.Series, series(same, found, metric))
+		h.Series = append(h.Series, series(same, found, follow))
 	}
+	// Scores come before figures in other units, which would dwarf them.
+	rank := func(s Series) float64 {
+		if s.Fell == 0 || metric.Of(s.Metric).Quality {
+			return s.Fell
+		}
+		return math.SmallestNonzeroFloat64
+	}
+	slices.SortStableFunc(h.Series, func(a, b Series) int { return cmp.Compare(rank(b), rank(a)) })
 	return h, nil
 }
 
-// worthReading passes over a stream whose report is beside it.
+// worthReading passes over a stream whose report is beside it, and the list
+// of failures that a rerun leaves.
 func worthReading(path string) bool {
-	if filepath.Base(path) == gotest.StreamFile {
+	switch filepath.Base(path) {
+	case gotest.FailuresFile:
+		return false
+	case gotest.StreamFile:
 		_, err := os.Stat(filepath.Join(filepath.Dir(path), gotest.ReportFile))
 		return err != nil
 	}
@@ -125,48 +139,8 @@ func lines(runs []*record.Run) [][]*record.Run {
 	groups := combine.ByIdentity(runs)
 	slices.SortFunc(groups, func(a, b []*record.Run) int {
 		x, y := a[0], b[0]
-		return cmp.Or(cmp.Compare(x.Package, y.Package), cmp.Compare(x.Name, y.Name), x.Ordinal-y.Ordinal, cmp.Compare(x.Agent, y.Agent))
+		return cmp.Or(cmp.Compare(x.Package, y.Package), cmp.Compare(x.Name, y.Name),
+			x.Ordinal-y.Ordinal, cmp.Compare(x.Agent, y.Agent))
 	})
 	return groups
-}
-
-func series(runs []*record.Run, found map[*record.Run]entry, metric string) Series {
-	last := runs[len(runs)-1]
-	s := Series{Name: last.Name, Package: last.Package, Ordinal: last.Ordinal, Agent: last.Agent, Kind: last.Kind, Metric: metric}
-	if names := record.Numbers(runs...); metric == "" && len(names) > 0 {
-		s.Metric = names[0]
-	}
-	byTag := map[[2]string][]float64{}
-	dataset := ""
-	for _, r := range runs {
-		e := found[r]
-		p := Point{
-			File: e.file, Started: e.when, Commit: e.commit, Verdict: r.Verdict, Note: r.VerdictNote,
-			Metrics: r.Metrics, Tags: r.Tags, Dataset: r.Dataset,
-			Partial: r.Subset != "" || r.Shard != nil && !r.Shard.Whole || r.Unsound != "" || r.Stopped != "" && r.Early == nil ||
-				r.Kind.Scored() && r.Metrics.Float("updated") > 0,
-			DatasetChanged: dataset != "" && r.Dataset != "" && r.Dataset != dataset,
-		}
-		dataset = cmp.Or(r.Dataset, dataset)
-		if p.DatasetChanged {
-			s.Warnings = append(s.Warnings, fmt.Sprintf("the dataset changed before the run of %s: values on either side measure different things",
-				e.when.UTC().Format("2006-01-02 15:04:05 MST")))
-		}
-		if x, ok := r.Number(s.Metric); ok {
-			p.Value = &x
-			if interval, ok := r.Intervals[s.Metric]; ok {
-				p.Interval = &interval
-			}
-			for key, value := range r.Tags {
-				if tag := [2]string{key, value}; !p.Partial {
-					byTag[tag] = append(byTag[tag], x)
-				}
-			}
-		}
-		s.Points = append(s.Points, p)
-	}
-	for _, tag := range slices.SortedFunc(maps.Keys(byTag), func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }) {
-		s.ByTag = append(s.ByTag, TagSpread{Key: tag[0], Value: tag[1], Spread: record.NewSpread(s.Metric, byTag[tag])})
-	}
-	return s
 }

@@ -13,7 +13,7 @@ const Schema = 1
 // History is the runs of many saved reports, over time.
 type History struct {
 	Schema int      `json:"history_schema"`
-	Series []Series `json:"series"`
+	Series []Series `json:"series"` // those that fell first
 	// Warnings names the files that could not be read, and why.
 	Warnings []string `json:"warnings,omitempty"`
 }
@@ -28,6 +28,9 @@ type Series struct {
 	// Metric is the one to plot. It is empty if the run has no number.
 	Metric string  `json:"metric"`
 	Points []Point `json:"points"` // the oldest first
+	// Fell is by how much Metric got worse from the last whole run but one to the
+	// last, on the same dataset. It is 0 if it did not.
+	Fell float64 `json:"fell,omitzero"`
 	// ByTag has Metric for each value of each tag, in the order of the tags.
 	ByTag    []TagSpread `json:"by_tag,omitempty"`
 	Warnings []string    `json:"warnings,omitempty"` // such as that the dataset changed
@@ -50,6 +53,8 @@ type Point struct {
 	// Partial marks a run that did not measure all of its dataset. It is left
 	// out of ByTag, and is no part of a trend.
 	Partial bool `json:"partial,omitzero"`
+	// Marks names the ways in which the run is not a whole, fresh, live one.
+	Marks []string `json:"marks,omitempty"`
 }
 
 // TagSpread is a metric over the runs that have one value of a tag.

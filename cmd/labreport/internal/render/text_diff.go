@@ -4,13 +4,16 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strings"
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/diff"
 	"github.com/golabtest/go-labtest/internal/explain"
+	"github.com/golabtest/go-labtest/internal/metric"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/safetext"
+	"github.com/golabtest/go-labtest/scenario"
 )
 
 func diffText(w io.Writer, d *diff.Diff) error {
@@ -23,17 +26,27 @@ func diffText(w io.Writer, d *diff.Diff) error {
 		} else {
 			p.lines(1, p.verdict(r.Verdict, r.VerdictNote))
 		}
+		for _, remark := range r.Remarks {
+			p.lines(1, safetext.Line(remark))
+		}
 		if r.Old != nil && r.New != nil {
-			p.changes(r)
+			p.metricChanges(r)
+			p.caseChanges(r)
 		}
 		p.lines(0, "")
 	}
 	for _, problem := range d.Problems {
-		if problem.Note != d.VerdictNote {
-			p.problem(problem)
-		}
+		p.problem(problem)
 	}
-	p.lines(0, p.verdict(d.Verdict, cmp.Or(d.VerdictNote, fmt.Sprintf("no regression beyond %v", d.Margin))))
+	note := cmp.Or(d.VerdictNote, fmt.Sprintf("no regression beyond %v", d.Margin))
+	if d.Verdict != scenario.Pass { // the reasons are above
+		counts := map[string]int{}
+		for _, r := range d.Runs {
+			counts[cmp.Or(string(r.Verdict), "new")]++
+		}
+		note = explain.Total("run", []string{"pass", "fail", "inconclusive", "new"}, counts)
+	}
+	p.lines(0, p.verdict(d.Verdict, note))
 	return p.err
 }
 
@@ -48,19 +61,20 @@ func originText(o diff.Origin) string {
 	return safetext.Line(strings.Join(append(words, "verdict "+string(o.Verdict)), ", "))
 }
 
-func (p *pen) changes(r *diff.RunDiff) {
-	// A run's main metrics are always shown. Any other is if it moved, though the
-	// finer figures of latency always do.
+func (p *pen) metricChanges(r *diff.RunDiff) {
+	const mostRows = 12
 	rows := [][]string{{"metric", "old", "new", "change"}}
 	for _, m := range r.Metrics {
-		both := m.Old != nil && m.New != nil
-		minor := both && *m.Old == *m.New ||
-			r.New.Kind.Scored() && (strings.HasPrefix(m.Name, "latency_") || strings.HasPrefix(m.Name, "score_"))
-		if minor && !slices.Contains(record.Headlines, m.Name) || len(rows) > textMetrics {
+		both, kind := m.Old != nil && m.New != nil, metric.Of(m.Name)
+		moved := !both || *m.Old != *m.New
+		// Timings and the ends of intervals always move, and say little.
+		minor := r.New.Kind.Scored() && (kind.Timed() || kind.Quality && !kind.Mean)
+		news := slices.Contains(record.Headlines, m.Name) || moved && !minor
+		if !p.options.All && (!news || len(rows) > mostRows) {
 			continue
 		}
 		change := ""
-		if both && *m.Old != *m.New {
+		if both && moved {
 			if change = explain.Number(m.Name, *m.New-*m.Old); *m.New > *m.Old && !strings.HasPrefix(change, "+") {
 				change = "+" + change
 			}
@@ -68,45 +82,43 @@ func (p *pen) changes(r *diff.RunDiff) {
 		rows = append(rows, []string{m.Name, numberCell(m.Name, m.Old), numberCell(m.Name, m.New), change})
 	}
 	p.table(rows)
+}
 
-	var broken, fixed []string
+func (p *pen) caseChanges(r *diff.RunDiff) {
+	var broken []string
 	for _, c := range r.Cases {
 		if c.Broken() {
 			broken = append(broken, c.Name)
-		} else {
-			fixed = append(fixed, c.Name)
 		}
 	}
-	const shown = 5
-	for _, c := range r.Cases[:min(shown, len(broken))] {
+	o := p.options
+	o.Width -= len(textIndent)
+	shown, mostNames := min(o.Cases, len(broken)), 10
+	if o.All {
+		shown, mostNames = len(broken), math.MaxInt
+	}
+	for _, list := range []explain.List{
+		{Label: "broken", Names: broken}, {Label: "fixed", Names: r.Changes.Fixed},
+		{Label: "improved, but still failing", Names: r.Improved}, {Label: "added", Names: r.Changes.Added},
+		{Label: "removed", Names: r.Changes.Removed}, {Label: "changed, so not paired", Names: r.Changes.Changed},
+	} {
+		if len(list.Names) > 0 {
+			p.lines(1, list.Line(mostNames))
+		}
+	}
+	if shown == 0 {
+		return
+	}
+	p.lines(0, "")
+	for _, c := range r.Cases[:shown] {
 		// The account of a case tells a baseline's score, so the old run stands in.
 		run := *r.New
 		outcome := run.Cases[c.New]
 		outcome.Baseline = &r.Old.Cases[c.Old].Score
 		run.Cases = []record.Outcome{outcome}
-		p.lines(1, "\n"+explain.Case(&run, 0))
-		const label = "was:      "
-		was := safetext.Block(strings.TrimSpace(safetext.Clip(r.Old.Case(c.Old).Actual, 4*textWidth)))
-		p.lines(2, label+strings.ReplaceAll(cmp.Or(was, "(empty)"), "\n", "\n"+strings.Repeat(" ", len(label))))
+		p.lines(1, explain.Case(&run, 0, o)+o.Field("was", r.Old.Case(c.Old).Actual))
 	}
-	if len(broken) > 0 {
-		p.lines(1, "\nrerun one: "+explain.Rerun(&r.New.Plan, &r.New.Cases[r.Cases[0].New]))
-	}
-	slices.Reverse(fixed)
-	for _, list := range []struct {
-		what  string
-		names []string
-		most  int
-	}{
-		{"broken", broken, 50}, {"fixed", fixed, shown}, {"added", r.Changes.Added, shown},
-		{"removed", r.Changes.Removed, shown}, {"changed, so not paired", r.Changes.Changed, shown},
-	} {
-		names := list.names
-		if len(names) > list.most {
-			names = append(names[:list.most:list.most], "...")
-		}
-		p.pairs(list.what+" ("+explain.Count(len(list.names))+")", names)
-	}
+	p.lines(1, "rerun one: "+explain.Rerun(&r.New.Plan, &r.New.Cases[r.Cases[0].New]))
 }
 
 func numberCell(metric string, x *float64) string {

@@ -29,11 +29,16 @@ func historyText(w io.Writer, h *history.History) error {
 		}
 		p.heading(record.Identity{Package: s.Package, Name: s.Name, Ordinal: s.Ordinal, Agent: s.Agent})
 		if trend := trendText(s); trend != "" {
+			if s.Fell > 0 {
+				trend += ", " + p.paint(scenario.Fail, "worse by "+explain.Number(s.Metric, s.Fell)) + " in the last run"
+			}
 			p.lines(1, trend)
 		}
 		earlier := max(0, len(s.Points)-textPoints)
-		if earlier > 0 {
-			p.lines(1, "... "+explain.Plural(earlier, "earlier run")+": see -format json or html")
+		if p.options.All {
+			earlier = 0
+		} else if earlier > 0 {
+			p.lines(1, "... "+explain.Plural(earlier, "earlier run")+", which -all shows")
 		}
 		rows := [][]string{{"started", "commit", "verdict", cmp.Or(s.Metric, "value"), "interval", "tags", "note"}}
 		for _, point := range s.Points[earlier:] {
@@ -66,16 +71,9 @@ func pointCells(metric string, p history.Point) []string {
 	if in := p.Interval; in != nil {
 		interval = fmt.Sprintf("[%s, %s]", explain.Number(metric, in.Low), explain.Number(metric, in.High))
 	}
-	var notes []string
-	if p.DatasetChanged {
-		notes = append(notes, "new dataset")
-	}
-	if p.Partial {
-		notes = append(notes, "partial")
-	}
 	return []string{
 		p.Started.Local().Format(textTime), p.Commit, string(p.Verdict), numberCell(metric, p.Value), interval,
-		strings.Join(tagWords(p.Tags), " "), strings.Join(notes, ", "),
+		strings.Join(tagWords(p.Tags), " "), strings.Join(p.Marks, ", "),
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render"
+	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/style"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/testkit/streamtest"
 )
@@ -20,7 +21,7 @@ func TestOnlyATerminalGetsColour(t *testing.T) {
 	require.NoError(t, err)
 	var plain, coloured strings.Builder
 	require.NoError(t, text.Write(&plain, report))
-	require.NoError(t, text.Write(render.Terminal{Writer: &coloured}, report))
+	require.NoError(t, text.Write(style.Writer{Writer: &coloured, Colour: true}, report))
 
 	assert.Contains(t, coloured.String(), "\x1b[31;1mFAIL")
 	assert.Equal(t, plain.String(), regexp.MustCompile(`\x1b\[[\d;]*m`).ReplaceAllString(coloured.String(), ""))

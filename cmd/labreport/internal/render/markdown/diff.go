@@ -50,7 +50,7 @@ func diffOverview(r *diff.RunDiff) string {
 	}
 	if g := r.Gate; g != nil {
 		// What is judged is the change over the paired cases alone.
-		change, broken, fixed = "", explain.Count(len(r.Changes.Broken)), explain.Count(len(r.Changes.Fixed))
+		change, broken, fixed = "", explain.Count(len(r.Changes.Broken)), explain.Count(len(r.Changes.Fixed)+len(r.Improved))
 		if g.Value != nil {
 			change = outline.Estimate("diff", *g.Value, g.Interval)
 		}
@@ -64,6 +64,9 @@ func diffAccount(r *diff.RunDiff) string {
 	title, agent := code(outline.Title(r.Name, r.Ordinal)), code(outline.Agent(r.Agent))
 	d.say(strings.TrimSpace("### "+diffBadge(r)+" "+title+" "+agent), code(r.VerdictNote))
 	d.caveats(outline.DiffCaveats(r))
+	for _, remark := range r.Remarks {
+		d.say("> " + code(remark))
+	}
 
 	broken := slices.DeleteFunc(slices.Clone(r.Cases), func(c diff.CaseDiff) bool { return !c.Broken() })
 	fixed := slices.DeleteFunc(slices.Clone(r.Cases), diff.CaseDiff.Broken)

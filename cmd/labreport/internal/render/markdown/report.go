@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/outline"
+	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/style"
 	"github.com/golabtest/go-labtest/internal/explain"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/scenario"
@@ -15,35 +16,39 @@ import (
 // maxGates is how many of a run's gates are listed, the worst first.
 const maxGates = 12
 
-// Report writes a report: its verdict, its problems, a table of its runs, and
-// then each run's gates and worst cases, as far as they fit.
+// caseWidth is the columns of a code block that GitHub shows without scrolling.
+const caseWidth = 100
+
+// Report writes a report: its verdict, its problems, a row for each run, a table
+// for each comparison, and then the gates and worst cases of what did not pass, as
+// far as they fit.
 func Report(w io.Writer, r *record.Report) error {
 	var d document
-	note := code(r.VerdictNote)
-	if r.Verdict == scenario.Pass {
-		note = outline.Passed(r) + "."
-	}
-	d.say("## "+badge(r.Verdict)+" · labtest", note, code(strings.Join(outline.Provenance(r), " · ")))
+	o := explain.Options{Cases: listed, Width: caseWidth, All: style.Of(w).All}
+	d.say("## "+badge(r.Verdict)+" · labtest", explain.RunTotals(r.Runs)+".",
+		code(strings.Join(outline.Provenance(r), " · ")))
 	d.problems(r.Problems)
 
-	sections := outline.Sections(r)
-	type member struct {
-		*outline.Section
-		run *record.Run
-	}
-	var members []member
-	for _, s := range sections {
-		for _, run := range s.Runs {
-			members = append(members, member{s, run})
+	var singles, detailed []*outline.Section
+	for _, s := range outline.Sections(r) {
+		first := s.Runs[0]
+		if len(s.Runs) == 1 {
+			singles = append(singles, s)
+		}
+		if o.All || len(s.Runs) > 1 || !explain.Quiet(first) || first.Kind == record.SideBySide {
+			detailed = append(detailed, s)
 		}
 	}
-	if len(members) > 0 {
-		d.WriteString(head("Verdict", "Run", "Agent", "Score", "Cases", "Errors", "Latency p95"))
-		d.fill(tableEnd, len(members), "more run", func(i int) string {
-			return overview(members[i].Title(), members[i].run)
+	if len(singles) > 0 {
+		d.WriteString(head("Verdict", "Run", "Agent", "Score", "Cases", "Errors", "Latency p95", "Notes"))
+		d.fill(tableEnd, len(singles), "more run", func(i int) string {
+			return overview(singles[i].Title(), singles[i].Runs[0])
 		})
 		d.WriteString("\n")
 	}
+	d.fill(tableEnd, len(r.Notices), "more note", func(i int) string {
+		return "> **Note:** " + code(r.Notices[i].String()) + "\n\n"
+	})
 	if rows := outline.Repeats(r); len(rows) > 0 {
 		d.WriteString(head("Repeated run", "Passed", "Metric", "Mean", "Std dev", "Range"))
 		d.fill(tableEnd, len(rows), "more row", func(i int) string {
@@ -53,8 +58,11 @@ func Report(w io.Writer, r *record.Report) error {
 		})
 		d.WriteString("\n")
 	}
-	d.fill(maxBytes, len(members), "more detailed account", func(i int) string {
-		return account(members[i].Section, members[i].run)
+	d.fill(maxBytes, len(detailed), "more detailed account", func(i int) string {
+		if s := detailed[i]; len(s.Runs) == 1 {
+			return account(s, s.Runs[0], o)
+		}
+		return comparison(detailed[i], o)
 	})
 	return d.writeTo(w)
 }
@@ -72,23 +80,84 @@ func overview(title string, r *record.Run) string {
 		}
 		cells = append(cells, text)
 	}
-	return row(cells...)
+	var notes []string
+	switch {
+	case !explain.Quiet(r): // its account follows
+	case !r.Kind.Scored():
+		notes = []string{explain.Of([]*record.Run{r}, explain.Options{}).Reason}
+	case r.Excused:
+		notes = []string{r.VerdictNote}
+	default:
+		for _, g := range r.Gates {
+			if g.Metric == "score" { // whose figure is in the row already
+				g.Note = "want " + g.Rule
+			}
+			notes = append(notes, g.Note)
+		}
+		notes = append(notes, explain.Limits(r)...)
+	}
+	return row(append(cells, code(strings.Join(notes, "; ")))...)
 }
 
-func account(s *outline.Section, r *record.Run) string {
+// comparison writes the agents as one table, best first.
+func comparison(s *outline.Section, o explain.Options) string {
+	var d document
+	standing := explain.Compare(s.Runs)
+	verdict := badge(standing.Verdict)
+	if standing.Advisory {
+		verdict += " _(advisory)_"
+	}
+	d.say("### "+verdict+" "+code(s.Title()), code(standing.Reason))
+
+	columns := explain.Filled(standing.Rows)
+	d.fill(maxBytes/4, len(standing.Rows), "more agent", func(n int) string {
+		var cells []string
+		for _, i := range columns {
+			cell := standing.Rows[n][i]
+			// Only the figures cannot hold a user's text.
+			if n == 0 || i == 0 || i == len(standing.Rows[n])-1 {
+				cell = code(cell)
+			}
+			cells = append(cells, cell)
+		}
+		if n == 0 {
+			return head(cells...)
+		}
+		return row(cells...)
+	})
+	d.WriteString("\n")
+	if len(standing.Notes) > 0 {
+		d.say(fence("text", strings.Join(standing.Notes, "\n")))
+	}
+	cases := standing.Evidence(o)
+	if o.All || !s.Runs[0].Kind.Scored() {
+		cases = explain.SideBySide(standing.Runs, o)
+	}
+	if cases != "" {
+		d.say(fold("Cases", false, fence("text", cases)))
+	}
+	for i := 0; o.All && i < len(standing.Runs); i++ {
+		d.WriteString(account(s, standing.Runs[i], o))
+	}
+	return d.String()
+}
+
+func account(s *outline.Section, r *record.Run, o explain.Options) string {
 	var d document
 	d.say(strings.TrimSpace("### " + badge(r.Verdict) + " " + code(s.Title()) + " " + code(outline.Agent(r.Agent))))
 	if !outline.GatesExplain(r) {
 		d.say(code(r.VerdictNote))
 	}
 	d.gates(outline.Gates(r))
-	d.caveats(outline.Caveats(r))
+	if r.Advisory && !r.Race {
+		d.say("> **advisory:** its verdict does not count towards the report's.")
+	}
 
 	lines := explain.Remarks(r)
 	if r.Summary != "" {
 		lines = slices.Insert(lines, 0, r.Summary)
 	}
-	if r.Kind == record.Scenario {
+	if r.Kind == record.Scenario || o.All {
 		lines = append(lines, outline.Listing(r.Metrics)...)
 	}
 	if len(lines) > 0 {
@@ -98,7 +167,7 @@ func account(s *outline.Section, r *record.Run) string {
 	if worst, all := explain.Worst(r, listed); len(worst) > 0 {
 		var cases []string
 		for _, i := range worst {
-			cases = append(cases, explain.Case(r, i))
+			cases = append(cases, explain.Case(r, i, o))
 		}
 		summary := explain.Plural(all, "case") + " did not pass"
 		if all > len(worst) {
@@ -107,10 +176,8 @@ func account(s *outline.Section, r *record.Run) string {
 		d.say(fold(summary, r.Verdict != scenario.Pass && len(s.Runs) == 1,
 			fence("text", strings.Join(cases, "\n\n")), fence("sh", explain.Rerun(&r.Plan, &r.Cases[worst[0]]))))
 	}
-	if last := len(s.Runs) - 1; last > 0 && r == s.Runs[last] {
-		if text := explain.SideBySide(s.Runs, listed); text != "" {
-			d.say(fold("Side by side", false, fence("text", text)))
-		}
+	if len(s.Runs) == 1 && r.Kind == record.SideBySide {
+		d.say(fold("Responses", false, fence("text", explain.SideBySide(s.Runs, o))))
 	}
 	return d.String()
 }

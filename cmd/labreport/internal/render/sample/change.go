@@ -58,8 +58,12 @@ func History() *history.History {
 			DatasetChanged: i == 12,
 			Partial:        i == 7,
 		}
+		if p.DatasetChanged {
+			p.Marks = []string{"new dataset"}
+		}
 		switch {
 		case p.Partial:
+			p.Marks = []string{"partial"}
 			p.Verdict, p.Note = scenario.Inconclusive, "partial: -run leaves 10 of 80 cases"
 		case score < 0.8:
 			p.Verdict = scenario.Fail

@@ -1,0 +1,96 @@
+package history
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/golabtest/go-labtest/internal/metric"
+	"github.com/golabtest/go-labtest/internal/record"
+)
+
+func series(runs []*record.Run, found map[*record.Run]entry, follow string) Series {
+	last := runs[len(runs)-1]
+	s := Series{Name: last.Name, Package: last.Package, Ordinal: last.Ordinal, Agent: last.Agent}
+	s.Kind, s.Metric = last.Kind, follow
+	if names := record.Numbers(runs...); follow == "" && len(names) > 0 {
+		s.Metric = names[0]
+	}
+	byTag := map[[2]string][]float64{}
+	dataset := ""
+	for _, r := range runs {
+		e := found[r]
+		p := Point{
+			File: e.file, Started: e.when, Commit: e.commit, Verdict: r.Verdict, Note: r.VerdictNote,
+			Metrics: r.Metrics, Tags: r.Tags, Dataset: r.Dataset,
+			Partial: r.Subset != "" || r.Shard != nil && !r.Shard.Whole || r.Unsound != "" ||
+				r.Stopped != "" && r.Early == nil || r.Kind.Scored() && r.Metrics.Float("updated") > 0,
+			DatasetChanged: dataset != "" && r.Dataset != "" && r.Dataset != dataset,
+		}
+		p.Marks = marks(r, p)
+		dataset = cmp.Or(r.Dataset, dataset)
+		if p.DatasetChanged {
+			s.Warnings = append(s.Warnings, fmt.Sprintf(
+				"the dataset changed before the run of %s: values on either side measure different things",
+				e.when.UTC().Format("2006-01-02 15:04:05 MST")))
+		}
+		if x, ok := r.Number(s.Metric); ok {
+			p.Value = &x
+			if interval, ok := r.Intervals[s.Metric]; ok {
+				p.Interval = &interval
+			}
+			for key, value := range r.Tags {
+				if tag := [2]string{key, value}; !p.Partial {
+					byTag[tag] = append(byTag[tag], x)
+				}
+			}
+		}
+		s.Points = append(s.Points, p)
+	}
+	inOrder := func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }
+	for _, tag := range slices.SortedFunc(maps.Keys(byTag), inOrder) {
+		spread := record.NewSpread(s.Metric, byTag[tag])
+		s.ByTag = append(s.ByTag, TagSpread{Key: tag[0], Value: tag[1], Spread: spread})
+	}
+	s.Fell = fall(s)
+	return s
+}
+
+func marks(r *record.Run, p Point) (marks []string) {
+	add := func(when bool, mark string) {
+		if when {
+			marks = append(marks, mark)
+		}
+	}
+	add(p.DatasetChanged, "new dataset")
+	add(p.Partial, "partial")
+	add(r.Replayed && !r.Live, "replayed")
+	add(r.Replayed && r.Live, "partly replayed")
+	add(r.Reused > 0, "resumed")
+	add(r.Regraded, "regraded")
+	return marks
+}
+
+// fall returns [Series.Fell].
+func fall(s Series) float64 {
+	var whole []Point
+	for _, p := range s.Points {
+		if p.Value != nil && !p.Partial {
+			whole = append(whole, p)
+		}
+	}
+	if len(whole) < 2 {
+		return 0
+	}
+	before, last := whole[len(whole)-2], whole[len(whole)-1]
+	if before.Dataset != last.Dataset {
+		return 0
+	}
+	const rounding = 1e-12
+	if worse := (*before.Value - *last.Value) * float64(metric.Of(s.Metric).Better); worse > rounding {
+		return min(worse, math.MaxFloat64)
+	}
+	return 0
+}

@@ -1,0 +1,5 @@
+package other
+
+import "testing"
+
+func TestOrdinary(*testing.T) {}
