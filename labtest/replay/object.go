@@ -57,26 +57,36 @@ func splitObject(data []byte) (members []member[[]byte], ok bool) {
 
 // joinObject is the reverse of [splitObject].
 func joinObject[T any](members []member[T], text func(T) string) string {
-	parts := []string{"{"}
+	size := len("{}")
+	for _, m := range members {
+		size += len(m.name) + len(`"":[],`)
+		for _, item := range m.items {
+			size += len(text(item)) + len(",")
+		}
+	}
+	var b strings.Builder
+	b.Grow(size)
+	b.WriteByte('{')
 	for i, m := range members {
 		if i > 0 {
-			parts = append(parts, ",")
+			b.WriteByte(',')
 		}
-		parts = append(slices.Grow(parts, 2*len(m.items)+4), quoted(m.name), ":")
+		b.WriteString(quoted(m.name) + ":")
 		if m.list {
-			parts = append(parts, "[")
+			b.WriteByte('[')
 		}
 		for j, item := range m.items {
 			if j > 0 {
-				parts = append(parts, ",")
+				b.WriteByte(',')
 			}
-			parts = append(parts, text(item))
+			b.WriteString(text(item))
 		}
 		if m.list {
-			parts = append(parts, "]")
+			b.WriteByte(']')
 		}
 	}
-	return strings.Join(append(parts, "}"), "")
+	b.WriteByte('}')
+	return b.String()
 }
 
 func quoted(text string) string {

@@ -63,7 +63,12 @@ func headerLines(headers map[string]string) string {
 func (r requestText) id() string {
 	h := sha256.New()
 	fmt.Fprintf(h, "%q %q %q\n", r.method, r.url, r.headerMap())
-	_, _ = h.Write([]byte(r.body)) // a hash takes everything
+	var chunk [2048]byte // spares a copy of the whole body
+	for rest := r.body; rest != ""; {
+		n := copy(chunk[:], rest)
+		h.Write(chunk[:n])
+		rest = rest[n:]
+	}
 	return hex.EncodeToString(h.Sum(nil)[:10])
 }
 
