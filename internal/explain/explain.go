@@ -102,7 +102,7 @@ func (a *Account) addBrief(r *record.Run) {
 	phrases, summary := []string{a.Reason}, safetext.Block(r.Summary)
 	switch {
 	case r.Kind.Scored():
-		phrases = append(phrases, Limits(r)...)
+		phrases = slices.Concat(phrases, Corrected(r), Limits(r))
 	case !strings.Contains(summary, "\n"): // with no score, the summary is the result
 		phrases = append(phrases, summary)
 	case r.Kind != record.Scenario:

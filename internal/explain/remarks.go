@@ -23,6 +23,21 @@ func Limits(r *record.Run) (phrases []string) {
 	return append(phrases, notApplicable(r)...)
 }
 
+// Corrected returns a phrase on the score as people's labels correct it, for a run
+// that has labels and whose headline does not give that score.
+func Corrected(r *record.Run) []string {
+	gated := slices.ContainsFunc(r.Gates, func(g record.Gate) bool { return g.Metric == "score_corrected" })
+	switch score := figure(r, "score_corrected"); {
+	case r.Labels == "" || r.Partial() || gated:
+		return nil
+	case score == "":
+		return []string{"no corrected score yet: add labels in labreport view"}
+	default:
+		return []string{fmt.Sprintf("corrected score %s [%s, %s]",
+			score, figure(r, "score_corrected_low"), figure(r, "score_corrected_high"))}
+	}
+}
+
 func unseenDrop(size float64) string {
 	return "a drop under " + strconv.FormatFloat(size, 'g', 2, 64) + " would not show"
 }

@@ -87,6 +87,7 @@ func (f folder) list() (files []saved, warnings []string) {
 		case err != nil:
 		case d.IsDir() && id != "." && strings.HasPrefix(d.Name(), "."):
 			return fs.SkipDir
+		case d.Name() == gotest.FailuresFile: // a list in a report's form, and no run
 		case d.Type().IsRegular() && isJSON(id) && !found[finalForm(id)]: // a report sorts before its stream
 			if info, err := d.Info(); err == nil {
 				files, found[id] = append(files, f.saved(id, info)), true

@@ -35,7 +35,7 @@ func Report(w io.Writer, r *record.Report) error {
 		if len(s.Runs) == 1 {
 			singles = append(singles, s)
 		}
-		if o.All || len(s.Runs) > 1 || !explain.Quiet(first) || first.Kind == record.SideBySide {
+		if o.All || !explain.Quiet(first) || len(explain.Of(s.Runs, o).Details) > 0 {
 			detailed = append(detailed, s)
 		}
 	}
@@ -94,7 +94,7 @@ func overview(title string, r *record.Run) string {
 			}
 			notes = append(notes, g.Note)
 		}
-		notes = append(notes, explain.Limits(r)...)
+		notes = slices.Concat(notes, explain.Corrected(r), explain.Limits(r))
 	}
 	return row(append(cells, code(strings.Join(notes, "; ")))...)
 }
