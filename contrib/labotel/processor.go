@@ -58,7 +58,9 @@ func (r *reporter) Report() journal.Report {
 		return r.report
 	}
 	// The end is read first: a span that has one changes no more.
-	s := spans.Span{End: r.span.EndTime(), Name: r.span.Name(), Start: r.span.StartTime(), Attributes: spans.Attributes{}}
+	s := spans.Span{
+		End: r.span.EndTime(), Name: r.span.Name(), Start: r.span.StartTime(), Attributes: spans.Attributes{},
+	}
 	if status := r.span.Status(); status.Code == codes.Error {
 		s.Error = cmp.Or(status.Description, spans.Failed)
 	}

@@ -150,7 +150,7 @@ func sortByStart(list []*node) {
 func (n *node) adopt(children []*node, since int) {
 	n.parent = nil
 	if len(children) > 0 {
-		n.Start = children[0].Start
+		n.Start, n.End = children[0].Start, 0 // it may be reported long after
 	}
 	for _, child := range children {
 		n.End = max(n.End, child.Start, child.End)

@@ -235,6 +235,9 @@ func (j *Journal) Summary() Summary {
 	var firstSeen time.Duration
 	for i := range reports {
 		r := &reports[i]
+		if r.End == 0 {
+			r.End = Now() // it has lasted until now, as when a case times out
+		}
 		r.Start, r.End, r.FirstToken = shifts.apply(r.Start), shifts.apply(r.End), shifts.apply(r.FirstToken)
 		if r.FirstToken != 0 && (firstSeen == 0 || r.FirstToken < firstSeen) {
 			firstSeen = r.FirstToken

@@ -59,7 +59,7 @@ func mergeModelCalls(nodes []*node) {
 	left := pair(requests, only(nodes, steps.Model, Spans), merge, byID, byTokens)
 	requests = slices.DeleteFunc(requests, func(n *node) bool { return n.merged })
 	pair(requests, left, func(request, span *node) bool {
-		during := span.Start <= request.Start && (span.End == 0 || request.Start <= span.End)
+		during := span.Start <= request.Start && request.Start <= span.End
 		return during && merge(request, span)
 	}, byName)
 }
@@ -97,7 +97,7 @@ func foldRetries(nodes []*node) {
 			}
 		}
 		// An agent may have acted on the tool calls of a reply that was cut.
-		if n.Error != "" && n.End != 0 && (n.Call.Reply == nil || len(n.Call.Reply.ToolCalls) == 0) {
+		if n.Error != "" && (n.Call.Reply == nil || len(n.Call.Reply.ToolCalls) == 0) {
 			failed[key] = append(failed[key], n)
 		}
 	}

@@ -51,13 +51,15 @@ func (s *Span) readModelCall(r *journal.Report, pool *journal.Pool) {
 	}
 
 	var reasons []string
-	if c.Finish = a.first("gen_ai.response.finish_reasons", "llm.finish_reason", "gen_ai.completion.0.finish_reason"); decode(c.Finish, &reasons) {
+	c.Finish = a.first("gen_ai.response.finish_reasons", "llm.finish_reason", "gen_ai.completion.0.finish_reason")
+	if decode(c.Finish, &reasons) {
 		c.Finish = cmp.Or(reasons...)
 	}
 	c.Finish, c.Tools = cmp.Or(c.Finish, reply.FinishReason), a.tools(request.Tools)
 	if c.Tokens = a.tokens(); !c.Tokens.Known {
 		u := reply.Usage
-		c.Tokens = tokens(float64(u.InputTokens), float64(u.OutputTokens)+float64(u.ThoughtsTokens), float64(u.CachedContentTokens), 0)
+		out := float64(u.OutputTokens) + float64(u.ThoughtsTokens)
+		c.Tokens = tokens(float64(u.InputTokens), out, float64(u.CachedContentTokens), 0)
 	}
 	if cost, ok := a.number("llm.cost.total"); ok {
 		c.Cost = &cost
@@ -83,7 +85,9 @@ func tokens(in, out, cached, written float64) journal.Tokens {
 	if in == 0 { // no prompt is empty
 		return journal.Tokens{}
 	}
-	return journal.Tokens{In: int(in), Out: int(out), Cached: int(min(cached, in)), CacheWritten: int(written), Known: true}
+	return journal.Tokens{
+		In: int(in), Out: int(out), Cached: int(min(cached, in)), CacheWritten: int(written), Known: true,
+	}
 }
 
 type tool struct {

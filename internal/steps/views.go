@@ -61,7 +61,9 @@ func FromLists(calls []ToolCall, documents []Document, turns []Turn) (list []Ste
 		list = append(list, Step{Kind: Retrieval, Name: "retrieval", Parent: NoParent, Documents: documents})
 	}
 	for _, c := range calls {
-		list = append(list, Step{Kind: Tool, Name: c.Name, Parent: NoParent, Arguments: c.Arguments, Result: c.Result, Error: c.Error})
+		list = append(list, Step{
+			Kind: Tool, Name: c.Name, Parent: NoParent, Arguments: c.Arguments, Result: c.Result, Error: c.Error,
+		})
 	}
 	return list
 }

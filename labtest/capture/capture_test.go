@@ -11,13 +11,16 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/iotest"
 	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/golabtest/go-labtest/labtest"
 	"github.com/golabtest/go-labtest/labtest/capture"
+	"github.com/golabtest/go-labtest/labtest/score"
 	"github.com/golabtest/go-labtest/labtest/trace"
 )
 
@@ -130,7 +133,8 @@ func TestABodyThatTheAgentCompressesOrStreamsItself(t *testing.T) {
 	require.NoError(t, w.Close())
 
 	r := trace.Record(t.Context())
-	req, _ := http.NewRequestWithContext(r, http.MethodPost, chatURL, io.MultiReader(strings.NewReader(request(question))))
+	unsized := io.MultiReader(strings.NewReader(request(question)))
+	req, _ := http.NewRequestWithContext(r, http.MethodPost, chatURL, unsized)
 	resp, err := capture.Transport(serve(func(req *http.Request) (*http.Response, error) {
 		sent, _ := io.ReadAll(req.Body)
 		assert.Equal(t, request(question), string(sent))
@@ -143,6 +147,58 @@ func TestABodyThatTheAgentCompressesOrStreamsItself(t *testing.T) {
 	_, _ = io.Copy(io.Discard, resp.Body)
 	assert.Equal(t, []trace.Message{{Role: "user", Text: "q"}}, r.Trace().Steps[0].Model.Messages)
 	assert.Equal(t, oneCall, r.Trace().Usage)
+}
+
+func TestTheRequestIsSentAsItWas(t *testing.T) {
+	body, broken := request(question), errors.New("broken")
+	for name, row := range map[string]struct {
+		length int
+		end    error
+	}{
+		"whole":                {len(body), io.EOF},
+		"longer than it says":  {10, io.EOF},
+		"shorter than it says": {len(body) + 10, io.EOF},
+		"failing":              {len(body), broken},
+	} {
+		r, shared := trace.Record(t.Context()), strings.NewReader(body)
+		req, _ := http.NewRequestWithContext(r, http.MethodPost, chatURL, io.MultiReader(shared, iotest.ErrReader(row.end)))
+		req.ContentLength = int64(row.length)
+		req.GetBody = func() (io.ReadCloser, error) { // as in OpenAI's SDK
+			_, err := shared.Seek(0, io.SeekStart)
+			return io.NopCloser(shared), err
+		}
+		resp, err := capture.Transport(serve(func(req *http.Request) (*http.Response, error) {
+			sent, err := io.ReadAll(req.Body)
+			assert.Equal(t, body, string(sent), name)
+			assert.Equal(t, errors.Is(row.end, broken), errors.Is(err, broken), name)
+			return ok(completion(done))(req)
+		})).RoundTrip(req)
+		require.NoError(t, err)
+		resp.Body.Close()
+		assert.Len(t, r.Trace().Steps[0].Model.Messages, 1, name)
+	}
+}
+
+func TestACaseThatTimesOutKeepsItsSteps(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		release := make(chan struct{})
+		defer close(release)
+		agent := func(ctx context.Context, _ string) (string, error) {
+			chat(t, ctx, find, question)
+			return post(ctx, serve(func(*http.Request) (*http.Response, error) {
+				<-release // heeds no deadline
+				return nil, errors.New("late")
+			}), chatURL, request(question, find, result("1", "r")))
+		}
+		cases := labtest.Dataset[string, string]{{Input: "q", Expected: "a"}}
+		report, _ := labtest.Evaluate(t.Context(), agent, cases, score.Exact(), labtest.Timeout(time.Second))
+		got := report.Cases[0].Trace
+		assert.Equal(t, []string{"model m", "tool find", "model m"}, outline(*got))
+		assert.Equal(t, "r", got.ToolCalls[0].Result)
+		assert.Contains(t, got.Steps[2].Error, "had not come")
+		assert.GreaterOrEqual(t, got.Steps[2].DurationMS, 1000.0)
+		assert.True(t, got.Usage.Incomplete)
+	})
 }
 
 func TestARetryIsOneModelCall(t *testing.T) {

@@ -1,11 +1,11 @@
 package capture
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"net/http"
 	"net/url"
-	"slices"
 	"sync"
 	"time"
 
@@ -73,26 +73,41 @@ func newExchange(req *http.Request, to endpoint) *exchange {
 	return x
 }
 
-// copyRequest takes the body without touching the one that is sent, if it can.
-// net/http sends the headers in a packet of their own if the body is wrapped.
-func (x *exchange) copyRequest(req *http.Request) bool {
+// copyRequest returns a body to send in place of req's, and keeps a copy of it.
+//
+// A body that is in memory is read at once, since net/http sends the headers in
+// a packet of their own before any body that it cannot tell is. GetBody is only
+// the sign of that: in some SDKs it rewinds the very reader that is to be sent.
+func (x *exchange) copyRequest(req *http.Request) io.ReadCloser {
 	if req.GetBody == nil || req.ContentLength <= 0 || req.ContentLength > maxBody {
-		return false
+		return &tee{req.Body, x.sending}
 	}
-	again, err := req.GetBody()
-	if err != nil {
-		return false
-	}
-	defer again.Close()
 	data := make([]byte, req.ContentLength+1)
-	if n, _ := io.ReadFull(again, data); int64(n) != req.ContentLength {
-		return false // some middleware changed the body and not GetBody
+	n, err := 0, error(nil)
+	for more := 0; err == nil && n < len(data); n += more {
+		more, err = req.Body.Read(data[n:])
 	}
 	x.mu.Lock()
-	defer x.mu.Unlock()
-	x.seen.request.data = slices.Clip(data[:req.ContentLength])
-	return true
+	x.seen.request.data = data[:n:n]
+	x.mu.Unlock()
+	if errors.Is(err, io.EOF) {
+		req.Body.Close()
+		return io.NopCloser(bytes.NewReader(data[:n]))
+	}
+	// The body failed, or is longer than it says. That is for the transport to find.
+	var rest io.Reader = &tee{req.Body, x.sending}
+	if err != nil {
+		rest = failedReader{err}
+	}
+	return struct {
+		io.Reader
+		io.Closer
+	}{io.MultiReader(bytes.NewReader(data[:n]), rest), req.Body}
 }
+
+type failedReader struct{ err error }
+
+func (f failedReader) Read([]byte) (int, error) { return 0, f.err }
 
 func (x *exchange) sending(data []byte, _ error) {
 	x.mu.Lock()

@@ -100,7 +100,9 @@ func outline(t trace.Trace) (lines []string) {
 }
 
 // hold holds a logged conversation again, with the history in each request.
-func hold(ctx context.Context, messages []json.RawMessage, send func(ctx context.Context, request, reply string) error) error {
+func hold(
+	ctx context.Context, messages []json.RawMessage, send func(ctx context.Context, request, reply string) error,
+) error {
 	var history []string
 	for _, m := range messages {
 		if bytes.Contains(m, []byte(`"role":"assistant"`)) || bytes.Contains(m, []byte(`"role": "assistant"`)) {

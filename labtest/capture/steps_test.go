@@ -97,7 +97,8 @@ func TestWhatIsAlsoReportedByHandCountsOnce(t *testing.T) {
 			trace.Tokens(r, 12, 4)
 			trace.Cost(r, 0.5)
 			assert.Equal(t, row.want, r.Trace().ToolCalls)
-			assert.Equal(t, trace.Usage{TokensIn: 12, TokensOut: 4, CostUSD: 0.5, HasTokens: true, HasCost: true}, r.Trace().Usage)
+			byHand := trace.Usage{TokensIn: 12, TokensOut: 4, CostUSD: 0.5, HasTokens: true, HasCost: true}
+			assert.Equal(t, byHand, r.Trace().Usage)
 		})
 	}
 }
@@ -148,6 +149,7 @@ func TestPricesGiveTheCost(t *testing.T) {
 	assert.InDelta(t, 6+0.4+4, partly.CostUSD, 1e-9)
 	assert.True(t, partly.Incomplete)
 
-	_, err := labtest.Evaluate(t.Context(), agent, cases, score.Exact(), labtest.Prices(map[string]labtest.Price{"m": {In: -1}}))
+	negative := labtest.Prices(map[string]labtest.Price{"m": {In: -1}})
+	_, err := labtest.Evaluate(t.Context(), agent, cases, score.Exact(), negative)
 	assert.ErrorContains(t, err, "each price must be 0 or more")
 }

@@ -67,7 +67,8 @@ func TestTauBenchHeldAgain(t *testing.T) {
 		var want []trace.ToolCall // here each result directly follows its tool call
 		for i, m := range plain {
 			for j, c := range m.ToolCalls {
-				want = append(want, trace.ToolCall{Name: c.Function.Name, Arguments: c.Function.Arguments, Result: plain[i+1+j].Content})
+				f := c.Function
+				want = append(want, trace.ToolCall{Name: f.Name, Arguments: f.Arguments, Result: plain[i+1+j].Content})
 				if last := &want[len(want)-1]; strings.HasPrefix(last.Result, "Error") {
 					last.Error = last.Result
 				}

@@ -39,8 +39,8 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 
 	x := newExchange(req, to)
 	sent := req.WithContext(observe.Watch(ctx, journal.Add(ctx, x)))
-	if req.Body != nil && req.Body != http.NoBody && !x.copyRequest(req) {
-		sent.Body = &tee{req.Body, x.sending}
+	if req.Body != nil && req.Body != http.NoBody {
+		sent.Body = x.copyRequest(req)
 	}
 	resp, err := t.next().RoundTrip(sent)
 	journal.Holding(ctx, x.responded(resp, err, ctx.Err() != nil))

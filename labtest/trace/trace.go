@@ -58,7 +58,8 @@ type Usage struct {
 
 func report(ctx context.Context, step Step) {
 	if journal.From(ctx) != nil {
-		journal.Add(ctx, &journal.Report{Step: step, Start: journal.Now()})
+		now := journal.Now()
+		journal.Add(ctx, &journal.Report{Step: step, Start: now, End: now})
 	}
 }
 

@@ -43,7 +43,8 @@ func TestReportsFromManyGoroutinesAddUp(t *testing.T) {
 		})
 	}
 	wg.Wait()
-	assert.Equal(t, trace.Usage{TokensIn: 600, TokensOut: 50, CostUSD: 25, HasTokens: true, HasCost: true}, r.Trace().Usage)
+	want := trace.Usage{TokensIn: 600, TokensOut: 50, CostUSD: 25, HasTokens: true, HasCost: true}
+	assert.Equal(t, want, r.Trace().Usage)
 	assert.Len(t, r.Trace().Documents, 50)
 }
 
@@ -53,4 +54,48 @@ func TestNonsenseIsUnknownAndNeverLowersATotal(t *testing.T) {
 	trace.Cost(r, -1)
 	trace.Tokens(r, -5, 0)
 	assert.Equal(t, trace.Usage{Incomplete: true}, r.Trace().Usage)
+}
+
+func ExampleSpan() {
+	recorder := trace.Record(context.Background())
+
+	ctx, end := trace.Span(recorder, "research")
+	trace.Tool(ctx, trace.ToolCall{Name: "search"})
+	end()
+
+	for _, step := range recorder.Trace().Steps {
+		fmt.Println(step.Kind, step.Name, step.Parent)
+	}
+	// Output:
+	// span research -1
+	// tool search 0
+}
+
+func TestDuringATurn(t *testing.T) {
+	r := trace.Record(t.Context())
+	ctx, end := trace.Span(r, "round the whole conversation")
+	trace.Exchanged(ctx, trace.Turn{User: "hello"})
+	trace.Tool(ctx, trace.ToolCall{Name: "refund"})
+	trace.Exchanged(ctx, trace.Turn{User: "my money"})
+	trace.Tool(ctx, trace.ToolCall{Name: "after the last turn"})
+	end()
+
+	recorded := r.Trace()
+	ends := []trace.TurnEnd{{}, {ToolCalls: 1}}
+	byHand := trace.Trace{ToolCalls: recorded.ToolCalls, Turns: recorded.Turns, TurnEnds: ends}
+	for _, whole := range []trace.Trace{recorded, byHand} {
+		assert.Empty(t, whole.During(0).ToolCalls)
+		assert.Equal(t, []trace.ToolCall{{Name: "refund"}}, whole.During(1).ToolCalls)
+	}
+	assert.Len(t, recorded.During(1).Steps, 2)
+}
+
+// BenchmarkNoSteps is what an eval spends on the trace of an agent that reports nothing.
+func BenchmarkNoSteps(b *testing.B) {
+	b.ReportAllocs()
+	for b.Loop() {
+		r := trace.Record(b.Context())
+		r.Trace()
+		r.Trace()
+	}
 }
