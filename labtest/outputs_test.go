@@ -2,6 +2,7 @@ package labtest_test
 
 import (
 	"fmt"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -108,6 +109,10 @@ func TestLoadOutputsFromChatLogs(t *testing.T) {
 	report := labtest.EvalOutputs(t, outputsOf(t, "a.jsonl", line+line),
 		score.All(score.Contains(), score.NoToolErrors()))
 	assert.Equal(t, 2, report.Count)
+
+	path := filepath.Join(t.TempDir(), "asked.jsonl")
+	require.NoError(t, outputsOf(t, "a.jsonl", line+line).Dataset().Save(path))
+	assert.Len(t, labtest.Load(t, path), 2)
 }
 
 func TestALogWithNoAnswerIsAnError(t *testing.T) {
