@@ -121,7 +121,7 @@ func TestAStreamReachesTheAgentAsItComes(t *testing.T) {
 		assert.Equal(t, "hi", got.Steps[0].Model.Reply.Text)
 		assert.Equal(t, 6000.0, got.Steps[0].Model.FirstTokenMS)
 		assert.Equal(t, 8000.0, got.Steps[0].DurationMS)
-		assert.Equal(t, 2*time.Second, got.FirstToken.Sub(time.Now()))
+		assert.Equal(t, 2*time.Second, time.Until(got.FirstToken))
 		assert.Equal(t, trace.Usage{TokensIn: 10, TokensOut: 2, HasTokens: true}, got.Usage)
 	})
 }

@@ -15,11 +15,14 @@ import (
 	"github.com/golabtest/go-labtest/internal/journal"
 )
 
-// The parts of the neutral form that spans have too.
+// These parts of the neutral form are in package journal, since spans give them too.
 type (
-	Message  = journal.Message
+	// Message is one message of a conversation.
+	Message = journal.Message
+	// ToolCall is a model's request for a tool.
 	ToolCall = journal.ToolCall
-	Usage    = journal.Tokens
+	// Usage is the tokens of one reply.
+	Usage = journal.Tokens
 )
 
 // The roles of a [Message].
