@@ -2,16 +2,62 @@ package examples
 
 import (
 	"context"
+	"os"
 	"testing"
 
 	"github.com/golabtest/go-labtest/golden"
 	"github.com/golabtest/go-labtest/labtest"
 	"github.com/golabtest/go-labtest/labtest/judge"
+	"github.com/golabtest/go-labtest/labtest/llm"
+	"github.com/golabtest/go-labtest/labtest/replay"
 	"github.com/golabtest/go-labtest/labtest/score"
 	"github.com/golabtest/go-labtest/scenario"
 )
 
-// The agent gets some cases wrong. The gates say how many it may.
+// The support agent of shop_test.go is graded on its reply, on the steps that it
+// took, and on the state in which it left the shop.
+var supportScorer = score.All(
+	score.Contains(),
+	score.NeverBefore("refund", "find_order"),
+	score.State("statuses", Shop.Statuses),
+)
+
+var supportOptions = []labtest.Option{
+	labtest.Setup(newShop), // a fresh shop for each case
+	labtest.Gate("score >= 0.8"),
+	labtest.NoRegression(0.05), labtest.BaselineFile("testdata/baselines/support.jsonl"),
+}
+
+// To see it fail with right replies and a wrong end state:
+//
+//	EXAMPLE_FAULT=1 go test -run TestSupport
+func TestSupport(t *testing.T) {
+	agent, cases := supportAgent(supportModel(t)), labtest.Load(t, "testdata/orders.yaml")
+	labtest.Eval(t, agent, cases, supportScorer, supportOptions...)
+}
+
+// The audit fails if an agent that does no work could pass the eval above.
+func TestAudit(t *testing.T) {
+	labtest.Audit(t, labtest.Load(t, "testdata/orders.yaml"), supportScorer, supportOptions...)
+}
+
+// supportModel replays testdata/replay. Those recordings were made with the script
+// in standin_test.go, so the score says nothing of any real model. To call one, with
+// OPENAI_API_KEY or OPENAI_BASE_URL set as for any OpenAI client:
+//
+//	EXAMPLE_MODEL=gpt-4o-mini go test -v -run TestSupport
+func supportModel(t *testing.T) llm.Model {
+	inTurn := llm.OneToolAtATime() // the shop has no lock
+	if name := os.Getenv("EXAMPLE_MODEL"); name != "" {
+		return llm.OpenAI(name, inTurn)
+	}
+	return llm.OpenAI("scripted-stand-in", inTurn, llm.BaseURL("http://stand-in.invalid/v1"),
+		llm.HTTPClient(replay.Client(t, replay.Transport(scriptedClerk))))
+}
+
+// The remaining examples use the help desk of helpdesk_test.go, which needs no model.
+
+// The help desk gets some cases wrong. The gates say how many it may.
 func TestHelpDesk(t *testing.T) {
 	cases := labtest.Load(t, "testdata/support.csv", labtest.TagFields("topic"))
 	labtest.Eval(t, newHelpDesk(t).Answer, cases, score.Contains(),
@@ -48,7 +94,8 @@ func TestAnswersStayClose(t *testing.T) {
 		{Name: "warranty", Input: "How long is the warranty?"},
 		{Name: "off-topic", Input: "Will it rain tomorrow?"},
 	}
-	labtest.Eval(t, newHelpDesk(t).Answer, cases, golden.Scorer(t, score.TokenF1()), labtest.Gate("score >= 0.9"))
+	labtest.Eval(t, newHelpDesk(t).Answer, cases, golden.Scorer(t, score.TokenF1()),
+		labtest.Gate("score >= 0.9"))
 }
 
 // A scenario measures whatever it likes, and keeps its files under results/.

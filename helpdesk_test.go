@@ -17,7 +17,7 @@ import (
 //go:embed testdata/faq.json
 var faq []byte
 
-// helpDesk is the agent that the examples evaluate. It needs no model: it
+// helpDesk is the agent of the smaller examples. It needs no model: it
 // answers with the FAQ article that shares the rarest words with the question,
 // so it misses questions that are put in other words.
 type helpDesk struct {
