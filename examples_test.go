@@ -23,6 +23,7 @@ var supportScorer = score.All(
 )
 
 var supportOptions = []labtest.Option{
+	labtest.Name("support agent"),
 	labtest.Setup(newShop), // a fresh shop for each case
 	labtest.Gate("score >= 0.8"),
 	labtest.NoRegression(0.05), labtest.BaselineFile("testdata/baselines/support.jsonl"),

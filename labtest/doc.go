@@ -8,41 +8,62 @@
 //		labtest.Eval(t, bot.Answer, cases, score.Contains(), labtest.Gate("score >= 0.85"))
 //	}
 //
+// The module's docs folder has a tutorial, short guides and the reference.
+//
 // # Verdicts
 //
 // A run passes, fails or is inconclusive, and only a pass is green. With no
 // [Gate] on the score, every case must pass. A case whose agent or scorer errs
 // never leaves the denominator: a gate passes only if it would hold whatever
-// that case had scored. Misuse stops the test before any agent call.
+// that case had scored. Misuse stops the test before the agent is called.
 //
-// # Entry points
+// # Grading what the agent did
 //
-// Each has a form for tests and benchmarks, and one for plain programs.
+// Give the agent's SDK the HTTP client of package replay or capture, and make
+// each request with the context that the agent was given. Every model call and
+// tool call is then a step of the case, for scorers and reports. [Setup] builds a
+// fresh world for each case, which the agent changes through [World] and a scorer
+// inspects:
+//
+//	labtest.Eval(t, agent, cases,
+//		score.All(score.State("orders", (*Shop).Orders), score.NeverBefore("refund", "verify")),
+//		labtest.Setup(newShop))
+//
+// # Cases
+//
+// Build a [Dataset] in Go, or read one with [Load], [LoadAs] or [ReadDataset].
+// The flags -run and -skip select cases as they do subtests. [Converse] and
+// [Simulate] evaluate whole conversations, and a [Session] talks to an agent by
+// hand. [LoadOutputs] and [EvalOutputs] score answers that already exist, such as
+// production logs.
+//
+// # Gates
+//
+// For a pull request, use [NoRegression], which tests against a stored baseline,
+// with a [Gate] as a floor. On a small dataset add [RepeatUpTo], which adds trials
+// until noise cannot turn the verdict. On a large one add [StopEarly], which stops
+// paying once the verdict is known. Every score comes with an interval, and
+// [Confidence] makes gates read it.
+//
+// # Checking the eval
+//
+// [Audit] fails if an agent that does no work could pass. [Labels] corrects a
+// scorer by your own verdicts on a few outputs, and [Calibrate] shows where the
+// two disagree.
+//
+// # Other kinds of run
+//
+// The first four have a form for tests and benchmarks, and one for plain programs.
 //
 //   - [Eval] and [Evaluate] score one agent.
 //   - [Compare] and [EvaluateAll] score several, and test their differences.
 //   - [Benchmark] and [Measure] time one.
 //   - [SideBySide] and [Collect] keep the outputs of several, unscored.
-//
-// [RunScenario] and [RunBlueprints] run free-form experiments, and [Calibrate]
-// measures a judge. A [Session] talks to an agent by hand, and [Converse] and
-// [Simulate] evaluate whole conversations.
-//
-// # Cases
-//
-// Build a [Dataset] in Go, or read one with [Load], [LoadAs] or [ReadDataset].
-// The flags -run and -skip select cases as they do subtests.
-//
-// # Noise
-//
-// Every score comes with an interval. [Confidence] makes gates read it, [Repeat]
-// runs each case several times, [NoRegression] tests against a stored baseline,
-// and [StopEarly] stops paying once the verdict is known.
+//   - [Race] finds the best of many, and drops the others as soon as it can.
+//   - [RunScenario] and [RunBlueprints] run free-form experiments.
 //
 // # Reports
 //
-// Under go test -json, every run is also sent to the command labreport, which
-// gives reports and an exit code for CI, merges runs split by LABTEST_SHARD, and
-// saves what LABTEST_RESUME needs. The pages in the module's docs folder are the
-// full manual.
+// The command labreport runs go test and saves every run. It gives an exit code
+// for CI, reports in several formats, and a viewer with each case's steps.
 package labtest
