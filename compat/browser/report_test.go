@@ -244,13 +244,15 @@ func TestThePolicyStopsScriptsAndRequests(t *testing.T) {
 
 func TestDiffPage(t *testing.T) {
 	d := sample.Regression(t)
+	improved := slices.Concat(d.Runs[0].Changes.Fixed, d.Runs[0].Improved)
 	p := open(t, page.Diff, d)
 	assert.Equal(t, []string{"FAIL", "INCONCLUSIVE", "NOT JUDGED"}, p.texts("summary .badge"))
 	assert.Contains(t, p.text("#TestCheckout"), "disappeared")
 	broken := d.Runs[0].Changes.Broken
 	assert.ElementsMatch(t, broken, p.names()[:len(broken)], "regressions come first")
 	p.click("[data-filter=improved]")
-	assert.ElementsMatch(t, d.Runs[0].Changes.Fixed, p.names())
+	assert.Contains(t, p.text(".caveat"), "own verdict is fail")
+	assert.ElementsMatch(t, improved, p.names())
 	p.click(".row")
 	assert.Equal(t, []string{"Old", "WRONG", "New", "PASS"}, p.texts(".side .head b, .side .badge"))
 }

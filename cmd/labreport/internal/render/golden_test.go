@@ -131,6 +131,7 @@ func problems(t *testing.T) *record.Report {
 			Verdict: scenario.Fail, Note: "TestTotal failed", Package: "example.com/shop/till",
 			Test: "TestTotal", Output: "    total_test.go:12: got 3, want 4\n",
 		})
+	report.Notices = []record.Notice{{Test: "BenchmarkBot", Text: "2 files with stale recordings"}}
 	spread := record.NewSpread("score", []float64{0.5, 0.6, 0.7})
 	report.Repeats = []record.Repeat{{Name: "TestBot", Runs: 3, Passed: 2, Spreads: []record.Spread{spread}}}
 	return report

@@ -65,8 +65,10 @@ func (s saved) name() string {
 	return s.id
 }
 
-func isJSON(id string) bool {
-	return slices.Contains([]string{".json", ".jsonl"}, strings.ToLower(path.Ext(id)))
+// mayBeARun passes over the list of labreport run -failed, which only has a report's form.
+func mayBeARun(id string) bool {
+	isJSON := slices.Contains([]string{".json", ".jsonl"}, strings.ToLower(path.Ext(id)))
+	return isJSON && path.Base(id) != gotest.FailuresFile
 }
 
 // finalForm returns the report that takes the place of a stream when its run ends.
@@ -87,8 +89,7 @@ func (f folder) list() (files []saved, warnings []string) {
 		case err != nil:
 		case d.IsDir() && id != "." && strings.HasPrefix(d.Name(), "."):
 			return fs.SkipDir
-		case d.Name() == gotest.FailuresFile: // a list in a report's form, and no run
-		case d.Type().IsRegular() && isJSON(id) && !found[finalForm(id)]: // a report sorts before its stream
+		case d.Type().IsRegular() && mayBeARun(id) && !found[finalForm(id)]: // a report sorts before its stream
 			if info, err := d.Info(); err == nil {
 				files, found[id] = append(files, f.saved(id, info)), true
 			}
@@ -111,7 +112,7 @@ func (f folder) find(id string) (saved, error) {
 	}
 	defer root.Close()
 	for _, name := range []string{finalForm(id), id} {
-		if info, err := root.Lstat(name); err == nil && fs.ValidPath(id) && isJSON(id) && info.Mode().IsRegular() {
+		if info, err := root.Lstat(name); err == nil && fs.ValidPath(id) && mayBeARun(id) && info.Mode().IsRegular() {
 			return f.saved(name, info), nil
 		}
 	}

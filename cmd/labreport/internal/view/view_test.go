@@ -27,6 +27,7 @@ func TestADamagedRunIsListedAndHidesNoOther(t *testing.T) {
 	d := newDesk(t)
 	folder := func(day int) string { return fmt.Sprintf("202611%02dT120000.000000Z-abcdefgh", day) }
 	d.save(folder(9)+"/report.json", sample.FailedGate(t))
+	d.save(folder(9)+"/failures.json", sample.FailedGate(t))
 	whole := d.read("results/" + folder(9) + "/report.json")
 	d.write("results/"+folder(9)+"/stream.jsonl", "passed over, as its report is beside it")
 	damaged := map[int]string{8: whole[:len(whole)/2], 7: "", 6: "\x00\x00junk", 5: `{"schema":99,"runs":[]}`}

@@ -2,8 +2,6 @@ package outline
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/diff"
 	"github.com/golabtest/go-labtest/internal/explain"
@@ -47,24 +45,17 @@ func Caveats(r *record.Run) []Caveat {
 }
 
 // Remarks lists what else explains a run's figures, and takes nothing from them.
-func Remarks(r *record.Run) (list []string) {
-	for _, part := range slices.Sorted(maps.Keys(r.NotApplicable)) {
-		list = append(list, fmt.Sprintf("score.%s leaves out %s to which it does not apply.",
-			part, explain.Plural(r.NotApplicable[part], "case")))
-	}
+func Remarks(r *record.Run) []string {
+	list := explain.Limits(r)
 	if r.MostTrials > 0 {
-		list = append(list, fmt.Sprintf("Each case had %d of at most %s.",
+		list = append(list, fmt.Sprintf("each case had %d of at most %s",
 			r.Trials, explain.Plural(r.MostTrials, "trial")))
 	}
 	if r.NotEarly != "" {
-		list = append(list, "It could not stop early, because of the gate "+r.NotEarly+".")
+		list = append(list, "it ran to its end: only the whole run can decide "+r.NotEarly)
 	}
 	if r.NotResumed != "" {
-		list = append(list, "The results in LABTEST_RESUME were not used: "+r.NotResumed+".")
-	}
-	if r.Resolution > 0 {
-		list = append(list, "The smallest drop in score that such a run would show is about "+
-			Metric("score", r.Resolution)+".")
+		list = append(list, "it was not resumed: "+r.NotResumed+" has changed, so every case ran again")
 	}
 	return list
 }

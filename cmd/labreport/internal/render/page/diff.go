@@ -61,6 +61,9 @@ func newRunDiffView(run *diff.RunDiff) runDiffView {
 		RunDiff: run, Tone: "none", Word: "NOT JUDGED", Note: run.VerdictNote,
 		Caveats: outline.DiffCaveats(run), Unpaired: outline.Unpaired(&run.Changes),
 	}
+	if len(run.NotRun) > 0 {
+		v.Unpaired = append(v.Unpaired, outline.List{Label: "Left out", Names: run.NotRun})
+	}
 	if run.Verdict != "" {
 		v.Tone, v.Word = tone(run.Verdict), outline.Word(run.Verdict)
 	}

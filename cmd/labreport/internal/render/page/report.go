@@ -19,6 +19,7 @@ type reportView struct {
 	Problems problems
 	Repeats  [][]string
 	Sections []*sectionView
+	Notices  []record.Notice
 }
 
 type sectionView struct {
@@ -75,7 +76,9 @@ func OfReport(r *record.Report) *Page {
 }
 
 func arrange(r *record.Report, banner Banner, unfinished map[*record.Run]bool) *Page {
-	view := &reportView{Banner: banner, Problems: newProblems(r.Problems), Repeats: outline.Repeats(r)}
+	view := &reportView{
+		Banner: banner, Problems: newProblems(r.Problems), Repeats: outline.Repeats(r), Notices: r.Notices,
+	}
 	p := &Page{Title: banner.Word + " · labtest report", template: "report", view: view}
 	var images album
 	var names []record.Identity
