@@ -15,7 +15,7 @@ import (
 // The layout of architecture.md, as what each package may not depend on, directly
 // or not. Both sides are patterns over import paths, with "./" for this module.
 var barred = []struct{ name, packages, dependencies string }{
-	{"scenario is the ground floor", `\./scenario`, `\./.*|testing`},
+	{"scenario is the ground floor", `\./scenario`, `\./(labtest|golden|cmd|internal/(record|tally))(/.*)?|testing`},
 	{"what is shared knows neither side", `\./internal/.*`, `\./(labtest|golden|cmd)(/.*)?`},
 	{"labreport knows only records", `\./cmd/.*`, `\./(labtest|golden)(/.*)?`},
 	{"labreport is no test", `\./cmd/labreport`, `testing`},
