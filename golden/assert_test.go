@@ -45,7 +45,8 @@ func TestLifeOfAGoldenFile(t *testing.T) {
 	assert.Empty(t, update(t, text("one\ntwo\n")))
 	assert.Empty(t, compare(t, text("one\ntwo\n")))
 	failure := compare(t, text("one\n2\n"))
-	assert.Contains(t, failure, "--- golden\n+++ actual\n@@ -1,2 +1,2 @@\n one\n-two\n+2\naccept it: LABTEST_UPDATE=1 go test")
+	assert.Contains(t, failure,
+		"--- golden\n+++ actual\n@@ -1,2 +1,2 @@\n one\n-two\n+2\naccept it: LABTEST_UPDATE=1 go test")
 
 	assert.Empty(t, update(t, text("one\n2\n")))
 	assert.Empty(t, compare(t, text("one\n2\n")))
@@ -86,7 +87,24 @@ func TestEachRunOfATestStartsAtItsFirstFile(t *testing.T) {
 
 func TestNamesAreDistinctAndPortable(t *testing.T) {
 	inNewFolder(t)
-	names := []string{"a/b", "a_b", "A_B", "a", "a@2", "a.golden", "a.golden/b", "con", "nul.txt", "../../../up", "..", "a:b*?", "é", "e\u0301", "#00", strings.Repeat("long/", 200)}
+	names := []string{
+		"a/b",
+		"a_b",
+		"A_B",
+		"a",
+		"a@2",
+		"a.golden",
+		"a.golden/b",
+		"con",
+		"nul.txt",
+		"../../../up",
+		"..",
+		"a:b*?",
+		"é",
+		"e\u0301",
+		"#00",
+		strings.Repeat("long/", 200),
+	}
 	for _, mode := range []string{"1", ""} {
 		for _, name := range names {
 			require.Empty(t, runAs(t, "TestX/"+name, mode, func(tb testing.TB) {
@@ -257,14 +275,30 @@ func TestValuesCompareByStructure(t *testing.T) {
 
 func TestScrubbers(t *testing.T) {
 	inNewFolder(t)
-	opts := []golden.Option{golden.ScrubTimes(), golden.ScrubUUIDs(), golden.Scrub(`(req)_\w+`, "${1}_ID"), golden.ScrubFunc(strings.TrimSpace)}
+	opts := []golden.Option{
+		golden.ScrubTimes(),
+		golden.ScrubUUIDs(),
+		golden.Scrub(`(req)_\w+`, "${1}_ID"),
+		golden.ScrubFunc(strings.TrimSpace),
+	}
 	log := func(at time.Time, uuid string, n int) string {
-		return fmt.Sprintf(" %v | %s | %s | due 2030-05-06 | %s | req_%d ", at, at.Format(time.RFC3339Nano), at.Format(time.DateTime), uuid, n)
+		return fmt.Sprintf(" %v | %s | %s | due 2030-05-06 | %s | req_%d ", at, at.Format(time.RFC3339Nano),
+			at.Format(time.DateTime), uuid, n)
 	}
 	require.Empty(t, update(t, text(log(time.Now(), "3F2504E0-4F89-11D3-9A0C-0305E82C3301", 1), opts...)))
 	const mask = "2000-01-01T00:00:00Z | "
-	assert.Equal(t, []string{mask + mask + mask + "due 2030-05-06 | 00000000-0000-4000-8000-000000000000 | req_ID"}, slices.Collect(maps.Values(tree(t, "testdata"))))
-	assert.Empty(t, compare(t, text(log(time.Unix(1e9, 0).In(time.FixedZone("", -3*3600)), "123e4567-e89b-12d3-a456-426614174000", 2), opts...)))
+	assert.Equal(t,
+		[]string{mask + mask + mask + "due 2030-05-06 | 00000000-0000-4000-8000-000000000000 | req_ID"},
+		slices.Collect(maps.Values(tree(t, "testdata"))))
+	assert.Empty(
+		t,
+		compare(
+			t,
+			text(
+				log(time.Unix(1e9, 0).In(time.FixedZone("", -3*3600)), "123e4567-e89b-12d3-a456-426614174000", 2),
+				opts...),
+		),
+	)
 
 	typed := []golden.Option{golden.ScrubTimes(), golden.Cmp(cmpopts.IgnoreFields(order{}, "ID"))}
 	require.Empty(t, update(t, value(order{ID: 1, At: time.Now()}, typed...)))
@@ -283,5 +317,6 @@ func TestValueKeepsWhatHidesNothing(t *testing.T) {
 		At      time.Time
 		Count   big.Int
 	}
-	assert.Empty(t, update(t, value(reply{secret: secret{n: 1}, Left: secret{n: 1}, Set: map[string]struct{}{"a": {}}})))
+	assert.Empty(t,
+		update(t, value(reply{secret: secret{n: 1}, Left: secret{n: 1}, Set: map[string]struct{}{"a": {}}})))
 }

@@ -43,7 +43,8 @@ func ExampleScorer() {
 	// The file testdata/sums/dozen.golden holds "There are 12."
 	cases := labtest.Cases{{Name: "dozen", Input: "How many are in a dozen?"}}
 	agent := func(context.Context, string) (string, error) { return "A dozen is 12", nil }
-	report, err := labtest.Evaluate(context.Background(), agent, cases, golden.Scorer(t, score.LastNumber(), golden.File("sums")))
+	report, err := labtest.Evaluate(context.Background(), agent, cases,
+		golden.Scorer(t, score.LastNumber(), golden.File("sums")))
 	fmt.Println(report.Verdict, err)
 	// Output: pass <nil>
 }

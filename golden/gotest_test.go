@@ -170,7 +170,11 @@ func TestInAUsersModule(t *testing.T) {
 
 	t.Run("a resumed run scores again where a golden changed", func(t *testing.T) {
 		defer run(t, 0, "", "-update")
-		m.Write("earlier.json", m.Run("go", "tool", "test2json", "-p", "example.com/user", filepath.Join(m.Dir, "bot.exe"), "-test.v=test2json").Stdout)
+		m.Write(
+			"earlier.json",
+			m.Run("go", "tool", "test2json", "-p", "example.com/user", filepath.Join(m.Dir, "bot.exe"),
+				"-test.v=test2json").Stdout,
+		)
 		assert.NotContains(t, run(t, 0, "AFTER=trim LABTEST_RESUME=earlier.json"), "golden:")
 		for name := range accepted {
 			if strings.HasSuffix(name, "/last.golden") {
@@ -203,8 +207,13 @@ func TestInAUsersModule(t *testing.T) {
 
 		left := files()
 		maps.DeleteFunc(gone, func(name, _ string) bool { _, ok := left[name]; return ok })
-		names := regexp.MustCompile(`\+\w{10}|golden/`).ReplaceAllString(strings.Join(slices.Sorted(maps.Keys(gone)), " "), "")
-		assert.Equal(t, "TestEval.cases/last.golden TestEval.cases/last.golden123456 TestGone.golden TestGone/sub.golden TestTwo@2.golden", names)
+		names := regexp.MustCompile(`\+\w{10}|golden/`).ReplaceAllString(
+			strings.Join(slices.Sorted(maps.Keys(gone)), " "),
+			"",
+		)
+		assert.Equal(t,
+			"TestEval.cases/last.golden TestEval.cases/last.golden123456 TestGone.golden TestGone/sub.golden TestTwo@2.golden",
+			names)
 	})
 }
 
@@ -226,7 +235,8 @@ func TestKilledUpdateLeavesEachFileOldOrNew(t *testing.T) {
 	if os.Getenv("UPDATE_UNTIL_KILLED") != "" {
 		for round := 0; round < 1000; round++ {
 			for i := range count {
-				runAs(t, "TestX"+name(i), "1", binary(strings.Repeat(string(rune('b'+round%25)), size), golden.File(name(i))))
+				runAs(t, "TestX"+name(i), "1",
+					binary(strings.Repeat(string(rune('b'+round%25)), size), golden.File(name(i))))
 			}
 		}
 		return
@@ -246,7 +256,8 @@ func TestKilledUpdateLeavesEachFileOldOrNew(t *testing.T) {
 		updated, whole := false, true
 		look := func() {
 			for i := range count {
-				if data, err := os.ReadFile(filepath.Join("testdata", name(i))); err == nil || runtime.GOOS != "windows" {
+				if data, err := os.ReadFile(filepath.Join("testdata", name(i))); err == nil ||
+					runtime.GOOS != "windows" {
 					whole = whole && len(data) == size && bytes.Count(data, data[:1]) == size
 					updated = updated || whole && i == kill%count && data[0] != 'a'
 				}

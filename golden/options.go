@@ -45,7 +45,8 @@ func File(name string) Option {
 	return func(o *options) error {
 		o.file = path.Clean(filepath.ToSlash(name))
 		if !fs.ValidPath(o.file) || !filepath.IsLocal(name) || o.file == "." {
-			return fmt.Errorf(`File(%q) is not inside testdata: give a path within it, such as "replies/refund.golden"`, name)
+			return fmt.Errorf(
+				`File(%q) is not inside testdata: give a path within it, such as "replies/refund.golden"`, name)
 		}
 		return nil
 	}

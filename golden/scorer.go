@@ -138,7 +138,8 @@ func (s *scorer) explain(ctx context.Context, f file, reason, want, got string) 
 	if want != got && s.compare != nil && strings.Contains(want, "\n") {
 		lines = append(lines, diffLines(want+"\n", got+"\n"))
 	}
-	return strings.TrimSpace(strings.Join(append(lines, "accept it: "+s.command(scope.From(ctx).Place().Subtest)), "\n"))
+	lines = append(lines, "accept it: "+s.command(scope.From(ctx).Place().Subtest))
+	return strings.TrimSpace(strings.Join(lines, "\n"))
 }
 
 func (s *scorer) accept(ctx context.Context, f file, c sample, got string) error {
@@ -184,7 +185,8 @@ func (s *scorer) save(ctx context.Context, f file, got string) error {
 func (s *scorer) fileOf(ctx context.Context, c sample) (file, error) {
 	switch {
 	case s.update && scope.From(ctx).Place().Agents > 1:
-		return file{}, errors.New("cannot update golden files from several agents: update them in an Eval of one agent, and give both scorers the same golden.File")
+		return file{}, errors.New("cannot update golden files from several agents: " +
+			"update them in an Eval of one agent, and give both scorers the same golden.File")
 	case c.Name == "":
 		return file{}, errors.New("golden.Scorer needs the name of a case: use it in an eval, or call golden.Assert")
 	}

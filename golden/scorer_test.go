@@ -63,7 +63,11 @@ type answers = map[string]string
 
 func TestWordingMayDriftWhileMeaningIsPinned(t *testing.T) {
 	inNewFolder(t)
-	e := eval[string]{answers: answers{"sum": "It is 12."}, compare: score.Named("number", score.LastNumber()), opts: []labtest.Option{labtest.Gate("score.number >= 1")}}
+	e := eval[string]{
+		answers: answers{"sum": "It is 12."},
+		compare: score.Named("number", score.LastNumber()),
+		opts:    []labtest.Option{labtest.Gate("score.number >= 1")},
+	}
 	report := e.report(t, "1")
 	assert.Equal(t, scenario.Inconclusive, report.Verdict)
 	assert.Contains(t, report.VerdictNote, "updated")
@@ -77,7 +81,8 @@ func TestWordingMayDriftWhileMeaningIsPinned(t *testing.T) {
 	assert.Equal(t, scenario.Fail, report.Verdict)
 	assert.Equal(t, "It is 12.", report.Cases[0].Expected)
 	assert.Contains(t, report.String(), "expected: It is 12.")
-	assert.Contains(t, report.Cases[0].Reason, "golden: testdata/answers/sum.golden\naccept it: LABTEST_UPDATE=1 go test -run '^TestX$' ")
+	assert.Contains(t, report.Cases[0].Reason,
+		"golden: testdata/answers/sum.golden\naccept it: LABTEST_UPDATE=1 go test -run '^TestX$' ")
 	assert.Equal(t, answers{"sum.golden": "It is 12."}, tree(t, "testdata/answers"))
 }
 
@@ -98,10 +103,14 @@ func TestUnusableGoldenStopsTheEvalBeforeAnyCall(t *testing.T) {
 	put(t, "answers/broken.golden", "{\n<<<<<<< HEAD")
 	var calls atomic.Int32
 	for name, want := range (answers{"missing": "does not exist\ncreate it: LABTEST_UPDATE=1", "empty": "Contains"}) {
-		_, err := eval[string]{answers: answers{name: ""}, compare: score.Contains(), agent: func(context.Context, string) (string, error) {
-			calls.Add(1)
-			return "", nil
-		}}.run(t, "")
+		_, err := eval[string]{
+			answers: answers{name: ""},
+			compare: score.Contains(),
+			agent: func(context.Context, string) (string, error) {
+				calls.Add(1)
+				return "", nil
+			},
+		}.run(t, "")
 		assert.ErrorContains(t, err, want)
 	}
 	assert.Zero(t, calls.Load())
@@ -154,9 +163,13 @@ func TestErroredCaseKeepsItsGolden(t *testing.T) {
 
 func TestUpdateKeepsTheFirstTrial(t *testing.T) {
 	inNewFolder(t)
-	eval[string]{answers: answers{"a": ""}, opts: []labtest.Option{labtest.Repeat(8)}, agent: func(ctx context.Context, _ string) (string, error) {
-		return fmt.Sprint("trial ", labtest.Trial(ctx)), nil
-	}}.report(t, "1")
+	eval[string]{
+		answers: answers{"a": ""},
+		opts:    []labtest.Option{labtest.Repeat(8)},
+		agent: func(ctx context.Context, _ string) (string, error) {
+			return fmt.Sprint("trial ", labtest.Trial(ctx)), nil
+		},
+	}.report(t, "1")
 	assert.Equal(t, answers{"a.golden": "trial 0"}, tree(t, "testdata/answers"))
 }
 
@@ -167,7 +180,8 @@ func TestUpdateRefusesRivalOutputs(t *testing.T) {
 		return func(context.Context, string) (string, error) { return answer, nil }
 	}
 	assert.Contains(t, update(t, func(tb testing.TB) {
-		labtest.Compare(tb, map[string]labtest.Agent[string, string]{"one": says("1"), "two": says("2")}, cases, golden.Scorer(tb, nil))
+		labtest.Compare(tb, map[string]labtest.Agent[string, string]{"one": says("1"), "two": says("2")}, cases,
+			golden.Scorer(tb, nil))
 	}), "several agents")
 	assert.Empty(t, tree(t, "."))
 
@@ -182,7 +196,10 @@ func TestUpdateRefusesRivalOutputs(t *testing.T) {
 
 func TestCaseFilesAsPeopleSaveThem(t *testing.T) {
 	inNewFolder(t)
-	e := eval[string]{answers: answers{"a/b": "1", "a_b": "2\nlines", "A_B": "3", "../..": "4"}, compare: score.Contains()}
+	e := eval[string]{
+		answers: answers{"a/b": "1", "a_b": "2\nlines", "A_B": "3", "../..": "4"},
+		compare: score.Contains(),
+	}
 	e.report(t, "1")
 	long := time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)
 	folded := map[string]bool{}
@@ -208,7 +225,11 @@ func pins[O any](t *testing.T, first, same, other O, compare score.Scorer) {
 	t.Helper()
 	inNewFolder(t)
 	with := func(answer O, update string) scenario.Verdict {
-		report := eval[O]{answers: map[string]O{"a": answer}, compare: compare, golden: []golden.Option{golden.ScrubTimes()}}.report(t, update)
+		report := eval[O]{
+			answers: map[string]O{"a": answer},
+			compare: compare,
+			golden:  []golden.Option{golden.ScrubTimes()},
+		}.report(t, update)
 		require.NoError(t, report.Cases[0].Err)
 		return report.Verdict
 	}
@@ -262,8 +283,11 @@ func TestScorerOutsideAnEval(t *testing.T) {
 
 func TestScorerMisuse(t *testing.T) {
 	inNewFolder(t)
-	assert.Contains(t, compare(t, func(tb testing.TB) { golden.Scorer(tb, nil, golden.File("..")) }), "not inside testdata")
-	assert.Contains(t, compare(t, func(tb testing.TB) { golden.Scorer(tb, nil, golden.Cmp(cmpopts.EquateEmpty())) }), "score.Equal")
+	assert.Contains(t, compare(t, func(tb testing.TB) { golden.Scorer(tb, nil, golden.File("..")) }),
+		"not inside testdata")
+	assert.Contains(t,
+		compare(t, func(tb testing.TB) { golden.Scorer(tb, nil, golden.Cmp(cmpopts.EquateEmpty())) }),
+		"score.Equal")
 	_, err := golden.Scorer(t, nil).Score(t.Context(), score.Sample[any, any]{Actual: "a"})
 	assert.ErrorContains(t, err, "needs the name of a case")
 }
@@ -278,7 +302,11 @@ func BenchmarkScorer(b *testing.B) {
 				cases := make(labtest.Cases, n)
 				run := func(update string, round int) {
 					for i := range cases {
-						cases[i].Name, cases[i].Input = fmt.Sprint("case-", i), fmt.Sprintf("answer %d of round %d", i, round)
+						cases[i].Name, cases[i].Input = fmt.Sprint("case-", i), fmt.Sprintf(
+							"answer %d of round %d",
+							i,
+							round,
+						)
 					}
 					require.Empty(b, runAs(b, "TestX", update, func(tb testing.TB) {
 						report, err := labtest.Evaluate(b.Context(), echo, cases, golden.Scorer(tb, score.Contains()))

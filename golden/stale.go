@@ -84,7 +84,9 @@ type findings struct{ stale, doubtful []file }
 // layout matches the names that this package makes, and captures the test, the
 // subtest and a Scorer's folder. Digits follow the extension of a temporary file
 // that an interrupted update left behind.
-var layout = regexp.MustCompile(`^(` + autoDir + `/[\w-]*\+[0-9a-f]{10})(/[\w.+-]+?)??(?:@\d+)?(\.cases/[\w.+-]+)?\.golden\d*$`)
+var layout = regexp.MustCompile(
+	`^(` + autoDir + `/[\w-]*\+[0-9a-f]{10})(/[\w.+-]+?)??(?:@\d+)?(\.cases/[\w.+-]+)?\.golden\d*$`,
+)
 
 func findStale(dir file) (found findings, err error) {
 	declared, err := declaredTests(filepath.Dir(dir.root))

@@ -21,7 +21,8 @@ func encode(v any, o *options) (string, error) {
 	}
 	text = o.scrub(text)
 	if len(o.scrubbers) > 0 && !json.Valid([]byte(text)) {
-		return "", errors.New("a scrubber broke the value's JSON: mask a number with a number, and leave quotes in place")
+		return "", errors.New(
+			"a scrubber broke the value's JSON: mask a number with a number, and leave quotes in place")
 	}
 	return text, nil
 }
@@ -115,7 +116,8 @@ func diffValues(wantJSON, gotJSON string, like any, opts []cmp.Option) (diff str
 		}
 	}()
 	// Both values came from JSON, so their unexported fields hold nothing else.
-	if diff = cmp.Diff(want, got, cmp.Options(opts), cmp.Exporter(func(reflect.Type) bool { return true })); diff != "" {
+	unexported := cmp.Exporter(func(reflect.Type) bool { return true })
+	if diff = cmp.Diff(want, got, cmp.Options(opts), unexported); diff != "" {
 		diff = "--- golden\n+++ actual\n" + shorten(diff)
 	}
 	return diff

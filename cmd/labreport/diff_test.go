@@ -40,16 +40,31 @@ func TestDiffVerdicts(t *testing.T) {
 		"maybe noise":       {runs{perfect}, runs{run("TestBot", hundred("w", 3))}, 3, "noise"},
 		"a regression":      {runs{perfect}, runs{run("TestBot", hundred("w", 20))}, 1, "was:      right"},
 		"errors":            {runs{perfect}, runs{run("TestBot", hundred("e", 20))}, 3, "errors leave it open"},
-		"a lost run":        {runs{perfect, run("TestOther", "p")}, runs{perfect}, 3, "INCONCLUSIVE  the run has disappeared"},
+		"a lost run": {
+			runs{perfect, run("TestOther", "p")}, runs{perfect},
+			3, "INCONCLUSIVE  the run has disappeared",
+		},
 		"a new run":         {runs{perfect}, runs{perfect, run("TestOther", "p")}, 0, "a new run"},
 		"nothing in common": {nil, runs{perfect}, 3, "share no run"},
-		"another model":     {runs{perfect}, runs{edited(func(r *record.Run) { r.Agent = "next" })}, 0, "the agent was bot"},
-		"one shard":         {runs{perfect}, runs{edited(shard(0, 2))}, 3, "not merged"},
-		"all shards":        {runs{perfect}, runs{edited(shard(0, 2)), edited(shard(1, 2))}, 0, ""},
-		"a subset":          {runs{perfect}, runs{edited(func(r *record.Run) { r.Subset, r.Cases, r.Planned = record.Chosen, r.Cases[:1], 1 })}, 3, "partial"},
-		"repeats":           {runs{perfect}, runs{perfect, run("TestBot", hundred("w", 40))}, 1, "-0.2000"},
-		"only advisory":     {runs{perfect}, runs{run("TestBot", hundred("w", 20), streamtest.Advisory)}, 3, "not counted"},
-		"a panic":           {runs{perfect}, runs{edited(func(r *record.Run) { r.Cases[0].Status, r.Cases[0].Score = record.Panicked, 0 })}, 1, "panicked"},
+		"another model": {
+			runs{perfect}, runs{edited(func(r *record.Run) { r.Agent = "next" })},
+			0, "the agent was bot",
+		},
+		"one shard":  {runs{perfect}, runs{edited(shard(0, 2))}, 3, "not merged"},
+		"all shards": {runs{perfect}, runs{edited(shard(0, 2)), edited(shard(1, 2))}, 0, ""},
+		"a subset": {
+			runs{perfect}, runs{edited(func(r *record.Run) { r.Subset, r.Cases, r.Planned = record.Chosen, r.Cases[:1], 1 })},
+			3, "partial",
+		},
+		"repeats": {runs{perfect}, runs{perfect, run("TestBot", hundred("w", 40))}, 1, "-0.2000"},
+		"only advisory": {
+			runs{perfect}, runs{run("TestBot", hundred("w", 20), streamtest.Advisory)},
+			3, "not counted",
+		},
+		"a panic": {
+			runs{perfect}, runs{edited(func(r *record.Run) { r.Cases[0].Status, r.Cases[0].Score = record.Panicked, 0 })},
+			1, "panicked",
+		},
 		"a benchmark loop":  {runs{perfect}, runs{looped}, 3, "-benchtime=1x"},
 		"repeated loops":    {runs{perfect, looped}, runs{perfect}, 3, "-benchtime=1x"},
 		"a shrunken run":    {runs{perfect}, runs{run("TestBot", "pp")}, 3, "only 2 of"},
@@ -58,7 +73,9 @@ func TestDiffVerdicts(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := newDesk(t)
-			assert.Contains(t, d.run(tt.exit, "diff", d.stream("old", tt.before...), d.stream("new", tt.after...)).Stdout, tt.says)
+			assert.Contains(t,
+				d.run(tt.exit, "diff", d.stream("old", tt.before...), d.stream("new", tt.after...)).Stdout,
+				tt.says)
 		})
 	}
 }
@@ -72,7 +89,8 @@ func TestDiffListsRegressionsFirst(t *testing.T) {
 	assert.Equal(t, "TestBot", bot.Name)
 	assert.Equal(t, []string{"c0"}, bot.Changes.Fixed)
 	require.Len(t, bot.Cases, 21)
-	assert.Equal(t, []string{"c2", "right", "mistaken"}, []string{bot.Cases[0].Name, bot.Cases[0].Old.Actual, bot.Cases[0].New.Actual})
+	assert.Equal(t, []string{"c2", "right", "mistaken"},
+		[]string{bot.Cases[0].Name, bot.Cases[0].Old.Actual, bot.Cases[0].New.Actual})
 	assert.Equal(t, "c0", bot.Cases[20].Name)
 
 	d.run(0, "diff", "-margin", "0.2", "old", "new")
@@ -90,7 +108,8 @@ func TestDiffFollowsAnAgentToAnotherPlace(t *testing.T) {
 	d := newDesk(t)
 	d.stream("old", at(0, "big", 10), at(1, "small", 50))
 	d.run(0, "diff", "old", d.stream("same", at(0, "small", 50), at(1, "big", 10)))
-	assert.Equal(t, "big", d.json(1, "diff", "old", d.stream("new", at(0, "small", 10), at(1, "big", 45))).Runs[0].Agent)
+	assert.Equal(t, "big",
+		d.json(1, "diff", "old", d.stream("new", at(0, "small", 10), at(1, "big", 45))).Runs[0].Agent)
 	d.run(3, "diff", "old", d.stream("twice", at(2, "big", 10), at(3, "big", 10)))
 }
 
@@ -115,9 +134,12 @@ func TestDiffDoubtsAnIncompleteReport(t *testing.T) {
 
 func TestDiffAgainstAMinimalReport(t *testing.T) {
 	d := newDesk(t)
-	d.write("old.json", `{"schema": 1, "verdict": "pass", "runs": [{"name": "TestBot", "package": "example.com/shop/bot", "agent": "bot",
+	d.write(
+		"old.json",
+		`{"schema": 1, "verdict": "pass", "runs": [{"name": "TestBot", "package": "example.com/shop/bot", "agent": "bot",
 		"verdict": "pass", "cases": [{"name": "c0", "input": "question c0", "expected": "right", "score": 0},
-		{"name": "c1", "input": "another question", "expected": "right", "score": 1}]}]}`)
+		{"name": "c1", "input": "another question", "expected": "right", "score": 1}]}]}`,
+	)
 	changes := d.json(3, "diff", "old.json", d.stream("new", run("TestBot", "pp"))).Runs[0].Changes
 	assert.Equal(t, record.Changes{Paired: 1, Fixed: []string{"c0"}, Changed: []string{"c1"}}, changes)
 }
@@ -168,7 +190,8 @@ func TestDiffCallsNoFlakyCaseFixed(t *testing.T) {
 	d := newDesk(t)
 	d.stream("old", run("TestBot", "wwww", twice))
 	d.stream("new", run("TestBot", "pppw", twice))
-	assert.Contains(t, d.run(0, "diff", "old", "new").Stdout, "fixed (1): c0\n    improved, but still failing (1): c1\n")
+	assert.Contains(t, d.run(0, "diff", "old", "new").Stdout,
+		"fixed (1): c0\n    improved, but still failing (1): c1\n")
 }
 
 func TestDiffSaysThatARunMissesItsOwnGate(t *testing.T) {

@@ -48,7 +48,8 @@ func TestHistory(t *testing.T) {
 	assert.Regexp(t, `2030-05-06 07:08:09 +abc123 +pass +0.500 .* model=small`, text)
 	assert.Contains(t, text, "warning: the dataset changed")
 
-	chosen := decode[history.History](t, d.run(0, "history", "-tag", "model=small", "-metric", "passed", "-format", "json").Stdout).Series[0]
+	text = d.run(0, "history", "-tag", "model=small", "-metric", "passed", "-format", "json").Stdout
+	chosen := decode[history.History](t, text).Series[0]
 	require.Len(t, chosen.Points, 2)
 	assert.Equal(t, 3.0, *chosen.Points[1].Value)
 	for _, format := range render.Histories {
@@ -58,7 +59,8 @@ func TestHistory(t *testing.T) {
 
 func TestHistoryLeavesOutAcceptedGoldens(t *testing.T) {
 	d := newDesk(t)
-	d.stream("results/a.jsonl", run("TestBot", "pp", tag("model", "small"), func(r *record.Run) { r.Cases[0].Updated = true }))
+	d.stream("results/a.jsonl",
+		run("TestBot", "pp", tag("model", "small"), func(r *record.Run) { r.Cases[0].Updated = true }))
 	s := decode[history.History](t, d.run(0, "history", "-format", "json").Stdout).Series[0]
 	assert.True(t, s.Points[0].Partial)
 	assert.Empty(t, s.ByTag)

@@ -26,7 +26,8 @@ func TestEveryFormatHasTheSameExitCode(t *testing.T) {
 			direct := d.pipe(exit, input, "-format", format.Name, "-o", file).Stdout
 			assert.Contains(t, direct, "TestBot")
 			assert.Equal(t, direct, d.read(file))
-			assert.Equal(t, direct, d.run(exit, "saved.json", "-format="+format.Name).Stdout, "a saved report loses nothing")
+			assert.Equal(t, direct, d.run(exit, "saved.json", "-format="+format.Name).Stdout,
+				"a saved report loses nothing")
 		}
 	}
 }
@@ -89,7 +90,11 @@ func TestEmptyPartsOfJSON(t *testing.T) {
 
 func TestChoosingRequiringAndGating(t *testing.T) {
 	d := newDesk(t)
-	good := []*record.Run{run("TestGood", "pppw", tag("model", "big")), run("TestAll/a,b", "pp"), run("TestNew", "ww", streamtest.Advisory)}
+	good := []*record.Run{
+		run("TestGood", "pppw", tag("model", "big")),
+		run("TestAll/a,b", "pp"),
+		run("TestNew", "ww", streamtest.Advisory),
+	}
 	d.stream("good", good...)
 	d.stream("mixed", append(good, run("TestBad", "ww", tag("model", "small")), run("TestOpen", "ee"))...)
 	d.write("broken", streamtest.Text(func(s *streamtest.Stream) { s.Test("TestParse", "fail") }))
@@ -206,7 +211,8 @@ func TestSpreadOfRepeatedRuns(t *testing.T) {
 	require.Len(t, report.Repeats, 1)
 	assert.Equal(t, 2, report.Repeats[0].Passed)
 	score := report.Repeats[0].Spreads[0]
-	assert.InDeltaSlice(t, []float64{0.583333, 0.381881, 0.25, 1}, []float64{score.Mean, score.StdDev, score.Min, score.Max}, 1e-6)
+	assert.InDeltaSlice(t, []float64{0.583333, 0.381881, 0.25, 1},
+		[]float64{score.Mean, score.StdDev, score.Min, score.Max}, 1e-6)
 	assert.Regexp(t, `2 of 3 runs passed\n.*\n +score +0.583 +0.382 +0.250 +1.000`, d.run(1, "s").Stdout)
 }
 

@@ -113,7 +113,8 @@ func TestRunWithGo(t *testing.T) {
 		cmd := d.command("run", "-run", "Echo", "-timeout", "2m", "./...")
 		cmd.Stdout = &stdout
 		require.NoError(t, cmd.Start())
-		require.Eventually(t, func() bool { _, err := os.Stat(ready); return err == nil }, 2*time.Minute, 10*time.Millisecond)
+		require.Eventually(t, func() bool { _, err := os.Stat(ready); return err == nil }, 2*time.Minute,
+			10*time.Millisecond)
 		require.NoError(t, cmd.Process.Signal(syscall.SIGTERM))
 		_ = cmd.Wait()
 		require.Equal(t, 3, cmd.ProcessState.ExitCode(), stdout.String())
@@ -155,7 +156,8 @@ func TestRunHandsOnArguments(t *testing.T) {
 	d.standIn(`echo "$@" "$LABTEST_RESUME" "$LABTEST_RESULTS" >&2`)
 	d.env = append(d.env, "LABTEST_RESUME=old.json", "LABTEST_RESULTS=out")
 	result := d.run(3, "run", "-tags", "live", "--tag=a=b", "./...", "-o", "r.txt", "-count=3", "-args", "-name", "x")
-	assert.Regexp(t, `^test -json -count=1 -tags live ./... -count=3 -args -name x /\S+/old.json /\S+/out\n`, result.Stderr)
+	assert.Regexp(t, `^test -json -count=1 -tags live ./... -count=3 -args -name x /\S+/old.json /\S+/out\n`,
+		result.Stderr)
 }
 
 // A limit on the size of files fails a write as a full disk does.

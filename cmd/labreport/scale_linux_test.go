@@ -107,7 +107,8 @@ func TestMemoryDoesNotGrowWithOutputs(t *testing.T) {
 		out, _ := cmd.StdoutPipe()
 		require.NoError(t, cmd.Start())
 		w := bufio.NewWriterSize(in, 64<<10)
-		streamtest.Write(w, func(s *streamtest.Stream) { s.Eval(run("TestBot", strings.Repeat("p", n), outputsOf(150_000))) })
+		streamtest.Write(w,
+			func(s *streamtest.Stream) { s.Eval(run("TestBot", strings.Repeat("p", n), outputsOf(150_000))) })
 		require.NoError(t, w.Flush())
 		in.Close()
 		_, err := io.CopyN(io.Discard, out, int64(n-3)*150_000)

@@ -117,7 +117,8 @@ func TestAShardsTroubleStays(t *testing.T) {
 	d.shards(oneEval)
 	lines := slices.Collect(strings.Lines(d.read("2")))
 	first := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, `"Action":"attr"`) })
-	second := first + 1 + slices.IndexFunc(lines[first+1:], func(line string) bool { return strings.Contains(line, `"Action":"attr"`) })
+	second := first + 1 + slices.IndexFunc(lines[first+1:],
+		func(line string) bool { return strings.Contains(line, `"Action":"attr"`) })
 	d.write("lost", strings.Join(slices.Delete(lines, second, second+1), ""))
 	d.write("cached", strings.Replace(d.read("2"), `\t0.1s`, `\t(cached)`, 1))
 	for _, file := range []string{"lost", "cached"} {
@@ -167,7 +168,9 @@ func TestWorkThatCannotBeSplit(t *testing.T) {
 		split(r)
 		r.Shard.Whole, r.Shard.Owner, r.Excused = true, 1, true
 		if r.Shard.Index == 1 {
-			r.Verdict, r.VerdictNote, r.Excused, r.Tags = scenario.Pass, "the owner's", false, map[string]string{"a": "b"}
+			r.Verdict, r.VerdictNote, r.Excused, r.Tags = scenario.Pass, "the owner's", false, map[string]string{
+				"a": "b",
+			}
 		}
 		return []*record.Run{r}
 	})

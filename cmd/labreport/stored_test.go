@@ -20,7 +20,8 @@ func TestStoredFilesStillOpenWhole(t *testing.T) {
 	for _, name := range []string{"stream.jsonl", "report.json"} {
 		var want, got any
 		require.NoError(t, json.Unmarshal(saved, &want))
-		require.NoError(t, json.Unmarshal([]byte(newDesk(t).run(0, "-format", "json", filepath.Join(dir, name)).Stdout), &got))
+		require.NoError(t,
+			json.Unmarshal([]byte(newDesk(t).run(0, "-format", "json", filepath.Join(dir, name)).Stdout), &got))
 		assertHolds(t, name, want, got)
 	}
 }

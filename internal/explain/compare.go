@@ -26,7 +26,8 @@ type Standing struct {
 func Compare(runs []*record.Run) Standing {
 	s := Standing{Runs: slices.Clone(runs)}
 	slices.SortStableFunc(s.Runs, func(a, b *record.Run) int {
-		return cmp.Or(cmp.Compare(lasted(b), lasted(a)), cmp.Compare(b.Metrics.Float("score"), a.Metrics.Float("score")))
+		return cmp.Or(cmp.Compare(lasted(b), lasted(a)),
+			cmp.Compare(b.Metrics.Float("score"), a.Metrics.Float("score")))
 	})
 	best := s.Runs[0]
 	s.Verdict, s.Advisory = scenario.Pass, !slices.ContainsFunc(runs, (*record.Run).Counts)

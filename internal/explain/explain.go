@@ -160,8 +160,9 @@ func otherGates(r *record.Run, o Options) (lines []string) {
 	if !r.Regraded && (r.Subset != "" || r.Shard != nil && r.Excused) {
 		return nil // a part of the cases is not judged by them
 	}
+	passedToo := r.Regraded || o.All || o.Width == 0
 	for _, g := range r.Gates {
-		if !strings.Contains(r.VerdictNote, g.Note) && (g.Verdict != scenario.Pass || r.Regraded || o.All || o.Width == 0) {
+		if !strings.Contains(r.VerdictNote, g.Note) && (g.Verdict != scenario.Pass || passedToo) {
 			lines = append(lines, "also "+o.Label(g.Verdict)+" "+safetext.Line(g.Note))
 		}
 	}

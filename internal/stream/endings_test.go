@@ -87,7 +87,8 @@ func TestRecordedEndings(t *testing.T) {
 				}
 				require.NoError(t, err)
 				assert.Equal(t, want.verdict.And(open), report.Verdict, "with no run, nothing passes")
-				assert.Equal(t, record.Tests{Passed: want.passed, Failed: want.failed, Skipped: want.skipped}, report.Tests)
+				assert.Equal(t, record.Tests{Passed: want.passed, Failed: want.failed, Skipped: want.skipped},
+					report.Tests)
 				assert.Contains(t, said(report), want.says)
 
 				text, err := os.ReadFile(path)

@@ -94,9 +94,10 @@ func (t *test) ownOutput() (text string, logged bool) {
 	for line := range strings.Lines(t.output.String()) {
 		if start := logEntry.FindString(line); start != "" {
 			entry := strings.TrimSpace(line[len(start):])
-			account = strings.HasPrefix(entry, explain.Aside) || slices.ContainsFunc(t.runs, func(a *record.Arrival) bool {
-				return explain.StartsAccount(entry, a.Run) || strings.HasPrefix(entry, noticeStart) && !t.erred
-			})
+			account = strings.HasPrefix(entry, explain.Aside) ||
+				slices.ContainsFunc(t.runs, func(a *record.Arrival) bool {
+					return explain.StartsAccount(entry, a.Run) || strings.HasPrefix(entry, noticeStart) && !t.erred
+				})
 			logged = logged || !account
 		} else {
 			account = account && (strings.HasPrefix(line, "        ") || strings.TrimSpace(line) == "")

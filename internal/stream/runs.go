@@ -33,7 +33,8 @@ func (f *follower) attr(p *pkg, e *event) error {
 		version, _, _ := strings.Cut(key[len(record.KeyPrefix):], ".")
 		if _, err := strconv.Atoi(version); err == nil &&
 			!slices.Contains([]string{record.FrameKey, record.FrameKey1}, record.KeyPrefix+version) {
-			return fmt.Errorf("the records are in the format %s%s, and this labreport reads %s: install the labreport of the labtest version that the tests use",
+			return fmt.Errorf("the records are in the format %s%s, and this labreport reads %s: "+
+				"install the labreport of the labtest version that the tests use",
 				record.KeyPrefix, version, record.FrameKey)
 		}
 	}
@@ -66,8 +67,9 @@ func checkPlan(p *record.Plan) error {
 	switch {
 	case p.Confidence < 0 || p.Confidence >= 1:
 		return fmt.Errorf("the confidence %v is outside [0, 1)", p.Confidence)
-	case min(p.Total, p.Planned, p.Trials) < 0 || max(p.Planned, p.Trials) > tally.MaxCalls || p.Total > tally.MaxCalls/max(p.Trials, 1):
-		return fmt.Errorf("a run has from 0 to %d calls", tally.MaxCalls)
+	case min(p.Total, p.Planned, p.Trials) < 0 || max(p.Planned, p.Trials) > tally.MaxCalls ||
+		p.Total > tally.MaxCalls/max(p.Trials, 1):
+		return fmt.Errorf("a run has from 0 to %d trials", tally.MaxCalls)
 	}
 	return nil
 }
@@ -90,7 +92,8 @@ func (f *follower) collectRuns() {
 		case a.Lost:
 			run.Distrust("a record was lost or repeated in the stream")
 		case !a.Ended:
-			run.Distrust(fmt.Sprintf("the run never finished: %d of %d calls are in the stream", len(run.Cases), run.Planned))
+			run.Distrust(
+				fmt.Sprintf("the run never finished: %d of %d trials are in the stream", len(run.Cases), run.Planned))
 		case f.homes[a].cached:
 			run.Distrust("replayed from Go's test cache, so nothing was measured: add -count=1")
 		}

@@ -30,7 +30,9 @@ type schema int
 type newerError int
 
 func (e newerError) Error() string {
-	return fmt.Sprintf("the report has schema %d, and this labreport reads schema %d: install a newer labreport", int(e), record.Schema)
+	return fmt.Sprintf(
+		"the report has schema %d, and this labreport reads schema %d: install a newer labreport", int(e),
+		record.Schema)
 }
 
 // UnmarshalJSONFrom implements json.UnmarshalerFrom.
@@ -67,7 +69,8 @@ func readSaved(r io.Reader, spool *record.Spool) (*record.Report, error) {
 	// The verdict follows from the runs and problems, but is never made better.
 	claimed, note := report.Verdict.And(scenario.Pass), report.VerdictNote
 	if report.Conclude(); claimed.And(report.Verdict) != report.Verdict {
-		report.Problems = append(report.Problems, record.Problem{Verdict: claimed, Note: cmp.Or(note, "the saved report's verdict is "+string(claimed))})
+		report.Problems = append(report.Problems,
+			record.Problem{Verdict: claimed, Note: cmp.Or(note, "the saved report's verdict is "+string(claimed))})
 		report.Conclude()
 	}
 	return report, spool.Err()

@@ -44,7 +44,8 @@ func said(r *record.Report) string {
 // twoEvals passes, and has records that take several frames.
 func twoEvals() string {
 	long := func(r *record.Run) {
-		r.Details = streamtest.Texts(func(*record.Outcome) record.Detail { return record.Detail{Actual: strings.Repeat("a", 4000)} })
+		r.Details = streamtest.Texts(
+			func(*record.Outcome) record.Detail { return record.Detail{Actual: strings.Repeat("a", 4000)} })
 	}
 	return streamtest.Of(streamtest.Run("TestA", "ppw"), streamtest.Run("TestB", "pp", long, streamtest.Advisory))
 }
@@ -158,7 +159,11 @@ func TestFailuresAreToldOnce(t *testing.T) {
 			s.End("BenchmarkBot", "fail")
 			s.End("BenchmarkBot", "fail") // with one processor, under the same name
 		}, open, nil},
-		"only advisory runs": {func(s *streamtest.Stream) { s.Eval(run("TestBot", "pp", streamtest.Advisory)) }, open, []string{""}},
+		"only advisory runs": {
+			func(s *streamtest.Stream) { s.Eval(run("TestBot", "pp", streamtest.Advisory)) },
+			open,
+			[]string{""},
+		},
 		"a failed advisory run beside a pass": {func(s *streamtest.Stream) {
 			s.Eval(run("TestNew", "ww", streamtest.Advisory))
 			s.Eval(run("TestBot", "pp"))
@@ -258,7 +263,8 @@ func TestSavedVerdictOnlyWorsens(t *testing.T) {
 	top := func(v string) string { return strings.Replace(minimalReport, `"pass"`, v, 1) }
 	assert.Equal(t, fail, read(t, top(`"fail"`)).Verdict)
 	assert.Equal(t, open, read(t, top(`""`)).Verdict)
-	assert.Equal(t, fail, read(t, strings.Replace(minimalReport, `3}, "verdict": "pass"`, `3}, "verdict": "fail"`, 1)).Verdict)
+	assert.Equal(t, fail,
+		read(t, strings.Replace(minimalReport, `3}, "verdict": "pass"`, `3}, "verdict": "fail"`, 1)).Verdict)
 	assert.Equal(t, open, read(t, `{"schema": 1, "verdict": "pass", "runs": []}`).Verdict)
 }
 
@@ -272,7 +278,7 @@ func TestRefusals(t *testing.T) {
 		"more text follows":                           minimalReport + minimalReport,
 		"outside [0, 1]":                              strings.Replace(minimalReport, `"score": 1,`, `"score": 7,`, 1),
 		"confidence 95":                               strings.Replace(minimalReport, `"kind"`, `"confidence": 95, "kind"`, 1),
-		"from 0 to 10000000 calls":                    strings.Replace(minimalReport, `"kind"`, `"total": 5000000, "trials": 3, "kind"`, 1),
+		"from 0 to 10000000 trials":                   strings.Replace(minimalReport, `"kind"`, `"total": 5000000, "trials": 3, "kind"`, 1),
 		"max depth":                                   `{"schema": 1, "x": ` + strings.Repeat("[", 1_000_000),
 		"longer than 16 MB":                           strings.Repeat("x", stream.MaxLine+1),
 	} {

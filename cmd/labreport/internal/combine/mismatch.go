@@ -15,9 +15,24 @@ type trait struct {
 }
 
 var traits = []trait{
-	{"number of shards", func(r *record.Run) any { return r.Shard.Count }, "use the same n in every LABTEST_SHARD=i/n", true},
-	{"test binary", func(r *record.Run) any { return r.Binary }, "build every shard from the same commit with -trimpath", true},
-	{"way of splitting", func(r *record.Run) any { return fmt.Sprintf("whole=%t owner=%d", r.Shard.Whole, r.Shard.Owner) }, "", true},
+	{
+		"number of shards",
+		func(r *record.Run) any { return r.Shard.Count },
+		"use the same n in every LABTEST_SHARD=i/n",
+		true,
+	},
+	{
+		"test binary",
+		func(r *record.Run) any { return r.Binary },
+		"build every shard from the same commit with -trimpath",
+		true,
+	},
+	{
+		"way of splitting",
+		func(r *record.Run) any { return fmt.Sprintf("whole=%t owner=%d", r.Shard.Whole, r.Shard.Owner) },
+		"",
+		true,
+	},
 	{"kind", func(r *record.Run) any { return r.Kind }, "", true},
 	{"number of cases", func(r *record.Run) any { return r.Total }, "give every shard the whole dataset", false},
 	{"dataset", func(r *record.Run) any { return r.Dataset }, "give every shard the same dataset", false},
@@ -44,7 +59,8 @@ var traits = []trait{
 func mismatch(agents [][]*record.Run) string {
 	first := agents[0][0]
 	if len(agents) > max(len(first.Agents), 1) {
-		return fmt.Sprintf("they differ in the agent's name (%s and %s): in a range over a map, give each agent its own t.Run", first.Agent, agents[len(agents)-1][0].Agent)
+		return fmt.Sprintf("they differ in the agent's name (%s and %s): "+
+			"in a range over a map, give each agent its own t.Run", first.Agent, agents[len(agents)-1][0].Agent)
 	}
 	for _, shards := range agents {
 		if s := shards[0].Shard; s.Count != first.Shard.Count || s.Whole != first.Shard.Whole {
@@ -81,7 +97,8 @@ func differs(a, b *record.Run) string {
 		if fmt.Sprintf("%q", x) == fmt.Sprintf("%q", y) {
 			continue
 		}
-		why := fmt.Sprintf("shards %d and %d differ in their %s (%v and %v)", a.Shard.Index, b.Shard.Index, t.what, x, y)
+		why := fmt.Sprintf("shards %d and %d differ in their %s (%v and %v)", a.Shard.Index, b.Shard.Index,
+			t.what, x, y)
 		if t.fix != "" {
 			why += ": " + t.fix
 		}

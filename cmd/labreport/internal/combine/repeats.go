@@ -37,13 +37,20 @@ func Values(runs []*record.Run, metric string) (values []float64) {
 
 // repeats summarises the runs that were made more than once.
 func repeats(runs []*record.Run) (all []record.Repeat) {
-	whole := slices.DeleteFunc(slices.Clone(runs), func(r *record.Run) bool { return r.Shard != nil || r.Unsound != "" })
+	whole := slices.DeleteFunc(slices.Clone(runs),
+		func(r *record.Run) bool { return r.Shard != nil || r.Unsound != "" })
 	for _, same := range ByIdentity(whole) {
 		if len(same) < 2 {
 			continue
 		}
 		first := same[0]
-		repeat := record.Repeat{Name: first.Name, Package: first.Package, Ordinal: first.Ordinal, Agent: first.Agent, Runs: len(same)}
+		repeat := record.Repeat{
+			Name:    first.Name,
+			Package: first.Package,
+			Ordinal: first.Ordinal,
+			Agent:   first.Agent,
+			Runs:    len(same),
+		}
 		for _, r := range same {
 			if r.Verdict == scenario.Pass {
 				repeat.Passed++

@@ -54,12 +54,14 @@ func mergeShards(report *record.Report, inputs []*record.Report, choice Choice) 
 			if len(parts) == 1 && !parts[0].Shard.Elsewhere() {
 				parts = append(parts, standIns[c.Identity]...)
 			}
-			slices.SortStableFunc(parts, func(a, b *record.Run) int { return cmp.Compare(a.Shard.Index, b.Shard.Index) })
+			slices.SortStableFunc(parts,
+				func(a, b *record.Run) int { return cmp.Compare(a.Shard.Index, b.Shard.Index) })
 			agents := ByIdentity(parts)
 			if why := mismatch(agents); why != "" {
 				undecided(report, fmt.Sprintf("cannot merge the shards of %s: %s", c.Identity, why))
 			} else if shards := missing(agents); shards == "" {
-				standIns[c.Identity] = slices.DeleteFunc(parts, func(r *record.Run) bool { return !r.Shard.Elsewhere() })
+				standIns[c.Identity] = slices.DeleteFunc(parts,
+					func(r *record.Run) bool { return !r.Shard.Elsewhere() })
 				parts = merge(agents)
 			} else if len(choice.Pick(parts)) > 0 {
 				gaps = append(gaps, gap{c.String(), shards})
@@ -73,8 +75,10 @@ func mergeShards(report *record.Report, inputs []*record.Report, choice Choice) 
 			names = append(names, g.run)
 		}
 		report.Problems = append(report.Problems, record.Problem{
-			Verdict: scenario.Inconclusive, Provisional: true,
-			Note: fmt.Sprintf("%s for %s: give labreport the files of all shards together", same[0].shards, record.List(slices.Compact(names))),
+			Verdict:     scenario.Inconclusive,
+			Provisional: true,
+			Note: fmt.Sprintf("%s for %s: give labreport the files of all shards together", same[0].shards,
+				record.List(slices.Compact(names))),
 		})
 	}
 }
@@ -134,7 +138,8 @@ func merge(agents [][]*record.Run) (runs []*record.Run) {
 		for _, r := range agents[i] {
 			run.Pending = append(run.Pending, r.Pending...)
 			// A shard that failed its test had a reason beyond being partial.
-			provisional := slices.ContainsFunc(r.Gates, func(g record.Gate) bool { return g.Provisional && g.Verdict == r.Verdict })
+			provisional := slices.ContainsFunc(r.Gates,
+				func(g record.Gate) bool { return g.Provisional && g.Verdict == r.Verdict })
 			if !r.Excused && !provisional && r.Verdict.And(run.Verdict) != run.Verdict {
 				run.Verdict, run.VerdictNote = r.Verdict, fmt.Sprintf("shard %d: %s", r.Shard.Index, r.VerdictNote)
 			}

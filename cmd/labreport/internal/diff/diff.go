@@ -84,7 +84,8 @@ func compare(before, after *record.Run, margin float64) *RunDiff {
 	d.Old, d.New = before, after
 	d.setMetrics(before, after)
 	if missesItsGate(after) && (before == nil || after.Kind.Scored()) {
-		d.Remarks = append(d.Remarks, fmt.Sprintf("the new run's own verdict is %s: %s", after.Verdict, after.VerdictNote))
+		d.Remarks = append(d.Remarks,
+			fmt.Sprintf("the new run's own verdict is %s: %s", after.Verdict, after.VerdictNote))
 	}
 	switch {
 	case before == nil:

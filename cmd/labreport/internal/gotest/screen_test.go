@@ -20,7 +20,8 @@ func TestLiveProgressIsErasedBeforeAnythingElse(t *testing.T) {
 	s.Run(a)
 	s.started = s.active[0].started
 	s.draw(s.started.Add(30 * time.Second))
-	assert.Contains(t, out.String(), `4/12, score 0.500, errors 1, $0.2500, 1m0s left  TestBot\x1b (bot)`+"\ngo test 30s:")
+	assert.Contains(t, out.String(),
+		`4/12, score 0.500, errors 1, $0.2500, 1m0s left  TestBot\x1b (bot)`+"\ngo test 30s:")
 
 	out.Reset()
 	fmt.Fprint(s, "go: a ")

@@ -30,7 +30,8 @@ func historyText(w io.Writer, h *history.History) error {
 		p.heading(record.Identity{Package: s.Package, Name: s.Name, Ordinal: s.Ordinal, Agent: s.Agent})
 		if trend := trendText(s); trend != "" {
 			if s.Fell > 0 {
-				trend += ", " + p.paint(scenario.Fail, "worse by "+explain.Number(s.Metric, s.Fell)) + " in the last run"
+				worse := "worse by " + explain.Number(s.Metric, s.Fell)
+				trend += ", " + p.paint(scenario.Fail, worse) + " in the last run"
 			}
 			p.lines(1, trend)
 		}

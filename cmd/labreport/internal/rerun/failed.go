@@ -130,7 +130,8 @@ func (f *Failures) Settle(rerun []*record.Run, o explain.Options) (lines []strin
 	if len(f.Runs) == 0 {
 		next = "only a whole run can pass, so run labreport run without -failed"
 	}
-	return append(lines, fmt.Sprintf("fixed %s of %s: %s", explain.Count(fixedInAll), explain.Plural(all, "case"), next))
+	total := "fixed " + explain.Count(fixedInAll) + " of " + explain.Plural(all, "case")
+	return append(lines, total+": "+next)
 }
 
 func caseNames(r *record.Run) (names []string) {

@@ -31,7 +31,8 @@ func TestEveryEntryPointIsListed(t *testing.T) {
 			}
 			signature := types.ExprString(f.Type)
 			_, result, _ := strings.Cut(signature, ") ")
-			if strings.Contains(signature, "testing.T") && strings.Contains("*Report *Comparison", result) && result != "" {
+			if strings.Contains(signature, "testing.T") && strings.Contains("*Report *Comparison", result) &&
+				result != "" {
 				assert.Contains(t, entryPoints, f.Name.Name)
 				found++
 			}

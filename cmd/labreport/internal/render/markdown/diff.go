@@ -50,7 +50,8 @@ func diffOverview(r *diff.RunDiff) string {
 	}
 	if g := r.Gate; g != nil {
 		// What is judged is the change over the paired cases alone.
-		change, broken, fixed = "", explain.Count(len(r.Changes.Broken)), explain.Count(len(r.Changes.Fixed)+len(r.Improved))
+		change, broken = "", explain.Count(len(r.Changes.Broken))
+		fixed = explain.Count(len(r.Changes.Fixed) + len(r.Improved))
 		if g.Value != nil {
 			change = outline.Estimate("diff", *g.Value, g.Interval)
 		}
