@@ -91,7 +91,7 @@ func TestUnfinishedRunKeepsItsCases(t *testing.T) {
 	require.Len(t, report.Runs, 1)
 	run := report.Runs[0]
 	assert.Equal(t, open, run.Verdict, "though three of four would meet the gate")
-	assert.Contains(t, run.VerdictNote, "3 of 4 calls")
+	assert.Contains(t, run.VerdictNote, "3 of 4 trials")
 	assert.Equal(t, 0.75, run.Metrics.Float("score"))
 	assert.Equal(t, 1.0, run.Metrics.Float("errors"))
 	assert.Equal(t, "b1", run.Binary)

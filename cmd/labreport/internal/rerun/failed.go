@@ -53,7 +53,7 @@ func LastFailures(results string, spool *record.Spool) (*Failures, error) {
 		}
 		return f, nil
 	}
-	return nil, fmt.Errorf("-failed found no earlier run in %s: make one with labreport run ./...", results)
+	return nil, fmt.Errorf("-failed found no earlier run in %s: make one with labreport run", results)
 }
 
 // savedIn returns the file that knows most of a run's failures, or "".
