@@ -49,6 +49,7 @@ func Build(reports []Report, s Setting) ([]steps.Step, steps.Usage) {
 	foldRetries(nodes)
 	trustHandReports(nodes, s.ByHand)
 	followConversations(nodes)
+	doubtSilentSpans(nodes)
 	mergeToolCalls(nodes)
 	return stepsOf(arrange(nodes), s.Start), usage
 }
@@ -177,8 +178,10 @@ func stepsOf(list []*node, start time.Duration) []steps.Step {
 		if s.Model != nil {
 			s.Model.FirstTokenMS = between(n.Start, n.FirstToken)
 		}
-		if n.continues != nil {
-			s.Model.Continues = n.continues.index + 1
+		if earlier := n.continues; earlier != nil && earlier.index < i {
+			s.Model.Continues = earlier.index + 1
+		} else if earlier != nil { // the clocks of two spans disagree
+			s.Model.Tools, s.Model.SameTools = n.Call.Tools, false
 		}
 		result[i] = s
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/golabtest/go-labtest/internal/steps"
 )
@@ -112,6 +113,19 @@ func trustHandReports(nodes []*node, byHand Spending) {
 	for _, n := range only(nodes, steps.Model, Wire) {
 		if n.Call.OtherAPI {
 			n.Model.Unreadable = false
+		}
+	}
+}
+
+// doubtSilentSpans marks the model calls whose span says only that they asked for
+// tools, if nothing else tells which. Most libraries leave messages out by default.
+func doubtSilentSpans(nodes []*node) {
+	if len(only(nodes, steps.Tool, ByHand, Client, Spans)) > 0 {
+		return
+	}
+	for _, n := range only(nodes, steps.Model, Spans) {
+		if len(n.asked) == 0 && strings.Contains(strings.ToLower(n.Call.Finish), "tool") {
+			n.Model.Unreadable = true
 		}
 	}
 }

@@ -88,6 +88,16 @@ func TestAReplyThatCannotBeReadIsUnknown(t *testing.T) {
 	}
 }
 
+func TestACutReplyDoesNotShowThatNoToolWasCalled(t *testing.T) {
+	agent := func(ctx context.Context, body string) (string, error) {
+		return post(ctx, answer(200, stream, body), chatURL, request(question))
+	}
+	cases := labtest.Dataset[string, string]{{Input: textEvent + lastEvent}, {Input: textEvent}}
+	report, _ := labtest.Evaluate(t.Context(), agent, cases, score.ToolsForbidden("refund"))
+	assert.True(t, report.Cases[0].Passed)
+	assert.False(t, report.Cases[1].Passed)
+}
+
 func TestAnAgentThatReportsByHandMayUseAnyAPI(t *testing.T) {
 	r := trace.Record(t.Context())
 	_, err := post(r, ok(`{}`), "http://model.test/model/m/converse", `{}`)
@@ -117,11 +127,13 @@ func TestAStreamReachesTheAgentAsItComes(t *testing.T) {
 			n, _ := resp.Body.Read(got)
 			require.Equal(t, piece, string(got[:n]))
 		}
+		time.Sleep(time.Second) // closing late makes the model no slower
+		resp.Body.Close()
 		got := r.Trace()
 		assert.Equal(t, "hi", got.Steps[0].Model.Reply.Text)
 		assert.Equal(t, 6000.0, got.Steps[0].Model.FirstTokenMS)
 		assert.Equal(t, 8000.0, got.Steps[0].DurationMS)
-		assert.Equal(t, 2*time.Second, time.Until(got.FirstToken))
+		assert.Equal(t, time.Second, time.Until(got.FirstToken))
 		assert.Equal(t, trace.Usage{TokensIn: 10, TokensOut: 2, HasTokens: true}, got.Usage)
 	})
 }

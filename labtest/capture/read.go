@@ -33,8 +33,8 @@ func (x *exchange) read(t traffic) (r journal.Report, over bool) {
 	request, requestErr := x.readRequest(t.request)
 	reply, firstToken, replyErr := x.readReply(t)
 	succeeded := t.status/100 == 2
-	if r.End == 0 && t.status != 0 && replyErr == nil {
-		r.End = t.reads[len(t.reads)-1].at // the agent need not read to the end, nor close
+	if t.status != 0 && replyErr == nil {
+		r.End = t.reads[len(t.reads)-1].at // the agent may close the body much later, or never
 	}
 	over = t.end != 0 || r.End != 0 && succeeded && firstToken == 0 && !t.isStream
 
