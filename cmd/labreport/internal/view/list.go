@@ -25,7 +25,7 @@ const (
 	listPage = 50 // saved runs
 	// patience is how long the list waits for large files. It shows the rest
 	// meanwhile, and the script fetches it again.
-	patience = 300 * time.Millisecond
+	patience = 150 * time.Millisecond
 	// listedTests is how many of a report's runs its row names, the worst first.
 	listedTests = 4
 )
