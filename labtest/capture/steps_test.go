@@ -153,3 +153,16 @@ func TestPricesGiveTheCost(t *testing.T) {
 	_, err := labtest.Evaluate(t.Context(), agent, cases, score.Exact(), negative)
 	assert.ErrorContains(t, err, "each price must be 0 or more")
 }
+
+func TestAModelThatOnlyThePathNames(t *testing.T) {
+	const reply = `{"content":[{"type":"tool_use","id":"1","name":"find","input":{}}],"stop_reason":"tool_use"}`
+	for model, path := range map[string]string{
+		"claude@1":              "/v1/projects/p/locations/l/publishers/anthropic/models/claude@1:rawPredict",
+		"anthropic.claude-v1:0": "/model/anthropic.claude-v1%3A0/invoke",
+	} {
+		r := trace.Record(t.Context())
+		_, err := post(r, ok(reply), "http://model.test"+path, `{"anthropic_version":"v","messages":[`+question+`]}`)
+		require.NoError(t, err)
+		assert.Equal(t, []string{"model " + model, "tool find"}, outline(r.Trace()))
+	}
+}
