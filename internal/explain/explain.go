@@ -180,7 +180,7 @@ func paragraph(text string) []string {
 // Cases returns the accounts of a run's worst cases and the command that reruns
 // the first, or "" if there are none.
 func Cases(r *record.Run, o Options) string {
-	const screenful = 16 // lines, after which no further case begins
+	const screenful = 12 // lines, after which no further case begins
 	if o.All {
 		o.Cases = len(r.Cases)
 	}
