@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"strconv"
 	"syscall"
 	"time"
@@ -38,6 +39,8 @@ func viewCommand(args []string, _ *record.Spool) (scenario.Verdict, error) {
 	if err != nil {
 		return "", fmt.Errorf("%w: choose another -port, or leave it out", err)
 	}
+	// It stays open beside the tests, with large runs in memory, so it keeps less garbage.
+	debug.SetGCPercent(50)
 	viewer := view.New(dir, ".")
 	defer viewer.Close()
 	server := &http.Server{Handler: viewer, ReadHeaderTimeout: time.Minute}
