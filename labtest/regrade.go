@@ -40,8 +40,8 @@ func EvalOutputs[I, O any](tb testing.TB, outputs Outputs[I, O], scorer score.Sc
 			"Repeat, RepeatUpTo, Warmup and Setup need an agent, and EvalOutputs calls none: leave them out")
 		for index, of := range trials {
 			for _, o := range of[1:] {
-				c.require(record.Text(o.Input) == record.Text(of[0].Input),
-					"case %d: outputs named %q have different inputs: give each its own name, or none", index+1, o.Name)
+				c.require(record.Text(o.Input) == record.Text(of[0].Input) && sameInFile(o.Expected, of[0].Expected),
+					"case %d: outputs named %q have different inputs or answers: give each its own name, or none", index+1, o.Name)
 			}
 		}
 		c.Trials = most

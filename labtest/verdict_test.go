@@ -3,6 +3,8 @@ package labtest_test
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"testing"
@@ -11,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/golabtest/go-labtest/golden"
+	"github.com/golabtest/go-labtest/internal/scope"
 	"github.com/golabtest/go-labtest/labtest"
 	"github.com/golabtest/go-labtest/labtest/score"
 	"github.com/golabtest/go-labtest/labtest/trace"
@@ -40,6 +43,15 @@ func TestErrorsThatNoGateCounts(t *testing.T) {
 		{"outside the gated slice", tagged, 10, gates(slice), scenario.Inconclusive},
 		{"outside the slice that a function reads", tagged, 10,
 			[]labtest.Option{passIf(func(m scenario.Metrics) bool { return m.Float("score[topic=a]") > 0.9 })}, scenario.Inconclusive},
+		{"outside the slice that a function indexes", tagged, 10,
+			[]labtest.Option{passIf(func(m scenario.Metrics) bool { return m["score[topic=a]"].(float64) > 0.9 })}, scenario.Inconclusive},
+		{"read by a function that sets no limit", tagged, 10,
+			append(gates(slice), passIf(func(m scenario.Metrics) bool { return m.Float("errors") > 0 })), scenario.Inconclusive},
+		{"allowed by a function", tagged, 10,
+			append(gates(slice), passIf(func(m scenario.Metrics) bool { return m.Float("errors") <= 90 })), scenario.Pass},
+		{"in two slices that a function compares", slices.Concat(tagged[:1], tagged[5:10], tagged[50:56]), 1, []labtest.Option{
+			passIf(func(m scenario.Metrics) bool { return m.Float("score[topic=a]")-m.Float("score[topic=b]") <= 0.2 }),
+		}, scenario.Inconclusive},
 		{"in added cases", numbered(125), 100, held, scenario.Inconclusive},
 		{"in reworded cases", reworded, 1000, held, scenario.Inconclusive},
 		{"counted by a floor", numbered(125), 100, append(gates("score >= 0.8"), held...), scenario.Pass},
@@ -254,4 +266,47 @@ func TestEvalOutputs(t *testing.T) {
 	assert.Contains(t, q.fatal, "EvalOutputs calls none")
 	_, q = eval(nil)
 	assert.Contains(t, q.fatal, "the dataset is empty")
+}
+
+func TestAFunctionHeedsConfidence(t *testing.T) {
+	for bar, want := range map[float64]scenario.Verdict{0.9: scenario.Inconclusive, 0.6: scenario.Pass} {
+		report := evaluate(t, below(10), numbered(10), byOutput, labtest.Confidence(0.95), labtest.Gate("score >= 0.5"),
+			passIf(func(m scenario.Metrics) bool { return m.Float("score") >= bar }))
+		assert.Equal(t, want, report.Verdict, report.VerdictNote)
+	}
+}
+
+func TestAFunctionOnTheDifferenceSkipsTheReference(t *testing.T) {
+	better := passIf(func(m scenario.Metrics) bool { return m.Float("diff") > 0 })
+	assert.Equal(t, scenario.Pass, compareAll(t, agents{"a": below(5), "b": below(9)}, 10, better).Verdict)
+	assert.Equal(t, scenario.Fail, compareAll(t, agents{"a": below(5), "b": below(4)}, 10, better).Verdict)
+}
+
+func TestMetricsAloneShowThatNothingCanPass(t *testing.T) {
+	unrecorded := func(ctx context.Context, letter string) (string, error) {
+		if letter == "e" {
+			scope.From(ctx).Unrecorded(errDown)
+		}
+		return obey(ctx, letter)
+	}
+	for _, script := range []string{"rrrrp", "rrrre"} {
+		verdict, note := scenario.RunResult{Metrics: evaluate(t, unrecorded, scripted(script), nil).Metrics}.Gate("score >= 0.5")
+		assert.Equal(t, scenario.Inconclusive, verdict, note)
+	}
+}
+
+func TestNoAgentsBaselineIsWrittenUnlessAllPass(t *testing.T) {
+	dir := t.TempDir()
+	t.Setenv("LABTEST_UPDATE", "baseline")
+	compareAll(t, agents{"a": below(9), "b": below(1)}, 10,
+		labtest.Gate("score >= 0.5"), labtest.NoRegression(0), labtest.BaselineFile(filepath.Join(dir, "b.jsonl")))
+	written, _ := os.ReadDir(dir)
+	assert.Empty(t, written)
+}
+
+func TestAPartsIntervalIsNotDecidedEarly(t *testing.T) {
+	rare := score.When(func(s score.Sample[any, any]) bool { return s.Input.(int) < 20 }, byOutput)
+	report := evaluate(t, below(1000), numbered(1000), score.All(byOutput, score.Named("rare", rare)),
+		labtest.Gate("score.rare >= 0.9"), labtest.Confidence(0.95), labtest.StopEarly())
+	assert.Equal(t, scenario.Inconclusive, report.Verdict)
 }

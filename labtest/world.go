@@ -18,11 +18,12 @@ type CaseInfo struct {
 
 // Setup gives each trial of each case, for each agent, a fresh world: a fake shop,
 // a database, a folder. The agent acts on it and scorers inspect it, both through
-// [World]. If it is an io.Closer, it is closed after grading, and also after an
+// [World]. If it has a Close method, it is closed after grading, and also after an
 // error, a panic or a time-out.
 //
 // Building the world counts toward the [Timeout], and not as latency. If build or
-// Close fails, the case is an error. The maps in the CaseInfo are build's to keep.
+// Close fails, the case is an error. The maps and slices in the CaseInfo are
+// copies that build may keep; what a pointer in them leads to is shared.
 func Setup[W any](build func(context.Context, CaseInfo) (W, error)) Option {
 	return func(c *config) {
 		c.require(build != nil, "Setup needs a function")

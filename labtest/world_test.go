@@ -99,11 +99,23 @@ func TestSetupIsNotLatency(t *testing.T) {
 
 func TestAMissingWorldNamesTheFix(t *testing.T) {
 	other := labtest.Setup(func(context.Context, labtest.CaseInfo) (string, error) { return "", nil })
-	for want, opts := range map[string][]labtest.Option{"give the eval the option labtest.Setup": nil, "of type string, not": {other}} {
+	for want, opts := range map[string][]labtest.Option{"give the eval labtest.Setup": nil, "of type string, not": {other}} {
 		for _, agent := range []labtest.Agent[string, string]{sell, obey} { // with obey, it is the scorer that asks
 			report := evaluate(t, agent, scripted("r"), soldOnce, opts...)
 			assert.Equal(t, scenario.Inconclusive, report.Verdict)
 			assert.ErrorContains(t, report.Cases[0].Err, want)
 		}
 	}
+}
+
+type closesQuietly struct{ closed *bool }
+
+func (w closesQuietly) Close() { *w.closed = true }
+
+func TestAWorldWhoseCloseReturnsNothingIsClosed(t *testing.T) {
+	closed := false
+	evaluate(t, obey, scripted("r"), nil, labtest.Setup(func(context.Context, labtest.CaseInfo) (closesQuietly, error) {
+		return closesQuietly{&closed}, nil
+	}))
+	assert.True(t, closed)
 }

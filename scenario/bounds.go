@@ -39,16 +39,27 @@ func (m Metrics) erroredTrials() (errors, trials float64) {
 	return 0, 0
 }
 
+// unmeasured lists the metrics that an eval has only if no gate can pass it.
+var unmeasured = []struct{ metric, why string }{
+	{"updated", "golden files were accepted, so nothing was compared"},
+	{"unrecorded", "a recording is missing"},
+}
+
 // bounds returns r.Bounds. If an eval's metrics were copied without them, it
 // returns what their counts still tell.
 func (r RunResult) bounds() Bounds {
 	b := r.Bounds
 	errors, trials := r.Metrics.erroredTrials()
-	if b.Withheld == "" && trials > 0 && r.Metrics.Float("updated") > 0 {
-		b.Withheld = "golden files were accepted, so nothing was compared"
+	for _, sign := range unmeasured {
+		if b.Withheld == "" && trials > 0 && r.Metrics.Float(sign.metric) > 0 {
+			b.Withheld = sign.why
+		}
 	}
 	if errors == 0 || len(b.Worst)+len(b.Best) > 0 {
 		return b
+	}
+	if r.Metrics.Float("panics") > 0 { // the verdict that they failed was left behind too
+		b.Withheld = "the agent or the scorer panicked"
 	}
 	b.Worst, b.Best = map[string]float64{}, map[string]float64{}
 	for name := range r.Metrics {

@@ -59,7 +59,7 @@ func (r RunResult) doubt(ruling Ruling) string {
 	case ruling.Doubt == Noise:
 		return "the confidence interval holds the bar"
 	case ruling.Doubt == Withheld:
-		return r.bounds().Withheld
+		return ruling.Withheld
 	case errors > 0:
 		return fmt.Sprintf("%s of %s trials did not complete", number(errors), number(trials))
 	}

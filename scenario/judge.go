@@ -1,14 +1,19 @@
 package scenario
 
-import "math"
+import (
+	"maps"
+	"math"
+	"slices"
+)
 
 // This file is the one place where a gate gets its verdict: for scenarios,
 // evals and labreport alike. Its callers only put the Ruling into words.
 
 // A Ruling is the verdict of one gate, with what led to it.
 type Ruling struct {
-	Verdict Verdict
-	Doubt   Doubt // why it is inconclusive
+	Verdict  Verdict
+	Doubt    Doubt  // why it is inconclusive
+	Withheld string // says why, if that is the doubt
 	// Low and High are what a rule's metric could be, given the errors.
 	Value, Low, High float64
 	// Read lists the metrics that a function asked an accessor for, and Missing
@@ -47,39 +52,73 @@ func (r RunResult) Judge(rule Rule) Ruling {
 	return r.upheld(ruling, b)
 }
 
-// JudgeFunc is [RunResult.PassIf], without the words.
-func (r RunResult) JudgeFunc(ok func(Metrics) bool) Ruling {
-	b, views := r.bounds(), []Metrics{r.Metrics}
-	if len(b.Worst)+len(b.Best) > 0 {
-		views = append(views, r.Metrics.with(b.Worst), r.Metrics.with(b.Best))
-	}
-	var ruling Ruling
-	held := 0
-	for _, m := range views {
-		holds, seen := m.watch(ok)
-		ruling.Read, ruling.Missing = append(ruling.Read, seen.read...), seen.missing
-		if len(seen.missing) > 0 {
-			return ruling.doubted(NotMeasured)
-		}
-		if holds {
-			held++
+// JudgeFunc is [RunResult.PassIf], without the words. The function is asked about
+// the metrics as they are, with all errors at their worst and at their best, and at
+// each corner of the ranges that the metrics which it read could have.
+func (r RunResult) JudgeFunc(ok func(Metrics) bool) (ruling Ruling) {
+	b, answers := r.bounds(), map[bool]bool{}
+	ask := func(doubt Doubt, views ...map[string]float64) {
+		for i := 0; i < len(views) && ruling.Doubt == 0; i++ {
+			holds, seen := r.Metrics.with(views[i]).watch(ok)
+			ruling.Read, answers[holds] = append(ruling.Read, seen.read...), true
+			if ruling.Missing = seen.missing; len(seen.missing) > 0 {
+				ruling.Doubt = NotMeasured
+			} else if len(answers) > 1 {
+				ruling.Doubt = doubt
+			}
 		}
 	}
-	switch held {
-	case len(views):
+	if ask(0, nil); len(b.Worst)+len(b.Best) > 0 {
+		ask(Errors, b.Worst, b.Best)
+		ask(Errors, corners(ruling.Read, func(name string) (ends []float64) {
+			for _, changes := range []map[string]float64{b.Worst, b.Best} {
+				if x, ok := changes[name]; ok {
+					ends = append(ends, x)
+				}
+			}
+			return ends
+		})...)
+	}
+	ask(Noise, corners(ruling.Read, func(name string) []float64 {
+		if reach, ok := b.Reach[name]; ok {
+			return []float64{reach.Low, reach.High}
+		}
+		return nil
+	})...)
+	switch {
+	case ruling.Doubt == NotMeasured:
+		return ruling.doubted(NotMeasured)
+	case ruling.Doubt != 0:
+		ruling.Verdict = Inconclusive
+	case answers[true]:
 		ruling.Verdict = Pass
-	case 0:
-		ruling.Verdict = Fail
 	default:
-		ruling = ruling.doubted(Errors)
+		ruling.Verdict = Fail
 	}
 	return r.upheld(ruling, b)
+}
+
+// corners returns every way to leave each metric as it is or to move it to one of
+// its ends, but for that which moves none. It stops at a few thousand.
+func corners(names []string, ends func(string) []float64) []map[string]float64 {
+	const most = 2000
+	all := []map[string]float64{{}}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		for _, corner := range all[:min(len(all), most)] {
+			for _, x := range ends(name) {
+				all = append(all, maps.Clone(corner))
+				all[len(all)-1][name] = x
+			}
+		}
+	}
+	return all[1:]
 }
 
 // upheld withdraws a verdict that the run cannot bear.
 func (r RunResult) upheld(ruling Ruling, b Bounds) Ruling {
 	switch errors, trials := r.Metrics.erroredTrials(); {
 	case b.Withheld != "":
+		ruling.Withheld = b.Withheld
 		return ruling.doubted(Withheld)
 	case ruling.Verdict == Pass && errors > 0 && errors >= trials:
 		return ruling.doubted(Errors)

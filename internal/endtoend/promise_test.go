@@ -24,6 +24,8 @@ func TestAPartialRunFailsIfTheWholeWould(t *testing.T) {
 		{"a shard of wrong answers", []string{wrong, "LABTEST_SHARD=0/2"}, "score >= 0.9 cannot hold", 1},
 		{"a shard of errors", []string{down, "LABTEST_SHARD=0/2"}, "no case completed", 3},
 		{"one wrong answer skipped", []string{wrong, "-skip=TestEval/c19"}, "score >= 0.9 cannot hold", 1},
+		{"mostly errors", []string{down + "r", "-skip=TestEval/c19"}, "cannot pass with these errors", 3},
+		{"a slice", []string{wrong, "TAG=a", "GATES=score[kind=a] >= 0.9", "LABTEST_SHARD=1/2"}, "cannot hold", 1},
 		{"one error skipped", []string{down, "-skip=TestEval/c19"}, "no case completed", 3},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -34,6 +36,15 @@ func TestAPartialRunFailsIfTheWholeWould(t *testing.T) {
 			assert.Equal(t, c.reportExit, u.report(out.Stdout).Exit)
 		})
 	}
+}
+
+func TestARegradeFailsNoTest(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.Write("old.json", u.binary("SCRIPT=rw", "-run=^TestEval$").Stdout)
+	u.calls()
+	out := u.binary("SCRIPT=rw", "LABTEST_REGRADE=old.json", "-run=^TestEval$")
+	assert.Equal(t, []int{0, 3, 0}, []int{out.Exit, u.report(out.Stdout).Exit, len(u.calls())})
 }
 
 func TestABaselineStaysIfAnotherGateFails(t *testing.T) {

@@ -116,7 +116,7 @@ var table = []row{
 	{duration, times("first_token")},
 	{Kind{Unit: PerSecond, Better: Higher, Needs: Throughput}, []string{"calls_per_s"}},
 	{Kind{Unit: Difference, Better: Higher, Needs: ReadOnly}, []string{"baseline_diff"}},
-	{Kind{Unit: Count, Needs: ReadOnly}, []string{"updated"}},
+	{Kind{Unit: Count, Needs: ReadOnly}, []string{"updated", "unrecorded", "panics"}},
 }
 
 func times(of string) (names []string) {

@@ -62,6 +62,7 @@ type Extra struct {
 	Live       bool `json:"live,omitzero"`
 	Unrecorded bool `json:"unrecorded,omitzero"` // it erred for want of a recording
 	Untimed    bool `json:"untimed,omitzero"`    // the output was saved without its latency
+	Masked     bool `json:"masked,omitzero"`     // a secret was hidden in the output, or in a tool's arguments
 	Reused     bool `json:"reused,omitzero"`
 	Updated    bool `json:"updated,omitzero"`
 }

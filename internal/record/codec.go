@@ -103,7 +103,8 @@ func (e *Extra) plain() bool {
 	return e.Parts == nil && e.Skipped == nil && e.Counts == Counts{} && e.Usage == nil && e.JudgeUsage == nil &&
 		e.FirstTokenMS == nil && e.Label == nil && e.Readable == nil && e.Traced == nil && e.Review == nil &&
 		e.Baseline == nil && e.BaselineNoise == nil && e.Metadata == 0 && e.Models == nil && e.Subtest == "" &&
-		!e.Changed && !e.Replayed && !e.Live && !e.Unrecorded && !e.Untimed && !e.Reused && !e.Updated
+		!e.Changed && !e.Replayed && !e.Live && !e.Unrecorded && !e.Untimed && !e.Reused && !e.Updated &&
+		!e.Masked
 }
 
 func (t *Trace) empty() bool {

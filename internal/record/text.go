@@ -48,7 +48,7 @@ func FromText[T any](text string, opts ...json.Options) (v T, err error) {
 // Mask hides the secrets in the texts of a case. Every case goes through here on
 // its way out of the engine, so no log or format has to think of secrets.
 func (c *Case) Mask(masker *secret.Masker, metadata map[string]any) {
-	group := masker.Group()
+	group, actual, done := masker.Group(), c.Actual, c.Steps
 	c.mapTexts(group.Mask)
 	if len(metadata) > 0 && c.Reason+c.Error != "" {
 		group.Mask(Text(metadata)) // a scorer may have quoted it
@@ -56,6 +56,10 @@ func (c *Case) Mask(masker *secret.Masker, metadata map[string]any) {
 	if group.Found() {
 		c.mapTexts(group.MaskValues)
 		c.Reason, c.Error = group.MaskParts(c.Reason), group.MaskParts(c.Error)
+	}
+	c.Masked = c.Masked || c.Actual != actual
+	for i := range done {
+		c.Masked = c.Masked || c.Steps[i].Arguments != done[i].Arguments
 	}
 }
 

@@ -47,6 +47,8 @@ func claimOf(r *record.Run, rule scenario.Rule) (c claim, ok bool) {
 	switch {
 	case rule.Op == "==" || rule.Op == "!=":
 		return c, false
+	case m.Part != "" && c.level > 0: // its interval depends on how many cases it will apply to
+		return c, false
 	case m.Base == "score" && m.Part != "":
 		c.value = func(own, _ *caseSum, v view) (float64, bool) {
 			return part(m.Part)(own, v), own.hasPart(m.Part) && m.Covers(own.first.Tags)

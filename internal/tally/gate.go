@@ -12,6 +12,7 @@ import (
 	"github.com/golabtest/go-labtest/internal/explain"
 	"github.com/golabtest/go-labtest/internal/metric"
 	"github.com/golabtest/go-labtest/internal/record"
+	"github.com/golabtest/go-labtest/internal/secret"
 	"github.com/golabtest/go-labtest/internal/stats"
 	"github.com/golabtest/go-labtest/scenario"
 )
@@ -42,7 +43,7 @@ func Gate(r *record.Run, rule scenario.Rule) record.Gate {
 	}
 	switch {
 	case ruling.Doubt == scenario.Withheld:
-		g.Note += ": " + cmp.Or(result.Withheld, goldensAccepted)
+		g.Note += ": " + ruling.Withheld
 	case ruling.Doubt == scenario.Noise:
 		g.Note += ": " + moreCases(r, rule, ruling.Value)
 	case ruling.Doubt == scenario.Errors && r.Metrics.Float("errors") >= r.Metrics.Float("calls"):
@@ -71,18 +72,20 @@ func PassIf(r *record.Run, c Check) (g record.Gate, read []string) {
 	g.Rule = "PassIf"
 	defer func() {
 		if v := recover(); v != nil {
-			g.Verdict, g.Note = scenario.Fail, fmt.Sprint("the PassIf function panicked: ", v)
+			g.Verdict, g.Note = scenario.Fail, secret.NewMasker().Mask(fmt.Sprint("the PassIf function panicked: ", v))
 		}
 	}()
-	result, reason := judged(r), cmp.Or(c.OnFail, "the PassIf function returned false")
+	result, reason := judged(r), cmp.Or(secret.NewMasker().Mask(c.OnFail), "the PassIf function returned false")
 	ruling := result.JudgeFunc(c.OK)
 	switch g.Verdict = ruling.Verdict; {
 	case ruling.Doubt == scenario.NotMeasured:
 		g.Note = "PassIf read " + strings.Join(ruling.Missing, ", ") + ", which was not measured"
 	case ruling.Doubt == scenario.Withheld:
-		g.Note = "PassIf: " + cmp.Or(result.Withheld, goldensAccepted)
+		g.Note = "PassIf: " + ruling.Withheld
 	case ruling.Doubt == scenario.Errors:
 		g.Note = unmeasured(r) + ", which leaves open whether: " + reason
+	case ruling.Doubt == scenario.Noise:
+		g.Note = "the confidence intervals leave open whether: " + reason
 	case g.Verdict == scenario.Pass:
 		g.Note = "PassIf holds"
 	default:
@@ -91,19 +94,23 @@ func PassIf(r *record.Run, c Check) (g record.Gate, read []string) {
 	return g, ruling.Read
 }
 
-// indexesQuality reports whether a function that asked no accessor for a quality
-// metric reads one all the same, from the map itself: without them it breaks, or
-// gives another answer.
-func indexesQuality(r *record.Run, c Check) (reads bool) {
+// dependsOn reports whether a function breaks, or gives another answer, once the
+// metrics are changed. That shows what it reads from the map itself, past the accessors.
+func dependsOn(r *record.Run, c Check, change func(scenario.Metrics)) (depends bool) {
 	// The function's last sight is of the real metrics, in case it keeps them.
 	defer PassIf(r, c)
-	defer func() { reads = recover() != nil || reads }()
-	without := maps.Clone(r.Metrics)
-	maps.DeleteFunc(without, func(name string, _ any) bool { return metric.Of(name).Quality })
-	return c.OK(maps.Clone(r.Metrics)) != c.OK(without)
+	defer func() { depends = recover() != nil || depends }()
+	changed := maps.Clone(r.Metrics)
+	change(changed)
+	return c.OK(maps.Clone(r.Metrics)) != c.OK(changed)
 }
 
-const goldensAccepted = "golden files were accepted, so nothing was compared"
+// without returns the change that removes the metrics of some kind.
+func without(kind func(metric.Metric) bool) func(scenario.Metrics) {
+	return func(m scenario.Metrics) {
+		maps.DeleteFunc(m, func(name string, _ any) bool { return kind(metric.Of(name)) })
+	}
+}
 
 // judged returns a run's result with its bounds complete.
 func judged(r *record.Run) scenario.RunResult {

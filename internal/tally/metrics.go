@@ -55,8 +55,11 @@ func (t *Tally) measure() {
 	r := t.Run
 	t.resetMetrics()
 	r.Metrics["cases"], r.Metrics["errors"], r.Metrics["calls"] = len(t.cases), t.errors(), t.calls
-	if t.rewrote > 0 {
-		r.Metrics["updated"] = t.rewrote // so that the metrics alone show that nothing was compared
+	// With these, the metrics alone show that no gate can pass.
+	for name, n := range map[string]int{"updated": t.rewrote, "unrecorded": t.unrecorded, "panics": t.panics} {
+		if n > 0 {
+			r.Metrics[name] = n
+		}
 	}
 	r.Replayed, r.Live, r.Reused = t.replayed, t.live, t.reused
 	r.Flaky, r.NotApplicable = nil, nil
@@ -224,14 +227,10 @@ func (t *Tally) measureParts() {
 func (t *Tally) setSlices(name string, members []int, value caseValue) {
 	t.setMean(name, members, value)
 	byTag := map[string]map[string][]int{}
-	var unknown []int // absent cases, which could be in any slice
 	for n := range cmp.Or(len(members), len(t.cases)) {
 		i := n
 		if members != nil {
 			i = members[n]
-		}
-		if t.cases[i].first == &nameless {
-			unknown = append(unknown, i)
 		}
 		for tag, tagValue := range t.cases[i].first.Tags {
 			if byTag[tag] == nil {
@@ -242,9 +241,7 @@ func (t *Tally) setSlices(name string, members []int, value caseValue) {
 	}
 	for tag, tagValues := range byTag {
 		for tagValue, cases := range tagValues {
-			if slice := metric.Slice(name, tag, tagValue); t.asked(slice) {
-				t.setMean(slice, append(cases, unknown...), value)
-			} else if len(tagValues) <= maxSlices && unknown == nil {
+			if slice := metric.Slice(name, tag, tagValue); len(tagValues) <= maxSlices || t.asked(slice) {
 				t.setMean(slice, cases, value)
 			}
 		}

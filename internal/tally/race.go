@@ -98,6 +98,9 @@ func (t *Tally) placeInRace() {
 	case r.Dropped != nil:
 		r.Verdict, r.Advisory = scenario.Inconclusive, true
 		r.VerdictNote = fmt.Sprintf("dropped after %s, as worse than %s", explain.Plural(r.Dropped.After, "case"), r.Dropped.By)
+		if t.errors() > 0 {
+			r.VerdictNote += fmt.Sprintf(", with %s (%s)", explain.Plural(t.errors(), "error"), t.cause())
+		}
 	default:
 		r.Verdict, r.Advisory = scenario.Inconclusive, true
 		r.VerdictNote = score + ", not shown to be worse than " + r.Reference

@@ -75,7 +75,7 @@ func Against(old, current *record.Run, margin float64) (record.Gate, record.Chan
 
 func (t *Tally) baselineGate() record.Gate {
 	r, b := t.Run, t.Run.Baseline
-	update := "LABTEST_UPDATE=baseline " + explain.Command(&r.Plan)
+	update := "LABTEST_UPDATE=baseline " + command(r)
 	if b.Digest == "" {
 		return record.Gate{Rule: regressionRule(b.Margin), Verdict: scenario.Inconclusive,
 			Note: fmt.Sprintf("there is no baseline %s; write it with: %s", b.File, update)}
@@ -111,8 +111,6 @@ func (t *Tally) regression(margin float64, old func(*record.Outcome) (score spre
 	for i := range t.cases {
 		c := &t.cases[i]
 		if c.first == &nameless {
-			// Nor is its old score known.
-			pairs = append(pairs, pair{i, spread{0, 0, 1}, inViews(c.mean)})
 			continue
 		}
 		was, paired, changed := old(c.first)

@@ -23,9 +23,9 @@ type rounds struct {
 type moments struct{ n, sum, squares float64 }
 
 // NewRounds returns the Monitor of RepeatUpTo for planned runs, or else names a
-// gate that needs all the trials. A gate on time or spending needs no more of them.
+// gate that needs all the trials. A gate on time, spending or errors asks for no more.
 func NewRounds(runs []*record.Run) (m Monitor, obstacle string) {
-	d, obstacle := newDecisions(runs, func(m metric.Metric) bool { return !m.Quality })
+	d, obstacle := newDecisions(runs, func(m metric.Metric) bool { return !m.Quality && m.Base != "calls" })
 	if obstacle != "" {
 		return nil, obstacle
 	}

@@ -31,6 +31,8 @@ type Tally struct {
 	Checks []Check
 	// Busy is how many seconds the calls took together, if throughput is wanted.
 	Busy float64
+	// LeftOut describes the trials of the dataset that a partial run does not make.
+	LeftOut []record.Outcome
 	// ReplacesBaseline is set if the run is to become the baseline, and so is not
 	// held to the old one. WroteBaseline says what was written, once it has been.
 	ReplacesBaseline bool

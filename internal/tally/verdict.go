@@ -1,6 +1,7 @@
 package tally
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -49,7 +50,7 @@ func (t *Tally) judge() {
 	switch {
 	case r.VerdictNote == "" && !r.Race:
 		r.VerdictNote = "the reference, which no gate applies to"
-	case r.Verdict == scenario.Inconclusive && t.cause() != "" && !strings.Contains(r.VerdictNote, t.cause()):
+	case r.Verdict == scenario.Inconclusive && t.cause() != "":
 		r.VerdictNote += " (" + t.cause() + ")"
 	}
 	if r.Race {
@@ -57,11 +58,7 @@ func (t *Tally) judge() {
 	}
 
 	// A gate that is added later must not pass where these could not.
-	if r.Withheld = judged(r).Withheld; t.unrecorded > 0 {
-		r.Withheld = "a recording is missing"
-	} else if r.Withheld == "" {
-		r.Withheld = excuse
-	}
+	r.Withheld = cmp.Or(judged(r).Withheld, excuse)
 }
 
 // excuse says why the run is no measurement although nothing is wrong with it, or
@@ -108,16 +105,35 @@ func (t *Tally) ownGates() (gates []record.Gate, read []metric.Metric) {
 	}
 	for _, c := range t.Checks {
 		g, names := PassIf(r, c)
-		gates = append(gates, g)
-		for _, name := range names {
-			read = append(read, metric.Of(name))
+		reads := t.readBy(c, names)
+		if read = append(read, reads...); !t.isReference() || r.Race || !slices.ContainsFunc(reads, Relative) {
+			gates = append(gates, g)
 		}
-		if t.passed < t.calls && !slices.ContainsFunc(read, isQuality) && indexesQuality(r, c) {
-			read = append(read, metric.Of("score"))
+		t.errorsAllowed = t.errorsAllowed || t.errors() > 0 && slices.Contains(names, "errors") &&
+			dependsOn(r, c, func(m scenario.Metrics) { m["errors"] = MaxCalls })
+	}
+	// Of the means that gates rest on, the least certain says what the run could show.
+	for _, g := range gates {
+		if m := metric.Of(g.Metric); m.Mean && g.Interval != nil && r.Changes == nil {
+			r.Resolution = max(r.Resolution, *g.Value-g.Interval.Low)
 		}
-		t.errorsAllowed = t.errorsAllowed || slices.Contains(names, "errors")
 	}
 	return gates, read
+}
+
+// readBy returns the metrics that a function reads, given those that it asked for.
+func (t *Tally) readBy(c Check, asked []string) (read []metric.Metric) {
+	for _, name := range asked {
+		read = append(read, metric.Of(name))
+	}
+	switch {
+	case t.passed == t.calls || slices.ContainsFunc(read, isQuality):
+	case dependsOn(t.Run, c, without(func(m metric.Metric) bool { return m.Quality && m.Tag == "" })):
+		read = append(read, metric.Of("score"))
+	case dependsOn(t.Run, c, without(isQuality)):
+		read = append(read, metric.Of("score[?=]")) // some slice, which can be trusted to count no error
+	}
+	return read
 }
 
 func isQuality(m metric.Metric) bool { return m.Quality }
@@ -130,7 +146,7 @@ func (t *Tally) firmGates(read []metric.Metric) (gates []record.Gate) {
 	}
 	if t.unrecorded > 0 {
 		add(recorded, scenario.Inconclusive, "a recording is missing or damaged for "+explain.Plural(t.unrecorded, t.unit())+
-			": record it with LABTEST_REPLAY=record "+explain.Command(&r.Plan))
+			": record it with LABTEST_REPLAY=record "+command(r))
 	}
 	if t.panics > 0 {
 		add(NoPanic, scenario.Fail, explain.Plural(t.panics, t.unit())+" panicked")
@@ -232,7 +248,7 @@ func weigh(gates []record.Gate) (scenario.Verdict, string) {
 	for _, g := range gates {
 		if g.Rule == recorded {
 			notes = slices.Insert(notes, 0, g.Note)
-		} else if g.Verdict == verdict && !slices.Contains(notes, g.Note) {
+		} else if g.Verdict == verdict && !slices.ContainsFunc(notes, func(note string) bool { return strings.HasSuffix(note, g.Note) }) {
 			notes = append(notes, g.Note)
 		}
 	}
@@ -265,4 +281,12 @@ func AddFault(r *record.Run, fault record.Gate) {
 	own := record.Gate{Verdict: r.Verdict.And(scenario.Pass), Note: r.VerdictNote}
 	r.Gates, r.Excused = append(r.Gates, fault), false
 	r.Verdict, r.VerdictNote = weigh([]record.Gate{own, fault})
+}
+
+// command returns how to run a run again. Outside a test it has no name to go by.
+func command(r *record.Run) string {
+	if r.Name == "" {
+		return "go test"
+	}
+	return explain.Command(&r.Plan)
 }

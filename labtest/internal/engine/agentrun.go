@@ -17,8 +17,9 @@ type agentRun struct {
 	record  *record.Run
 	details []record.Detail
 	values  []Values
-	resumed savedCases   // those that need no call, if they have not changed
-	tally   *tally.Tally // nil until the first pass has ended
+	leftOut []record.Outcome // see tally.Tally
+	resumed savedCases       // those that need no call, if they have not changed
+	tally   *tally.Tally     // nil until the first pass has ended
 
 	mu    sync.Mutex             // guards files and record.Media
 	files map[string]record.File // by hash
@@ -28,22 +29,31 @@ type agentRun struct {
 func newAgentRun(p *plan, agent string) (*agentRun, error) {
 	slots := p.shared.Planned
 	a := &agentRun{details: make([]record.Detail, slots), values: make([]Values, slots), files: map[string]record.File{}}
-	a.record = &record.Run{Plan: p.shared, Cases: make([]record.Outcome, slots), Details: a}
+	a.record = &record.Run{Plan: p.shared, Cases: p.describe(p.chosen), Details: a}
 	a.record.Agent, a.record.Tags = agent, deep.MapStrings(p.Tags, p.mask)
-	for slot := range slots {
-		i, trial := p.at(slot)
-		o, id := &a.record.Cases[slot], &p.ids[i]
-		o.Name, o.Subtest, o.Index, o.Trial, o.Fingerprint, o.Tags = id.name, id.subtest, i, trial, id.fingerprint, id.tags
-		if p.shared.Binary != "" { // or no resume will read it
-			o.Metadata = p.metadataDigest(i, trial)
-		}
-	}
-	if err := p.pairWithBaseline(a.record); err != nil {
+	a.leftOut = p.describe(p.leftOut())
+	if err := p.pairWithBaseline(a.record, a.leftOut); err != nil {
 		return nil, err
 	}
 	var err error
 	a.resumed, err = p.resumable(a.record)
 	return a, err
+}
+
+// describe returns the trials of some cases, as ones that were not reached.
+func (p *plan) describe(indexes []int) (outcomes []record.Outcome) {
+	outcomes = slices.Grow(outcomes, len(indexes)*p.shared.Trials)
+	for _, i := range indexes {
+		for trial := range p.shared.Trials {
+			outcomes = outcomes[:len(outcomes)+1]
+			o, id := &outcomes[len(outcomes)-1], &p.ids[i]
+			o.Name, o.Subtest, o.Index, o.Trial, o.Fingerprint, o.Tags = id.name, id.subtest, i, trial, id.fingerprint, id.tags
+			if p.shared.Binary != "" { // or no resume will read it
+				o.Metadata = p.metadataDigest(i, trial)
+			}
+		}
+	}
+	return outcomes
 }
 
 // store puts a result into its slot, with its secrets masked and its files kept.

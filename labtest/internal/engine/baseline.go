@@ -45,7 +45,7 @@ func (p *plan) replacesBaseline() bool {
 }
 
 // pairWithBaseline reads a run's baseline, and gives each planned case its old score.
-func (p *plan) pairWithBaseline(r *record.Run) error {
+func (p *plan) pairWithBaseline(r *record.Run, leftOut []record.Outcome) error {
 	if r.Baseline == nil {
 		return nil
 	}
@@ -63,14 +63,16 @@ func (p *plan) pairWithBaseline(r *record.Run) error {
 	for name, old := range entries {
 		digest += mix(hashText(hashText(uint64(old.Fingerprint), name), strconv.FormatFloat(old.Score, 'g', -1, 64)))
 	}
-	for i := range r.Cases {
-		o := &r.Cases[i]
-		if old, ok := entries[o.Name]; ok && old.Fingerprint == o.Fingerprint {
-			if o.Baseline = &old.Score; old.Trials > 1 {
-				o.BaselineNoise = &old.Noise
+	for _, outcomes := range [][]record.Outcome{r.Cases, leftOut} {
+		for i := range outcomes {
+			o := &outcomes[i]
+			if old, ok := entries[o.Name]; ok && old.Fingerprint == o.Fingerprint {
+				if o.Baseline = &old.Score; old.Trials > 1 {
+					o.BaselineNoise = &old.Noise
+				}
+			} else {
+				o.Changed = ok
 			}
-		} else {
-			o.Changed = ok
 		}
 	}
 	for i := range p.ids {
@@ -82,7 +84,7 @@ func (p *plan) pairWithBaseline(r *record.Run) error {
 
 // replaceBaseline writes the baseline of a run that has been judged without it,
 // unless the run is not fit to be one, and has the run judged again.
-func replaceBaseline(t *tally.Tally) {
+func replaceBaseline(t *tally.Tally, allPass bool) {
 	r := t.Run
 	defer t.Rejudge()
 	refuse := func(verdict scenario.Verdict, why string) {
@@ -96,6 +98,8 @@ func replaceBaseline(t *tally.Tally) {
 	case acceptedGoldens: // its scores compare nothing, and the next run writes the baseline
 	case r.Verdict != scenario.Pass:
 		refuse(r.Verdict, "another gate does not pass")
+	case !allPass:
+		refuse(scenario.Inconclusive, "another agent's run does not pass")
 	default:
 		var entries []baseline.Entry
 		for c := range t.Scores {

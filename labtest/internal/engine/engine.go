@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -282,7 +283,7 @@ func (e *Engine) Finish(faults ...record.Gate) (results []Result) {
 	for _, a := range e.agents {
 		r, t := a.record, a.tally
 		r.Faults, r.Stopped = deep.MapStrings(faults, p.mask), p.mask(r.Stopped)
-		t.Checks, t.ReplacesBaseline = p.Checks, p.replacesBaseline()
+		t.Checks, t.LeftOut, t.ReplacesBaseline = p.Checks, a.leftOut, p.replacesBaseline()
 		if p.measuresThroughput() && len(a.resumed) == 0 {
 			t.Busy = e.busy.Seconds()
 		}
@@ -292,9 +293,11 @@ func (e *Engine) Finish(faults ...record.Gate) (results []Result) {
 		tallies, results = append(tallies, t), append(results, Result{r, a.values})
 	}
 	tally.Finish(tallies...)
+	unfit := func(t *tally.Tally) bool { return t.Run.Verdict != scenario.Pass || !t.Complete() }
+	allPass := !slices.ContainsFunc(tallies, unfit)
 	for _, t := range tallies {
 		if t.ReplacesBaseline {
-			replaceBaseline(t)
+			replaceBaseline(t, allPass)
 		}
 	}
 	return results

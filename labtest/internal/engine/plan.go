@@ -166,6 +166,19 @@ func (p *plan) chooseCases() error {
 	return nil
 }
 
+// leftOut returns the cases that -skip or a shard leaves to other runs.
+func (p *plan) leftOut() (indexes []int) {
+	if s := &p.shared; !s.Partial() || s.Subset.Chosen() || s.Regraded || len(p.chosen) == 0 {
+		return nil
+	}
+	for i := range p.Cases {
+		if _, chosen := slices.BinarySearch(p.chosen, i); !chosen {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
+}
+
 // ShardOf returns a test's place in a split into count shards, or nil if there is
 // no split. Work that does not split goes whole to a shard picked by its name.
 func ShardOf(test string, index, count int, splits bool) *record.Shard {

@@ -122,7 +122,8 @@ func (a *agentRun) resume(p *plan, slot int) *result {
 	}
 	r := &result{Case: saved.run.Case(saved.at), Values: now.Values}
 	otherModel := slices.ContainsFunc(r.Models, func(id string) bool { return !scope.HasModel(id) })
-	if r.Fingerprint != now.Fingerprint || r.Metadata != now.Metadata || otherModel || saved.run.Unreadable() {
+	otherCase := r.Fingerprint != now.Fingerprint || r.Metadata != now.Metadata || !maps.Equal(r.Tags, now.Tags)
+	if otherCase || otherModel || saved.run.Unreadable() {
 		return nil
 	}
 	r.Index, r.Subtest, r.Tags, r.Source, r.Reused = now.Index, now.Subtest, now.Tags, now.Source, true
@@ -159,7 +160,7 @@ func (p *plan) savedSubset() (subset record.Subset, names map[string]bool) {
 		for _, old := range p.earlierRuns(p.around.Failed) {
 			for i := range old.Cases {
 				o := &old.Cases[i]
-				names[o.Name] = names[o.Name] || o.Status != record.Passed
+				names[o.Name] = names[o.Name] || o.Status != record.Passed && (!old.Race || old.Counts())
 			}
 		}
 	case p.shared.Regraded:
@@ -206,7 +207,8 @@ func (p *plan) findSavedOutputs(runs []*record.Run) {
 func (p *plan) savedOutput(cases savedCases, i, trial int) Output {
 	saved, ok := cases[savedKey{p.ids[i].name, trial}]
 	if !ok {
-		return Output{Err: errors.New("no output was saved for this case, so it is new or its input has changed: run the agent on it")}
+		return Output{Err: errors.New("no output was saved: the case is new, its input has changed, " +
+			"or the saved run stopped first")}
 	}
 	old := saved.run.Case(saved.at)
 	out := Output{Trace: TraceOf(&old), Latency: Duration(old.LatencyMS)}
@@ -218,6 +220,10 @@ func (p *plan) savedOutput(cases savedCases, i, trial int) Output {
 		return Output{Err: errors.New("the input has changed since the output was saved: run the agent on it again")}
 	case saved.run.Unreadable():
 		out.Err = errors.New("the saved output cannot be read")
+	case old.Masked:
+		out.Err = errors.New("the output was saved with a secret masked, so it cannot be graded again: run the agent on it")
+	case old.Answered && old.Actual == p.ids[i].expected:
+		out.Actual = p.Cases[i].Expected // which keeps what JSON would lose, such as an int in an any
 	case !old.Answered && !old.Status.Completed():
 		out.Err = fmt.Errorf("the agent gave no output in the saved run: %s", cmp.Or(old.Error, old.Status.String()))
 	default:

@@ -9,8 +9,8 @@ import (
 
 // A world is what Setup built for one call, if it has to be closed.
 type world struct {
-	closer io.Closer
-	once   sync.Once
+	close func() error
+	once  sync.Once
 }
 
 // setUp builds the call's world. That is not the agent's work, so it is neither
@@ -25,8 +25,11 @@ func (c *call) setUp(i, trial int) error {
 		return fmt.Errorf("set-up: %w", err)
 	}
 	c.scope.World = built
-	if closer, ok := built.(io.Closer); ok {
-		c.locked(func() { c.world = &world{closer: closer} })
+	switch built := built.(type) {
+	case io.Closer:
+		c.locked(func() { c.world = &world{close: built.Close} })
+	case interface{ Close() }: // such as an httptest.Server
+		c.locked(func() { c.world = &world{close: func() error { built.Close(); return nil }} })
 	}
 	return c.scope.Err() // no agent is paid for after a set-up that used up the time
 }
@@ -36,7 +39,7 @@ func (c *call) tearDown() (err error) {
 	var w *world
 	if c.locked(func() { w = c.world }); w != nil {
 		w.once.Do(func() {
-			if err = w.closer.Close(); err != nil {
+			if err = w.close(); err != nil {
 				err = &tearDownError{err}
 			}
 		})

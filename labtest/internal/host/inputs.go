@@ -41,23 +41,25 @@ const (
 
 var (
 	// Folders and files that are code, or that labtest and go test write themselves.
-	// A changed golden or recording shows in its own case.
+	// A changed golden shows in its own case, and a run that is resumed may be recording.
 	otherFolder = regexp.MustCompile(`(^|/)(\.[^/]+|vendor|node_modules|results|testdata/(golden|replay|baselines|fuzz))$`)
 	otherFile   = regexp.MustCompile(`\.(go|golden|log|out|test|exe)$|(^|/)go\.(mod|sum|work)$`)
-	ownOutput   = regexp.MustCompile(`^\{"(Time|ImportPath)"|"verdict_note"|labreport|labtest_`)
+	ownOutput   = regexp.MustCompile(`^\{"(Time|ImportPath|Action)":|^\{\s*"(\w*schema|labtest_\w+)": ?\d|` +
+		`<testsuites name="labtest"|(?is)^<!doctype html>.*labreport`)
 
 	// A prompt has two characters or more, unlike a switch such as GIT_TERMINAL_PROMPT=0.
 	modelVariable = regexp.MustCompile(`^(\w+_)?((MODEL|PROMPT)_(ID|NAME|FILE|VERSION)=|MODEL=|TEMPERATURE=|PROMPT=..)`)
 )
 
 type input struct {
-	path string // absolute, or a description
+	path string // absolute
+	name string // within the module
 	// note is the hash of its name within the module, and then that of its content.
 	note [2 * hashSize]byte
 }
 
 func newInput(path, name string, content []byte) input {
-	in, a, b := input{path: path}, sha256.Sum256([]byte(name)), sha256.Sum256(content)
+	in, a, b := input{path: path, name: name}, sha256.Sum256([]byte(name)), sha256.Sum256(content)
 	copy(in.note[:], a[:hashSize])
 	copy(in.note[hashSize:], b[:hashSize])
 	return in
@@ -67,7 +69,7 @@ func newInput(path, name string, content []byte) input {
 var inputs = sync.OnceValue(func() []input {
 	variables := slices.DeleteFunc(os.Environ(), func(v string) bool { return !modelVariable.MatchString(v) })
 	slices.Sort(variables)
-	found := []input{newInput("a variable that names a model or a prompt", "", fmt.Append(nil, variables))}
+	found := []input{newInput("", "a variable that names a model or a prompt", fmt.Append(nil, variables))}
 
 	dirs := foldersToRoot()
 	for n, dir := range dirs {
@@ -118,7 +120,8 @@ func noteInputs() (notes []byte) {
 }
 
 // changedInput names an input that was noted and is now different or gone, or
-// returns "". A new file is no change: it is most often the earlier run's report.
+// returns "". A new file is most often the earlier run's log or report, and counts
+// only if its path speaks of a prompt.
 func changedInput(noted []byte, except []string) string {
 	now := map[string]input{}
 	for _, in := range inputs() {
@@ -133,8 +136,13 @@ func changedInput(noted []byte, except []string) string {
 		if !exists {
 			return "a file that has been removed"
 		} else if string(in.note[:]) != string(note) && !slices.ContainsFunc(except, excepted) {
-			dir, _ := os.Getwd()
-			return strings.TrimPrefix(in.path, dir+string(filepath.Separator))
+			return in.name
+		}
+		delete(now, string(in.note[:hashSize]))
+	}
+	for _, in := range inputs() {
+		if _, isNew := now[string(in.note[:hashSize])]; isNew && len(noted) > 0 && strings.Contains(strings.ToLower(in.name), "prompt") {
+			return in.name
 		}
 	}
 	return ""

@@ -88,7 +88,7 @@ func (h *Host) markUndecided() {
 
 // failsByCase reports whether single wrong cases are what fails the test.
 func failsByCase(r *record.Run) bool {
-	return !r.Advisory && slices.ContainsFunc(r.Gates, func(g record.Gate) bool {
+	return !r.Advisory && !r.Regraded && slices.ContainsFunc(r.Gates, func(g record.Gate) bool {
 		return g.Rule == tally.EveryCase && g.Verdict == scenario.Fail
 	})
 }
