@@ -370,6 +370,7 @@ func TestRace(t *testing.T) {
 	c, q := race(field)
 	assert.Equal(t, []any{[]string{"good"}, scenario.Pass, false}, []any{c.Best(), c.Verdict, q.failed})
 	assert.Regexp(t, `^dropped after \d+ cases, as worse than good`, c.Reports["poor"].VerdictNote)
+	assert.Regexp(t, `down .* \d+ errors; dropped after`, c.String())
 	assert.Less(t, c.Reports["good"].Count, 100, "with no rival and no gate, there is nothing left to learn")
 
 	c, q = race(field, labtest.Gate("score >= 0.95"))

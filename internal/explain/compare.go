@@ -49,6 +49,9 @@ func Compare(runs []*record.Run) Standing {
 			}
 		}
 		short, long := objections(r)
+		if n, _ := r.Number("errors"); n > 0 { // they count as 0 in the score beside them
+			short = strings.TrimSuffix(Plural(int(n), "error")+"; "+short, "; ")
+		}
 		for _, note := range long {
 			if agents[note] = append(agents[note], safetext.Line(r.Agent)); len(agents[note]) == 1 {
 				notes = append(notes, note)
