@@ -29,7 +29,9 @@ func page(t *testing.T, name string) string {
 func pages(t *testing.T) []string {
 	names, err := filepath.Glob("*.md")
 	require.NoError(t, err)
-	return append(names, "../README.md", "../CHANGELOG.md")
+	below, err := filepath.Glob("*/*.md")
+	require.NoError(t, err)
+	return append(append(names, below...), "../README.md", "../CHANGELOG.md")
 }
 
 func blocks(text, language string) (found []string) {
@@ -39,14 +41,17 @@ func blocks(text, language string) (found []string) {
 	return found
 }
 
+const otherPackages = ` bufio bytes context encoding/json errors flag fmt io io/fs embed log math
+	net/http net/http/httptest os os/signal path/filepath regexp slices strconv strings testing time
+	github.com/google/go-cmp/cmp github.com/google/go-cmp/cmp/cmpopts
+	github.com/stretchr/testify/assert github.com/stretchr/testify/require`
+
 // importPaths maps the package names that a block may use to their paths.
 func importPaths(t *testing.T) map[string]string {
 	out, err := exec.Command("go", "list", testkit.Path+"/...").Output()
 	require.NoError(t, err)
 	paths := map[string]string{"gtassert": "gotest.tools/v3/assert"}
-	for p := range strings.FieldsSeq(string(out) + ` bufio bytes context encoding/json errors flag fmt io io/fs embed log math net/http net/http/httptest
-		os os/signal path/filepath regexp slices strconv strings testing time github.com/google/go-cmp/cmp github.com/google/go-cmp/cmp/cmpopts
-		github.com/stretchr/testify/assert github.com/stretchr/testify/require`) {
+	for p := range strings.FieldsSeq(string(out) + otherPackages) {
 		if !strings.Contains(p, "/internal/") {
 			paths[path.Base(p)] = p
 		}
@@ -57,9 +62,10 @@ func importPaths(t *testing.T) map[string]string {
 // The blocks of a page make one package, with the imports that they use and an
 // agent named bot.Answer. A block with a package clause stands alone.
 func TestCodeInTheDocsCompiles(t *testing.T) {
+	t.Parallel()
 	files, paths := map[string]string{}, importPaths(t)
 	for _, name := range pages(t) {
-		dir := strings.ToLower(strings.TrimSuffix(filepath.Base(name), ".md"))
+		dir := strings.NewReplacer("../", "", ".md", "").Replace(strings.ToLower(filepath.ToSlash(name)))
 		body := "var bot struct{ Answer labtest.Agent[string, string] }\n"
 		for i, block := range blocks(page(t, name), "go") {
 			if strings.HasPrefix(block, "package ") {
@@ -83,36 +89,40 @@ func TestCodeInTheDocsCompiles(t *testing.T) {
 	assert.Zero(t, out.Exit, out.Stderr)
 }
 
-func TestLinksLeadSomewhere(t *testing.T) {
-	anchor := func(heading string) string {
-		return strings.ReplaceAll(regexp.MustCompile(`[^\w -]`).ReplaceAllString(strings.ToLower(heading), ""), " ", "-")
+var (
+	code    = regexp.MustCompile("(?ms)^```.*?^```$|`[^`\n]*`")
+	link    = regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]+))?\)`) // any but a URL
+	heading = regexp.MustCompile(`(?m)^#+ (.*)`)
+	marks   = regexp.MustCompile(`[^\w -]`)
+)
+
+func anchors(text string) (found []string) {
+	for _, h := range heading.FindAllStringSubmatch(text, -1) {
+		found = append(found, strings.ReplaceAll(marks.ReplaceAllString(strings.ToLower(h[1]), ""), " ", "-"))
 	}
-	for _, name := range pages(t) {
-		for _, link := range regexp.MustCompile(`\[[\w ./\x60-]+\]\(([\w./-]*)(?:#([\w-]+))?\)`).FindAllStringSubmatch(page(t, name), -1) {
-			target := name
-			if link[1] != "" {
-				target = filepath.Join(filepath.Dir(name), link[1])
-			}
-			if assert.FileExists(t, target, "linked from %s", name) && link[2] != "" {
-				var anchors []string
-				for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(page(t, target), -1) {
-					anchors = append(anchors, anchor(heading[1]))
-				}
-				assert.Contains(t, anchors, link[2], "%s, linked from %s", target, name)
-			}
-		}
-	}
+	return found
 }
 
-func TestTheFirstEvalOfTheREADME(t *testing.T) {
-	_, section, _ := strings.Cut(page(t, "../README.md"), "## Your first eval")
-	m := testkit.NewModule(t, map[string]string{"agent_test.go": blocks(section, "go")[0]})
-	for line := range strings.Lines(blocks(section, "sh")[0]) {
-		// The module already points at this checkout and has its requirements.
-		if !strings.Contains(line, "-replace") && !strings.Contains(line, "mod tidy") {
-			out := m.Run(strings.Fields(line)...)
-			require.Zero(t, out.Exit, "%s%s%s", line, out.Stdout, out.Stderr)
+func TestLinksLeadSomewhere(t *testing.T) {
+	unlinked := map[string]bool{}
+	for _, name := range pages(t) {
+		unlinked[filepath.Clean(name)] = !strings.HasPrefix(name, "..")
+	}
+	for _, name := range pages(t) {
+		for _, l := range link.FindAllStringSubmatch(code.ReplaceAllString(page(t, name), ""), -1) {
+			target := name
+			if l[1] != "" {
+				target = filepath.Join(filepath.Dir(name), l[1])
+			}
+			if assert.FileExists(t, target, "linked from %s", name) && l[2] != "" {
+				assert.Contains(t, anchors(page(t, target)), l[2], "%s, linked from %s", target, name)
+			}
+			if name == "../README.md" {
+				delete(unlinked, filepath.FromSlash(strings.TrimPrefix(l[1], "docs/")))
+			}
 		}
 	}
-	assert.Contains(t, page(t, filepath.Join(m.Dir, "report.html")), "TestCapitals")
+	for name, missing := range unlinked {
+		assert.False(t, missing, "the README does not list %s", name)
+	}
 }

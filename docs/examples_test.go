@@ -24,7 +24,8 @@ func TestEveryEntryPointHasAnExample(t *testing.T) {
 		names, err := filepath.Glob(filepath.Join(filepath.Dir(docFile), "*.go"))
 		require.NoError(t, err)
 		var entryPoints []string
-		called := map[string]bool{}
+		// These two need what only go test can make: a testing.T, and a testing.M.
+		called := map[string]bool{"labtest.RunBlueprints": true, "golden.Main": true}
 		for _, name := range names {
 			file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.ParseComments)
 			require.NoError(t, err)
