@@ -125,13 +125,7 @@ func newComparison(reports []*Report) *Comparison {
 
 // Best returns the agents that no other was shown to beat, the highest score first.
 // More than one means that these cases could not tell them apart.
-func (c *Comparison) Best() []string {
-	var runs []*record.Run
-	for _, r := range c.Reports {
-		runs = append(runs, r.stored())
-	}
-	return tally.Best(runs)
-}
+func (c *Comparison) Best() []string { return tally.Best(c.runs()) }
 
 // Rows returns the results by case, in dataset order, and then by agent. An agent
 // that was dropped from a race is missing from the rows that it did not reach.
@@ -153,17 +147,19 @@ func (c *Comparison) Rows() []Row {
 	return convert(keys, func(key [2]int) Row { return rows[key] })
 }
 
-// String returns each agent's verdict, and their outputs for the first cases on
+// String returns the agents as one table, and their outputs for the first cases on
 // which they disagree.
 func (c *Comparison) String() string {
-	var runs []*record.Run
-	var accounts []string
-	for _, name := range slices.Sorted(maps.Keys(c.Reports)) {
-		r := c.Reports[name].stored()
-		runs, accounts = append(runs, r), append(accounts, explain.Run(r, explain.Options{}))
+	runs, o := c.runs(), explain.Options{Cases: shownCases}
+	if len(runs) == 0 {
+		return ""
 	}
-	if len(runs) > 0 {
-		accounts = append(accounts, explain.SideBySide(runs, explain.Options{Cases: shownCases}))
-	}
-	return strings.TrimSpace(strings.Join(accounts, "\n\n"))
+	standing := explain.Compare(runs)
+	standing.Details = append(explain.Table(standing.Rows, nil), standing.Notes...)
+	return strings.TrimSpace(standing.Account.String() + "\n\n" + explain.SideBySide(standing.Runs, o))
+}
+
+// runs returns the records behind the reports, by the agents' names.
+func (c *Comparison) runs() []*record.Run {
+	return convert(slices.Sorted(maps.Keys(c.Reports)), func(name string) *record.Run { return c.Reports[name].stored() })
 }

@@ -3,8 +3,6 @@ package engine
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -49,21 +47,21 @@ func mix(h uint64) uint64 {
 // expected answer, and cases that are alike in that too by their order.
 func identify(cases []Case, mask func(string) string) ([]identity, error) {
 	ids := make([]identity, len(cases))
-	first := make(map[string]int, len(cases)) // by the name that -run would use
-	clashes := map[int]bool{}
+	uses := make(map[string]int32, len(cases)) // of each name, as -run would spell it
 	for i := range cases {
 		ids[i] = cases[i].identity(mask)
-		name := cmp.Or(ids[i].subtest, ids[i].name)
-		if other, taken := first[name]; taken {
-			clashes[other], clashes[i] = true, true
-		} else {
-			first[name] = i
-		}
+		uses[cmp.Or(ids[i].subtest, ids[i].name)]++
+	}
+	if len(uses) == len(cases) {
+		return ids, nil
 	}
 
 	twins, given := map[string]int{}, map[string]int{}
-	for _, i := range slices.Sorted(maps.Keys(clashes)) {
+	for i := range ids {
 		id := &ids[i]
+		if uses[cmp.Or(id.subtest, id.name)] == 1 {
+			continue
+		}
 		if cases[i].Name == "" {
 			id.name += "-" + shortHash(uint64(id.fingerprint))
 			stem := id.name
