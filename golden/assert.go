@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/safetext"
-	"github.com/golabtest/go-labtest/internal/secret"
 	"github.com/golabtest/go-labtest/internal/settings"
+	"github.com/golabtest/go-labtest/internal/text/safetext"
+	"github.com/golabtest/go-labtest/internal/text/secret"
 )
 
 // Assert fails the test unless got is the text in its golden file. CRLF counts

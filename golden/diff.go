@@ -11,7 +11,7 @@ import (
 	"golang.org/x/text/transform"
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/golabtest/go-labtest/internal/safetext"
+	"github.com/golabtest/go-labtest/internal/text/safetext"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 
-	"github.com/golabtest/go-labtest/internal/disk"
+	"github.com/golabtest/go-labtest/internal/files/disk"
 )
 
 const (

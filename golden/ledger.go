@@ -11,7 +11,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/golabtest/go-labtest/internal/safetext"
+	"github.com/golabtest/go-labtest/internal/text/safetext"
 )
 
 // ledger is what this process has done with golden files. It numbers the files

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/golabtest/go-labtest/internal/secret"
+	"github.com/golabtest/go-labtest/internal/text/secret"
 )
 
 // saveable returns an output as a golden file may hold it: with its secrets

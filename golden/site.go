@@ -6,9 +6,9 @@ import (
 	"io/fs"
 	"testing"
 
-	"github.com/golabtest/go-labtest/internal/explain"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/settings"
+	"github.com/golabtest/go-labtest/internal/text/explain"
 )
 
 // A site is one call of an assertion or of Scorer.

@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/safetext"
 	"github.com/golabtest/go-labtest/internal/settings"
+	"github.com/golabtest/go-labtest/internal/text/safetext"
 )
 
 // Main runs a package's tests and then looks for stale files in testdata/golden.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/golabtest/go-labtest/internal/opaque"
+	"github.com/golabtest/go-labtest/internal/values/opaque"
 )
 
 // encode returns a value as it is saved: scrubbed, indented JSON.

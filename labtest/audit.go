@@ -6,8 +6,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/golabtest/go-labtest/internal/call/scope"
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/scope"
 	"github.com/golabtest/go-labtest/labtest/internal/audit"
 	"github.com/golabtest/go-labtest/labtest/internal/host"
 	"github.com/golabtest/go-labtest/labtest/score"

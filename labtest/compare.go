@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/golabtest/go-labtest/internal/explain"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/tally"
+	"github.com/golabtest/go-labtest/internal/text/explain"
 	"github.com/golabtest/go-labtest/labtest/internal/engine"
 	"github.com/golabtest/go-labtest/labtest/score"
 	"github.com/golabtest/go-labtest/scenario"

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/golabtest/go-labtest/internal/journal"
-	"github.com/golabtest/go-labtest/internal/scope"
-	"github.com/golabtest/go-labtest/internal/steps"
+	"github.com/golabtest/go-labtest/internal/call/journal"
+	"github.com/golabtest/go-labtest/internal/call/scope"
+	"github.com/golabtest/go-labtest/internal/record/steps"
 	"github.com/golabtest/go-labtest/labtest/score"
 	"github.com/golabtest/go-labtest/labtest/trace"
 )

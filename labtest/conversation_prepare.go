@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/golabtest/go-labtest/internal/scope"
+	"github.com/golabtest/go-labtest/internal/call/scope"
 	"github.com/golabtest/go-labtest/labtest/internal/engine"
 	"github.com/golabtest/go-labtest/labtest/score"
 )

@@ -3,8 +3,8 @@ package labtest
 import (
 	"testing"
 
-	"github.com/golabtest/go-labtest/internal/labels"
-	"github.com/golabtest/go-labtest/internal/safetext"
+	"github.com/golabtest/go-labtest/internal/record/labels"
+	"github.com/golabtest/go-labtest/internal/text/safetext"
 )
 
 // Labels names the file in which labreport view keeps people's verdicts on this

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/golabtest/go-labtest/internal/explain"
-	"github.com/golabtest/go-labtest/internal/labels"
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/safetext"
+	"github.com/golabtest/go-labtest/internal/record/labels"
+	"github.com/golabtest/go-labtest/internal/text/explain"
+	"github.com/golabtest/go-labtest/internal/text/safetext"
 	"github.com/golabtest/go-labtest/labtest/internal/datafile"
 )
 

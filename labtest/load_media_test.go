@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/golabtest/go-labtest/internal/disk"
+	"github.com/golabtest/go-labtest/internal/files/disk"
 	"github.com/golabtest/go-labtest/labtest"
 	"github.com/golabtest/go-labtest/labtest/media"
 )

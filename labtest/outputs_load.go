@@ -7,8 +7,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/golabtest/go-labtest/internal/explain"
-	"github.com/golabtest/go-labtest/internal/safetext"
+	"github.com/golabtest/go-labtest/internal/text/explain"
+	"github.com/golabtest/go-labtest/internal/text/safetext"
 	"github.com/golabtest/go-labtest/labtest/internal/datafile"
 	"github.com/golabtest/go-labtest/labtest/internal/outputs"
 )

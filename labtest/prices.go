@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/golabtest/go-labtest/internal/journal"
+	"github.com/golabtest/go-labtest/internal/call/journal"
 )
 
 // Price is what a model costs, in US dollars a million tokens.

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/golabtest/go-labtest/internal/explain"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/tally"
+	"github.com/golabtest/go-labtest/internal/text/explain"
 	"github.com/golabtest/go-labtest/labtest/internal/engine"
 	"github.com/golabtest/go-labtest/labtest/trace"
 	"github.com/golabtest/go-labtest/scenario"

@@ -9,7 +9,7 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/golabtest/go-labtest/internal/disk"
+	"github.com/golabtest/go-labtest/internal/files/disk"
 	"github.com/golabtest/go-labtest/labtest/internal/datafile"
 	"github.com/golabtest/go-labtest/labtest/media"
 )

@@ -3,7 +3,7 @@ package labtest
 import (
 	"testing"
 
-	"github.com/golabtest/go-labtest/internal/safetext"
+	"github.com/golabtest/go-labtest/internal/text/safetext"
 	"github.com/golabtest/go-labtest/labtest/internal/host"
 	"github.com/golabtest/go-labtest/scenario"
 )

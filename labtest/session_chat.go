@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/golabtest/go-labtest/internal/safetext"
+	"github.com/golabtest/go-labtest/internal/text/safetext"
 )
 
 const maxChatLine = 16 << 20

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/golabtest/go-labtest/internal/deep"
-	"github.com/golabtest/go-labtest/internal/disk"
-	"github.com/golabtest/go-labtest/internal/safetext"
-	"github.com/golabtest/go-labtest/internal/secret"
+	"github.com/golabtest/go-labtest/internal/files/disk"
+	"github.com/golabtest/go-labtest/internal/text/safetext"
+	"github.com/golabtest/go-labtest/internal/text/secret"
+	"github.com/golabtest/go-labtest/internal/values/deep"
 	"github.com/golabtest/go-labtest/labtest/internal/datafile"
 )
 

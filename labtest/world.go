@@ -3,8 +3,8 @@ package labtest
 import (
 	"context"
 
-	"github.com/golabtest/go-labtest/internal/deep"
-	"github.com/golabtest/go-labtest/internal/scope"
+	"github.com/golabtest/go-labtest/internal/call/scope"
+	"github.com/golabtest/go-labtest/internal/values/deep"
 	"github.com/golabtest/go-labtest/labtest/internal/engine"
 )
 

@@ -14,8 +14,8 @@ import (
 	"github.com/natefinch/atomic"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/golabtest/go-labtest/internal/deep"
-	"github.com/golabtest/go-labtest/internal/secret"
+	"github.com/golabtest/go-labtest/internal/text/secret"
+	"github.com/golabtest/go-labtest/internal/values/deep"
 )
 
 // schema is the version of the files that this package writes.

@@ -28,7 +28,7 @@ import (
 	"syscall"
 
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/safetext"
+	"github.com/golabtest/go-labtest/internal/text/safetext"
 	"github.com/golabtest/go-labtest/scenario"
 )
 

@@ -12,9 +12,9 @@ import (
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render"
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/style"
-	"github.com/golabtest/go-labtest/internal/disk"
-	"github.com/golabtest/go-labtest/internal/explain"
+	"github.com/golabtest/go-labtest/internal/files/disk"
 	"github.com/golabtest/go-labtest/internal/record"
+	"github.com/golabtest/go-labtest/internal/text/explain"
 )
 
 // outputs is where a command writes its T, by -format and -o.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render"
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/stream"
+	"github.com/golabtest/go-labtest/internal/record/stream"
 	"github.com/golabtest/go-labtest/internal/testkit/streamtest"
 )
 

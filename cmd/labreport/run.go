@@ -12,10 +12,10 @@ import (
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render"
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/rerun"
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/update"
-	"github.com/golabtest/go-labtest/internal/explain"
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/safetext"
-	"github.com/golabtest/go-labtest/internal/stream"
+	"github.com/golabtest/go-labtest/internal/record/stream"
+	"github.com/golabtest/go-labtest/internal/text/explain"
+	"github.com/golabtest/go-labtest/internal/text/safetext"
 	"github.com/golabtest/go-labtest/scenario"
 )
 

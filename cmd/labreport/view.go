@@ -16,7 +16,7 @@ import (
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/gotest"
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/view"
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/safetext"
+	"github.com/golabtest/go-labtest/internal/text/safetext"
 	"github.com/golabtest/go-labtest/scenario"
 )
 

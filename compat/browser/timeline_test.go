@@ -12,7 +12,7 @@ import (
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/sample"
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/steps"
+	"github.com/golabtest/go-labtest/internal/record/steps"
 	"github.com/golabtest/go-labtest/internal/testkit"
 	"github.com/golabtest/go-labtest/internal/testkit/standin"
 )

@@ -15,7 +15,7 @@ import (
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/sample"
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/stream"
+	"github.com/golabtest/go-labtest/internal/record/stream"
 )
 
 // peakMB returns the most memory that the viewer has had.

@@ -13,7 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/golabtest/go-labtest/internal/scope"
+	"github.com/golabtest/go-labtest/internal/call/scope"
 	"github.com/golabtest/go-labtest/labtest/llm"
 )
 

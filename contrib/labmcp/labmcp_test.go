@@ -17,7 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/golabtest/go-labtest/contrib/labmcp"
-	"github.com/golabtest/go-labtest/internal/scope"
+	"github.com/golabtest/go-labtest/internal/call/scope"
 	"github.com/golabtest/go-labtest/internal/testkit/standin"
 	"github.com/golabtest/go-labtest/labtest"
 	"github.com/golabtest/go-labtest/labtest/llm"

@@ -9,8 +9,8 @@ import (
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 	"go.opentelemetry.io/otel/trace"
 
-	"github.com/golabtest/go-labtest/internal/journal"
-	"github.com/golabtest/go-labtest/internal/spans"
+	"github.com/golabtest/go-labtest/internal/call/journal"
+	"github.com/golabtest/go-labtest/internal/call/spans"
 )
 
 // Processor returns a span processor that gives each case the spans started

@@ -9,7 +9,7 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
-	"github.com/golabtest/go-labtest/internal/tablefile"
+	"github.com/golabtest/go-labtest/internal/files/tablefile"
 )
 
 func init() { tablefile.ReadParquet = read }

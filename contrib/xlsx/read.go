@@ -7,7 +7,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
-	"github.com/golabtest/go-labtest/internal/tablefile"
+	"github.com/golabtest/go-labtest/internal/files/tablefile"
 )
 
 func init() { tablefile.ReadWorkbook = read }

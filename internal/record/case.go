@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/golabtest/go-labtest/internal/steps"
+	"github.com/golabtest/go-labtest/internal/record/steps"
 )
 
 // Case is one call: a case of a dataset, in one trial.

@@ -3,7 +3,7 @@ package record
 import (
 	"unicode/utf8"
 
-	"github.com/golabtest/go-labtest/internal/steps"
+	"github.com/golabtest/go-labtest/internal/record/steps"
 )
 
 // SavedCase is a [Case] as the JSON report holds it.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/golabtest/go-labtest/internal/deep"
-	"github.com/golabtest/go-labtest/internal/secret"
+	"github.com/golabtest/go-labtest/internal/text/secret"
+	"github.com/golabtest/go-labtest/internal/values/deep"
 )
 
 // Text returns a value as a record holds it: text as it is, and anything else as

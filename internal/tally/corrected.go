@@ -3,11 +3,11 @@ package tally
 import (
 	"math"
 
-	"github.com/golabtest/go-labtest/internal/explain"
-	"github.com/golabtest/go-labtest/internal/labels"
-	"github.com/golabtest/go-labtest/internal/metric"
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/stats"
+	"github.com/golabtest/go-labtest/internal/record/labels"
+	"github.com/golabtest/go-labtest/internal/tally/metric"
+	"github.com/golabtest/go-labtest/internal/tally/stats"
+	"github.com/golabtest/go-labtest/internal/text/explain"
 )
 
 func corrected(r *record.Run) labels.Score { return labels.Estimate(r, level) }

@@ -5,9 +5,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/golabtest/go-labtest/internal/metric"
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/stats"
+	"github.com/golabtest/go-labtest/internal/tally/metric"
+	"github.com/golabtest/go-labtest/internal/tally/stats"
 	"github.com/golabtest/go-labtest/scenario"
 )
 

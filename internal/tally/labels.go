@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/safetext"
+	"github.com/golabtest/go-labtest/internal/text/safetext"
 )
 
 // confusion counts classifications by label.

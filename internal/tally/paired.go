@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/stats"
+	"github.com/golabtest/go-labtest/internal/tally/stats"
 )
 
 // rounding is the largest difference that is put down to floating point.

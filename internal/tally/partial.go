@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/golabtest/go-labtest/internal/explain"
 	"github.com/golabtest/go-labtest/internal/record"
+	"github.com/golabtest/go-labtest/internal/text/explain"
 	"github.com/golabtest/go-labtest/scenario"
 )
 

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/golabtest/go-labtest/internal/explain"
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/stats"
+	"github.com/golabtest/go-labtest/internal/tally/stats"
+	"github.com/golabtest/go-labtest/internal/text/explain"
 	"github.com/golabtest/go-labtest/scenario"
 )
 

@@ -6,8 +6,8 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/golabtest/go-labtest/internal/explain"
 	"github.com/golabtest/go-labtest/internal/record"
+	"github.com/golabtest/go-labtest/internal/text/explain"
 	"github.com/golabtest/go-labtest/scenario"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/stats"
+	"github.com/golabtest/go-labtest/internal/tally/stats"
 )
 
 // maxTimes is how many times are kept for percentiles. Past it they are a

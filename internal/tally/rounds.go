@@ -3,8 +3,8 @@ package tally
 import (
 	"math"
 
-	"github.com/golabtest/go-labtest/internal/metric"
 	"github.com/golabtest/go-labtest/internal/record"
+	"github.com/golabtest/go-labtest/internal/tally/metric"
 	"github.com/golabtest/go-labtest/scenario"
 )
 

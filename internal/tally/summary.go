@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/golabtest/go-labtest/internal/explain"
+	"github.com/golabtest/go-labtest/internal/text/explain"
 )
 
 // unit is the word for what the run counts.

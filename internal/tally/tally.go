@@ -11,7 +11,7 @@ import (
 	"slices"
 
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/stats"
+	"github.com/golabtest/go-labtest/internal/tally/stats"
 	"github.com/golabtest/go-labtest/scenario"
 )
 

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/golabtest/go-labtest/internal/metric"
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/safetext"
+	"github.com/golabtest/go-labtest/internal/tally/metric"
+	"github.com/golabtest/go-labtest/internal/text/safetext"
 )
 
 // Offer is what a run's dataset, scorer and options add to the usual metrics.

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/golabtest/go-labtest/internal/journal"
+	"github.com/golabtest/go-labtest/internal/call/journal"
 	"github.com/golabtest/go-labtest/labtest/internal/wire"
 )
 

@@ -13,9 +13,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/golabtest/go-labtest/internal/journal"
-	"github.com/golabtest/go-labtest/internal/secret"
-	"github.com/golabtest/go-labtest/internal/steps"
+	"github.com/golabtest/go-labtest/internal/call/journal"
+	"github.com/golabtest/go-labtest/internal/record/steps"
+	"github.com/golabtest/go-labtest/internal/text/secret"
 	"github.com/golabtest/go-labtest/labtest/internal/observe"
 	"github.com/golabtest/go-labtest/labtest/internal/wire"
 	"github.com/golabtest/go-labtest/labtest/internal/wire/dialect"

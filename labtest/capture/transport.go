@@ -4,7 +4,7 @@ import (
 	"io"
 	"net/http"
 
-	"github.com/golabtest/go-labtest/internal/journal"
+	"github.com/golabtest/go-labtest/internal/call/journal"
 	"github.com/golabtest/go-labtest/labtest/internal/observe"
 	"github.com/golabtest/go-labtest/labtest/internal/wire"
 )

@@ -5,7 +5,7 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/golabtest/go-labtest/internal/steps"
+	"github.com/golabtest/go-labtest/internal/record/steps"
 	"github.com/golabtest/go-labtest/labtest/internal/rawdata"
 	"github.com/golabtest/go-labtest/labtest/trace"
 )

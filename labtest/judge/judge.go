@@ -8,7 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/golabtest/go-labtest/internal/safetext"
+	"github.com/golabtest/go-labtest/internal/text/safetext"
 	"github.com/golabtest/go-labtest/labtest/internal/reasoning"
 	"github.com/golabtest/go-labtest/labtest/llm"
 	"github.com/golabtest/go-labtest/labtest/media"

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/golabtest/go-labtest/internal/scope"
+	"github.com/golabtest/go-labtest/internal/call/scope"
 	"github.com/golabtest/go-labtest/labtest/internal/rawdata"
 	"github.com/golabtest/go-labtest/labtest/media"
 	"github.com/golabtest/go-labtest/labtest/trace"

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/golabtest/go-labtest/internal/scope"
-	"github.com/golabtest/go-labtest/internal/steps"
+	"github.com/golabtest/go-labtest/internal/call/scope"
+	"github.com/golabtest/go-labtest/internal/record/steps"
 	"github.com/golabtest/go-labtest/labtest/internal/wire/compose"
 	"github.com/golabtest/go-labtest/labtest/trace"
 )

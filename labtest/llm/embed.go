@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/golabtest/go-labtest/internal/scope"
+	"github.com/golabtest/go-labtest/internal/call/scope"
 	"github.com/golabtest/go-labtest/labtest/internal/observe"
 	"github.com/golabtest/go-labtest/labtest/internal/rawdata"
 	"github.com/golabtest/go-labtest/labtest/internal/wire/compose"

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/golabtest/go-labtest/internal/scope"
+	"github.com/golabtest/go-labtest/internal/call/scope"
 	"github.com/golabtest/go-labtest/internal/testkit/standin"
 	"github.com/golabtest/go-labtest/labtest/llm"
 	"github.com/golabtest/go-labtest/labtest/trace"

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/golabtest/go-labtest/internal/scope"
+	"github.com/golabtest/go-labtest/internal/call/scope"
 	"github.com/golabtest/go-labtest/labtest/internal/rawdata"
 	"github.com/golabtest/go-labtest/labtest/internal/wire/compose"
 	"github.com/golabtest/go-labtest/labtest/internal/wire/dialect"

@@ -4,7 +4,7 @@ import (
 	"context"
 	"sync"
 
-	"github.com/golabtest/go-labtest/internal/scope"
+	"github.com/golabtest/go-labtest/internal/call/scope"
 	"github.com/golabtest/go-labtest/labtest/internal/wire/compose"
 	"github.com/golabtest/go-labtest/labtest/trace"
 )

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"sync/atomic"
 
-	"github.com/golabtest/go-labtest/internal/safetext"
+	"github.com/golabtest/go-labtest/internal/text/safetext"
 	"github.com/golabtest/go-labtest/labtest/media"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	derive "github.com/google/jsonschema-go/jsonschema"
 
-	"github.com/golabtest/go-labtest/internal/scope"
+	"github.com/golabtest/go-labtest/internal/call/scope"
 	"github.com/golabtest/go-labtest/labtest/internal/observe"
 	"github.com/golabtest/go-labtest/labtest/internal/rawdata"
 	"github.com/golabtest/go-labtest/labtest/internal/wire/dialect"

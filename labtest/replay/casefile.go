@@ -12,7 +12,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/golabtest/go-labtest/internal/disk"
+	"github.com/golabtest/go-labtest/internal/files/disk"
 )
 
 // A caseFile is the recordings of one case: of all its trials, agents and judges.

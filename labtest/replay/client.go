@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/golabtest/go-labtest/internal/safetext"
-	"github.com/golabtest/go-labtest/internal/secret"
 	"github.com/golabtest/go-labtest/internal/settings"
+	"github.com/golabtest/go-labtest/internal/text/safetext"
+	"github.com/golabtest/go-labtest/internal/text/secret"
 	"github.com/golabtest/go-labtest/labtest/capture"
 	"github.com/golabtest/go-labtest/labtest/internal/wire"
 )

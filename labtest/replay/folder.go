@@ -10,10 +10,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/golabtest/go-labtest/internal/safetext"
-	"github.com/golabtest/go-labtest/internal/scope"
-	"github.com/golabtest/go-labtest/internal/secret"
+	"github.com/golabtest/go-labtest/internal/call/scope"
 	"github.com/golabtest/go-labtest/internal/settings"
+	"github.com/golabtest/go-labtest/internal/text/safetext"
+	"github.com/golabtest/go-labtest/internal/text/secret"
 	"github.com/golabtest/go-labtest/labtest/internal/wire/dialect"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/golabtest/go-labtest/internal/scope"
+	"github.com/golabtest/go-labtest/internal/call/scope"
 	"github.com/golabtest/go-labtest/internal/settings"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/golabtest/go-labtest/internal/scope"
+	"github.com/golabtest/go-labtest/internal/call/scope"
 )
 
 // slot names one recording within a case.

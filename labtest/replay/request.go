@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/golabtest/go-labtest/internal/secret"
+	"github.com/golabtest/go-labtest/internal/text/secret"
 	"github.com/golabtest/go-labtest/labtest/internal/wire"
 )
 

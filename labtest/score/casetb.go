@@ -13,7 +13,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/golabtest/go-labtest/internal/safetext"
+	"github.com/golabtest/go-labtest/internal/text/safetext"
 )
 
 // caseTB is a testing.TB that belongs to one case. No real test is behind it.

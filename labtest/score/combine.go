@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/golabtest/go-labtest/internal/scope"
+	"github.com/golabtest/go-labtest/internal/call/scope"
 )
 
 // All gives the lowest of the scores, so it passes only if every scorer does.

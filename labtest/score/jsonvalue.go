@@ -14,7 +14,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/golabtest/go-labtest/internal/opaque"
+	"github.com/golabtest/go-labtest/internal/values/opaque"
 )
 
 // Limits on JSON, which keep comparing and validating it linear.

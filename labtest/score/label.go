@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/golabtest/go-labtest/internal/scope"
+	"github.com/golabtest/go-labtest/internal/call/scope"
 )
 
 // Label scores a classification as [Exact] does, and adds to the run the metrics

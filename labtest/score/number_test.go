@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/golabtest/go-labtest/internal/scope"
+	"github.com/golabtest/go-labtest/internal/call/scope"
 	"github.com/golabtest/go-labtest/labtest/internal/reasoning"
 	"github.com/golabtest/go-labtest/labtest/score"
 )

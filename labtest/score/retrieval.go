@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/golabtest/go-labtest/internal/steps"
+	"github.com/golabtest/go-labtest/internal/record/steps"
 	"github.com/golabtest/go-labtest/labtest/trace"
 )
 

@@ -7,8 +7,8 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/golabtest/go-labtest/internal/opaque"
-	"github.com/golabtest/go-labtest/internal/scope"
+	"github.com/golabtest/go-labtest/internal/call/scope"
+	"github.com/golabtest/go-labtest/internal/values/opaque"
 )
 
 // State scores 1 if the world that labtest.Setup built ends in the case's expected

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/golabtest/go-labtest/internal/scope"
-	"github.com/golabtest/go-labtest/internal/steps"
+	"github.com/golabtest/go-labtest/internal/call/scope"
+	"github.com/golabtest/go-labtest/internal/record/steps"
 	"github.com/golabtest/go-labtest/labtest/internal/traces"
 	"github.com/golabtest/go-labtest/labtest/trace"
 )

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/golabtest/go-labtest/internal/scope"
+	"github.com/golabtest/go-labtest/internal/call/scope"
 )
 
 // When scores as s does in the cases for which applies is true. To the others it

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/golabtest/go-labtest/internal/steps"
+	"github.com/golabtest/go-labtest/internal/record/steps"
 )
 
 type conversationKey struct{}

@@ -3,7 +3,7 @@ package trace
 import (
 	"context"
 
-	"github.com/golabtest/go-labtest/internal/journal"
+	"github.com/golabtest/go-labtest/internal/call/journal"
 )
 
 // A Recorder is a context that collects what is reported through it. An eval

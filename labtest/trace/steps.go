@@ -1,6 +1,6 @@
 package trace
 
-import "github.com/golabtest/go-labtest/internal/steps"
+import "github.com/golabtest/go-labtest/internal/record/steps"
 
 // Step is one thing that an agent did: a model call, a tool call, a retrieval or
 // a span.

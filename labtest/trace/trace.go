@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/golabtest/go-labtest/internal/journal"
+	"github.com/golabtest/go-labtest/internal/call/journal"
 )
 
 // Trace is what an agent reported during one call.

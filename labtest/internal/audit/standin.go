@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/safetext"
+	"github.com/golabtest/go-labtest/internal/text/safetext"
 )
 
 // The names of the stand-ins, which are the keys of the reports that users get.

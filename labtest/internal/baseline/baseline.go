@@ -14,8 +14,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/golabtest/go-labtest/internal/files/staging"
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/staging"
 	"github.com/golabtest/go-labtest/labtest/internal/datafile"
 )
 

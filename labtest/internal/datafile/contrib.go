@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/golabtest/go-labtest/internal/tablefile"
+	"github.com/golabtest/go-labtest/internal/files/tablefile"
 )
 
 // unpack reads a format whose reader is in the contrib module.

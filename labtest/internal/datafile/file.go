@@ -16,8 +16,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/golabtest/go-labtest/internal/safetext"
-	"github.com/golabtest/go-labtest/internal/tablefile"
+	"github.com/golabtest/go-labtest/internal/files/tablefile"
+	"github.com/golabtest/go-labtest/internal/text/safetext"
 	"github.com/golabtest/go-labtest/labtest/media"
 )
 

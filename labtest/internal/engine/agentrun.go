@@ -5,9 +5,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/golabtest/go-labtest/internal/deep"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/tally"
+	"github.com/golabtest/go-labtest/internal/values/deep"
 	"github.com/golabtest/go-labtest/labtest/media"
 )
 

@@ -11,10 +11,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/golabtest/go-labtest/internal/explain"
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/safetext"
 	"github.com/golabtest/go-labtest/internal/tally"
+	"github.com/golabtest/go-labtest/internal/text/explain"
+	"github.com/golabtest/go-labtest/internal/text/safetext"
 	"github.com/golabtest/go-labtest/labtest/internal/baseline"
 	"github.com/golabtest/go-labtest/scenario"
 )

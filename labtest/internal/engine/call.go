@@ -9,9 +9,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/golabtest/go-labtest/internal/deep"
+	"github.com/golabtest/go-labtest/internal/call/scope"
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/scope"
+	"github.com/golabtest/go-labtest/internal/values/deep"
 	"github.com/golabtest/go-labtest/labtest/score"
 	"github.com/golabtest/go-labtest/labtest/trace"
 )

@@ -9,11 +9,11 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/golabtest/go-labtest/internal/deep"
-	"github.com/golabtest/go-labtest/internal/journal"
+	"github.com/golabtest/go-labtest/internal/call/journal"
+	"github.com/golabtest/go-labtest/internal/call/scope"
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/scope"
 	"github.com/golabtest/go-labtest/internal/tally"
+	"github.com/golabtest/go-labtest/internal/values/deep"
 	"github.com/golabtest/go-labtest/labtest/internal/pool"
 	"github.com/golabtest/go-labtest/scenario"
 )

@@ -8,8 +8,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/golabtest/go-labtest/internal/deep"
 	"github.com/golabtest/go-labtest/internal/record"
+	"github.com/golabtest/go-labtest/internal/values/deep"
 	"github.com/golabtest/go-labtest/labtest/internal/subtest"
 )
 

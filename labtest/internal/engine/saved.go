@@ -10,8 +10,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/golabtest/go-labtest/internal/call/scope"
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/scope"
 	"github.com/golabtest/go-labtest/labtest/media"
 )
 

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/safetext"
-	"github.com/golabtest/go-labtest/internal/secret"
+	"github.com/golabtest/go-labtest/internal/text/safetext"
+	"github.com/golabtest/go-labtest/internal/text/secret"
 	"github.com/golabtest/go-labtest/labtest/score"
 	"github.com/golabtest/go-labtest/scenario"
 )

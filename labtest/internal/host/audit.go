@@ -3,11 +3,11 @@ package host
 import (
 	"errors"
 
-	"github.com/golabtest/go-labtest/internal/deep"
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/secret"
 	"github.com/golabtest/go-labtest/internal/settings"
 	"github.com/golabtest/go-labtest/internal/tally"
+	"github.com/golabtest/go-labtest/internal/text/secret"
+	"github.com/golabtest/go-labtest/internal/values/deep"
 	"github.com/golabtest/go-labtest/labtest/internal/audit"
 	"github.com/golabtest/go-labtest/labtest/internal/engine"
 	"github.com/golabtest/go-labtest/labtest/internal/subtest"

@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/stream"
+	"github.com/golabtest/go-labtest/internal/record/stream"
 )
 
 // earlierReports holds each file that has been read, however many tests use it.

@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/golabtest/go-labtest/internal/explain"
 	"github.com/golabtest/go-labtest/internal/record"
+	"github.com/golabtest/go-labtest/internal/text/explain"
 	"github.com/golabtest/go-labtest/labtest/internal/engine"
 )
 

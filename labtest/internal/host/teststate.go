@@ -8,7 +8,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/golabtest/go-labtest/internal/safetext"
+	"github.com/golabtest/go-labtest/internal/text/safetext"
 )
 
 // testState is what the runs of one test share.

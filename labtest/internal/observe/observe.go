@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/golabtest/go-labtest/internal/journal"
-	"github.com/golabtest/go-labtest/internal/steps"
+	"github.com/golabtest/go-labtest/internal/call/journal"
+	"github.com/golabtest/go-labtest/internal/record/steps"
 	"github.com/golabtest/go-labtest/labtest/internal/wire/dialect"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/stream"
+	"github.com/golabtest/go-labtest/internal/record/stream"
 )
 
 // ReadRuns reads a saved report or a stream. The runs hold all their text in

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/golabtest/go-labtest/internal/spans"
-	"github.com/golabtest/go-labtest/internal/steps"
+	"github.com/golabtest/go-labtest/internal/call/spans"
+	"github.com/golabtest/go-labtest/internal/record/steps"
 	"github.com/golabtest/go-labtest/labtest/internal/datafile"
 	"github.com/golabtest/go-labtest/labtest/trace"
 )

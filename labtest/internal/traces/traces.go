@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/golabtest/go-labtest/internal/steps"
+	"github.com/golabtest/go-labtest/internal/record/steps"
 	"github.com/golabtest/go-labtest/labtest/trace"
 )
 

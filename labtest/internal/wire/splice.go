@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/golabtest/go-labtest/internal/secret"
+	"github.com/golabtest/go-labtest/internal/text/secret"
 )
 
 // textField finds the strings that model APIs add to from event to event. It

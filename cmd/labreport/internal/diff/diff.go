@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/combine"
-	"github.com/golabtest/go-labtest/internal/explain"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/tally"
+	"github.com/golabtest/go-labtest/internal/text/explain"
 	"github.com/golabtest/go-labtest/scenario"
 )
 

@@ -3,10 +3,10 @@ package diff
 import (
 	"slices"
 
-	"github.com/golabtest/go-labtest/internal/explain"
-	"github.com/golabtest/go-labtest/internal/metric"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/tally"
+	"github.com/golabtest/go-labtest/internal/tally/metric"
+	"github.com/golabtest/go-labtest/internal/text/explain"
 )
 
 // likeWithLike returns two scored runs with metrics that can be set side by side,

@@ -15,9 +15,9 @@ import (
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/combine"
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/gotest"
-	"github.com/golabtest/go-labtest/internal/metric"
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/stream"
+	"github.com/golabtest/go-labtest/internal/record/stream"
+	"github.com/golabtest/go-labtest/internal/tally/metric"
 )
 
 // An entry is a run, less its cases, and where it was found.

@@ -7,8 +7,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/golabtest/go-labtest/internal/metric"
 	"github.com/golabtest/go-labtest/internal/record"
+	"github.com/golabtest/go-labtest/internal/tally/metric"
 )
 
 func series(runs []*record.Run, found map[*record.Run]entry, follow string) Series {

@@ -15,7 +15,7 @@ import (
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/page"
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/sheet"
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/stream"
+	"github.com/golabtest/go-labtest/internal/record/stream"
 )
 
 // A Format is one way to write a T. Write is given a buffered writer, must not

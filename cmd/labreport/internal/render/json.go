@@ -6,7 +6,7 @@ import (
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/diff"
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/history"
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/stream"
+	"github.com/golabtest/go-labtest/internal/record/stream"
 )
 
 func diffJSON(w io.Writer, d *diff.Diff) error {

@@ -10,9 +10,9 @@ import (
 	"github.com/fatih/color"
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/style"
-	"github.com/golabtest/go-labtest/internal/explain"
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/safetext"
+	"github.com/golabtest/go-labtest/internal/text/explain"
+	"github.com/golabtest/go-labtest/internal/text/safetext"
 	"github.com/golabtest/go-labtest/scenario"
 )
 

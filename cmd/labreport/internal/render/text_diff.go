@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/diff"
-	"github.com/golabtest/go-labtest/internal/explain"
-	"github.com/golabtest/go-labtest/internal/metric"
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/safetext"
+	"github.com/golabtest/go-labtest/internal/tally/metric"
+	"github.com/golabtest/go-labtest/internal/text/explain"
+	"github.com/golabtest/go-labtest/internal/text/safetext"
 	"github.com/golabtest/go-labtest/scenario"
 )
 

@@ -14,10 +14,10 @@ import (
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/combine"
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/diff"
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/gotest"
-	"github.com/golabtest/go-labtest/internal/disk"
-	"github.com/golabtest/go-labtest/internal/explain"
+	"github.com/golabtest/go-labtest/internal/files/disk"
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/stream"
+	"github.com/golabtest/go-labtest/internal/record/stream"
+	"github.com/golabtest/go-labtest/internal/text/explain"
 )
 
 // Failures is the cases that did not pass in the last run, less those that a

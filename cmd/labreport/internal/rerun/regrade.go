@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/diff"
-	"github.com/golabtest/go-labtest/internal/explain"
 	"github.com/golabtest/go-labtest/internal/record"
+	"github.com/golabtest/go-labtest/internal/text/explain"
 )
 
 // Regradable returns the runs of a report that have outputs to grade.

@@ -15,10 +15,10 @@ import (
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/combine"
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/gotest"
-	"github.com/golabtest/go-labtest/internal/explain"
+	"github.com/golabtest/go-labtest/internal/files/staging"
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/safetext"
-	"github.com/golabtest/go-labtest/internal/staging"
+	"github.com/golabtest/go-labtest/internal/text/explain"
+	"github.com/golabtest/go-labtest/internal/text/safetext"
 	"github.com/golabtest/go-labtest/scenario"
 )
 

@@ -12,9 +12,9 @@ import (
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/sample"
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/view"
-	"github.com/golabtest/go-labtest/internal/disk"
+	"github.com/golabtest/go-labtest/internal/files/disk"
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/stream"
+	"github.com/golabtest/go-labtest/internal/record/stream"
 )
 
 // BenchmarkOpenARun times the server's part of opening a run that it has not read, and one that it has.

@@ -9,8 +9,8 @@ import (
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/combine"
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/diff"
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/page"
-	"github.com/golabtest/go-labtest/internal/labels"
 	"github.com/golabtest/go-labtest/internal/record"
+	"github.com/golabtest/go-labtest/internal/record/labels"
 )
 
 // cacheBytes is about how much memory the reports that are kept may take. The

@@ -16,7 +16,7 @@ import (
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/gotest"
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/page"
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/stream"
+	"github.com/golabtest/go-labtest/internal/record/stream"
 )
 
 // silence is how long a stream may go untouched before its go test is taken for

@@ -16,7 +16,7 @@ import (
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/sample"
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/view"
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/stream"
+	"github.com/golabtest/go-labtest/internal/record/stream"
 )
 
 // How the pages look and behave is tested in a browser, in compat/browser.

@@ -9,9 +9,9 @@ import (
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/outline"
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/page"
-	"github.com/golabtest/go-labtest/internal/labels"
-	"github.com/golabtest/go-labtest/internal/labels/edit"
 	"github.com/golabtest/go-labtest/internal/record"
+	"github.com/golabtest/go-labtest/internal/record/labels"
+	"github.com/golabtest/go-labtest/internal/record/labels/edit"
 )
 
 // A sitting is the review of one run, named by a subject's "section" and "agent".

@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/sample"
-	"github.com/golabtest/go-labtest/internal/labels"
 	"github.com/golabtest/go-labtest/internal/record"
+	"github.com/golabtest/go-labtest/internal/record/labels"
 	"github.com/golabtest/go-labtest/labtest"
 	"github.com/golabtest/go-labtest/labtest/media"
 )

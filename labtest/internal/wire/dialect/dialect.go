@@ -12,7 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/golabtest/go-labtest/internal/journal"
+	"github.com/golabtest/go-labtest/internal/call/journal"
 )
 
 // These parts of the neutral form are in package journal, since spans give them too.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/diff"
-	"github.com/golabtest/go-labtest/internal/explain"
 	"github.com/golabtest/go-labtest/internal/record"
+	"github.com/golabtest/go-labtest/internal/text/explain"
 )
 
 // A Caveat is something to know before trusting a run's figures.

@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/golabtest/go-labtest/internal/metric"
 	"github.com/golabtest/go-labtest/internal/record"
+	"github.com/golabtest/go-labtest/internal/tally/metric"
 	"github.com/golabtest/go-labtest/scenario"
 )
 

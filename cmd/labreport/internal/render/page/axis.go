@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/outline"
-	"github.com/golabtest/go-labtest/internal/metric"
+	"github.com/golabtest/go-labtest/internal/tally/metric"
 )
 
 // percent is a place across a plot. Plots hold no pixel widths, so they fit any

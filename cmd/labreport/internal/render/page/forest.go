@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/outline"
-	"github.com/golabtest/go-labtest/internal/explain"
-	"github.com/golabtest/go-labtest/internal/metric"
 	"github.com/golabtest/go-labtest/internal/record"
+	"github.com/golabtest/go-labtest/internal/tally/metric"
+	"github.com/golabtest/go-labtest/internal/text/explain"
 )
 
 // Limits on the plots of one section. The list of metrics has the rest.

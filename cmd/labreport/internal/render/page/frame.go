@@ -12,7 +12,7 @@ import (
 	"sync"
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/outline"
-	"github.com/golabtest/go-labtest/internal/explain"
+	"github.com/golabtest/go-labtest/internal/text/explain"
 )
 
 //go:embed assets

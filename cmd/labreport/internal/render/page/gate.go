@@ -4,9 +4,9 @@ import (
 	"strconv"
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/outline"
-	"github.com/golabtest/go-labtest/internal/metric"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/tally"
+	"github.com/golabtest/go-labtest/internal/tally/metric"
 	"github.com/golabtest/go-labtest/scenario"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/history"
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/outline"
-	"github.com/golabtest/go-labtest/internal/explain"
 	"github.com/golabtest/go-labtest/internal/record"
+	"github.com/golabtest/go-labtest/internal/text/explain"
 )
 
 // recentPoints is how many runs of a series are listed before a fold.

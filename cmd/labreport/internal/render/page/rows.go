@@ -11,9 +11,9 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/outline"
-	"github.com/golabtest/go-labtest/internal/explain"
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/steps"
+	"github.com/golabtest/go-labtest/internal/record/steps"
+	"github.com/golabtest/go-labtest/internal/text/explain"
 )
 
 // A row is one case. Its first five fields are enough to filter and sort by, and

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/outline"
-	"github.com/golabtest/go-labtest/internal/deep"
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/safetext"
+	"github.com/golabtest/go-labtest/internal/text/safetext"
+	"github.com/golabtest/go-labtest/internal/values/deep"
 )
 
 // A served page holds only enough of each case to filter and sort by. Its script

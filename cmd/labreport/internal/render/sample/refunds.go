@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/steps"
+	"github.com/golabtest/go-labtest/internal/record/steps"
 )
 
 // Refunds returns three trials of an agent that uses tools. For the kettle, trial

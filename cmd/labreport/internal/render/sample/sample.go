@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/steps"
+	"github.com/golabtest/go-labtest/internal/record/steps"
 	"github.com/golabtest/go-labtest/internal/tally"
 )
 

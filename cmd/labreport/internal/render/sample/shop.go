@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/steps"
+	"github.com/golabtest/go-labtest/internal/record/steps"
 	"github.com/golabtest/go-labtest/scenario"
 )
 

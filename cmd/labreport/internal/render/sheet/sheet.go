@@ -18,7 +18,7 @@ import (
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/outline"
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/safetext"
+	"github.com/golabtest/go-labtest/internal/text/safetext"
 	"github.com/golabtest/go-labtest/scenario"
 )
 
