@@ -17,10 +17,12 @@ import (
 // to b.ReportMetric for benchstat.
 func Benchmark[I, O any](tb testing.TB, agent Agent[I, O], inputs []I, opts ...Option) *Report {
 	tb.Helper()
-	return runInTest(tb, request[I, O]{kind: record.Benchmark, agent: agent, dataset: inputsOnly[I, O](inputs), opts: opts})[0]
+	return runInTest(tb, request[I, O]{kind: record.Benchmark, agent: agent, dataset: inputsOnly[I, O](inputs),
+		opts: opts})[0]
 }
 
 // Measure is [Benchmark] outside a test, as [Evaluate] is [Eval].
 func Measure[I, O any](ctx context.Context, agent Agent[I, O], inputs []I, opts ...Option) (*Report, error) {
-	return onlyReport(runPlain(ctx, request[I, O]{kind: record.Benchmark, agent: agent, dataset: inputsOnly[I, O](inputs), opts: opts}))
+	return onlyReport(runPlain(ctx, request[I, O]{kind: record.Benchmark, agent: agent,
+		dataset: inputsOnly[I, O](inputs), opts: opts}))
 }

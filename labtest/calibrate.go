@@ -62,7 +62,8 @@ func Calibrate[I, O any](tb testing.TB, scorer score.Scorer, dataset Labelled[I,
 }
 
 func withInput[A, B any](c Case[A, string], input B) Case[B, string] {
-	return Case[B, string]{Name: c.Name, Input: input, Expected: c.Expected, Tags: c.Tags, Metadata: c.Metadata, origin: c.origin}
+	return Case[B, string]{Name: c.Name, Input: input, Expected: c.Expected, Tags: c.Tags, Metadata: c.Metadata,
+		origin: c.origin}
 }
 
 const passLabel, failLabel = "pass", "fail"

@@ -38,9 +38,11 @@ type Row struct {
 //
 // In a BenchmarkXxx function each agent is an Eval in a sub-benchmark of its
 // own, for benchstat to compare, and there is no reference.
-func Compare[I, O any](tb testing.TB, agents map[string]Agent[I, O], dataset Dataset[I, O], scorer score.Scorer, opts ...Option) *Comparison {
+func Compare[I, O any](tb testing.TB, agents map[string]Agent[I, O], dataset Dataset[I, O], scorer score.Scorer,
+	opts ...Option) *Comparison {
 	tb.Helper()
-	return compareInTest(tb, request[I, O]{kind: record.Compare, agents: agents, dataset: dataset, scorer: scorer, opts: opts})
+	return compareInTest(tb, request[I, O]{kind: record.Compare, agents: agents, dataset: dataset, scorer: scorer,
+		opts: opts})
 }
 
 // Race finds the best of several agents, such as prompts or models, for a fraction
@@ -50,14 +52,17 @@ func Compare[I, O any](tb testing.TB, agents map[string]Agent[I, O], dataset Dat
 //
 // It needs no gate. Any gates apply to the leader, which then answers every case.
 // [Comparison.Best] names the agents that are left.
-func Race[I, O any](tb testing.TB, agents map[string]Agent[I, O], dataset Dataset[I, O], scorer score.Scorer, opts ...Option) *Comparison {
+func Race[I, O any](tb testing.TB, agents map[string]Agent[I, O], dataset Dataset[I, O], scorer score.Scorer,
+	opts ...Option) *Comparison {
 	tb.Helper()
 	return Compare(tb, agents, dataset, scorer, append(slices.Clip(opts), func(c *config) { c.Race = true })...)
 }
 
 // EvaluateAll is [Compare] outside a test, as [Evaluate] is [Eval].
-func EvaluateAll[I, O any](ctx context.Context, agents map[string]Agent[I, O], dataset Dataset[I, O], scorer score.Scorer, opts ...Option) (*Comparison, error) {
-	reports, err := runPlain(ctx, request[I, O]{kind: record.Compare, agents: agents, dataset: dataset, scorer: scorer, opts: opts})
+func EvaluateAll[I, O any](ctx context.Context, agents map[string]Agent[I, O], dataset Dataset[I, O],
+	scorer score.Scorer, opts ...Option) (*Comparison, error) {
+	reports, err := runPlain(ctx, request[I, O]{kind: record.Compare, agents: agents, dataset: dataset,
+		scorer: scorer, opts: opts})
 	return newComparison(reports), err
 }
 
@@ -66,12 +71,15 @@ func EvaluateAll[I, O any](ctx context.Context, agents map[string]Agent[I, O], d
 // its gates hold.
 func SideBySide[I, O any](tb testing.TB, agents map[string]Agent[I, O], prompts []I, opts ...Option) *Comparison {
 	tb.Helper()
-	return compareInTest(tb, request[I, O]{kind: record.SideBySide, agents: agents, dataset: inputsOnly[I, O](prompts), opts: opts})
+	return compareInTest(tb, request[I, O]{kind: record.SideBySide, agents: agents,
+		dataset: inputsOnly[I, O](prompts), opts: opts})
 }
 
 // Collect is [SideBySide] outside a test, as [Evaluate] is [Eval].
-func Collect[I, O any](ctx context.Context, agents map[string]Agent[I, O], prompts []I, opts ...Option) (*Comparison, error) {
-	reports, err := runPlain(ctx, request[I, O]{kind: record.SideBySide, agents: agents, dataset: inputsOnly[I, O](prompts), opts: opts})
+func Collect[I, O any](ctx context.Context, agents map[string]Agent[I, O], prompts []I,
+	opts ...Option) (*Comparison, error) {
+	reports, err := runPlain(ctx, request[I, O]{kind: record.SideBySide, agents: agents,
+		dataset: inputsOnly[I, O](prompts), opts: opts})
 	return newComparison(reports), err
 }
 
@@ -87,11 +95,13 @@ func compareInTest[I, O any](tb testing.TB, req request[I, O]) *Comparison {
 	}
 	cfg, _ := newConfig(req.kind, req.opts)
 	if cfg.Reference != "" || cfg.Race || tally.Reads(&record.Plan{Rules: cfg.Rules}, tally.Relative) {
-		b.Fatal("labtest: in a benchmark each agent runs alone, so there is no reference: compare them with benchstat, or call Compare in a test")
+		b.Fatal("labtest: in a benchmark each agent runs alone, so there is no reference: " +
+			"compare them with benchstat, or call Compare in a test")
 	}
 	var reports []*Report
 	for _, name := range slices.Sorted(maps.Keys(req.agents)) {
-		single := request[I, O]{kind: record.Benchmark, agent: req.agents[name], dataset: req.dataset, scorer: req.scorer, opts: append(slices.Clip(req.opts), Name(name))}
+		single := request[I, O]{kind: record.Benchmark, agent: req.agents[name], dataset: req.dataset,
+			scorer: req.scorer, opts: append(slices.Clip(req.opts), Name(name))}
 		if req.kind.Scored() {
 			single.kind = record.Eval
 		}

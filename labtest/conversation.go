@@ -164,7 +164,8 @@ func (d *dialogue) exchange(ctx context.Context, said string) (err error) {
 func (d *dialogue) listen(ctx context.Context) (string, error) {
 	start, own := time.Now(), trace.Record(journal.Hide(trace.WithHistory(ctx, d.id+"-user", d.mirror)))
 	defer func() {
-		aside := scope.Excluded{Early: d.recorder.Trace().FirstToken.IsZero(), Usage: steps.Usage(own.Trace().Usage), TookMS: time.Since(start).Seconds() * 1000}
+		aside := scope.Excluded{Early: d.recorder.Trace().FirstToken.IsZero(), Usage: steps.Usage(own.Trace().Usage),
+			TookMS: time.Since(start).Seconds() * 1000}
 		scope.From(ctx).ExcludeFromMetrics(aside)
 	}()
 	return d.user(own, d.heard)

@@ -87,7 +87,8 @@ func ignoredChecks(ctx context.Context, s *score.Sample[any, any], use func(cont
 	if checked.Load() || !slices.ContainsFunc(s.Input.(Conversation).Turns, Turn.hasChecks) {
 		return nil
 	}
-	return errors.New("its turns have checks that this scorer would ignore: use labtest.CheckTurns(scorer), alone or in score.All")
+	return errors.New("its turns have checks that this scorer would ignore: use labtest.CheckTurns(scorer), " +
+		"alone or in score.All")
 }
 
 // Check implements [score.Checker].

@@ -52,7 +52,8 @@ func (t Turn) hasChecks() bool { return t.Expected != "" || len(t.Tools) > 0 || 
 func (t *turnScorer) checks(s *score.Sample[any, any], turns int) (checks []turnCheck, err error) {
 	c, ok := s.Input.(Conversation)
 	if !ok {
-		return nil, fmt.Errorf("labtest.%s grades a labtest.Conversation, and the input is a %T: use labtest.Conversations and labtest.Converse", t.name, s.Input)
+		return nil, fmt.Errorf("labtest.%s grades a labtest.Conversation, and the input is a %T: "+
+			"use labtest.Conversations and labtest.Converse", t.name, s.Input)
 	}
 	turns = max(turns, len(c.Turns), 1)
 	if t.every {
@@ -75,7 +76,8 @@ func (t *turnScorer) checks(s *score.Sample[any, any], turns int) (checks []turn
 		checks = append(checks, turnCheck{turns - 1, t.inner, last, s.Accepted})
 	}
 	if checks == nil && c.Goal == "" {
-		return nil, errors.New("labtest.CheckTurns: the conversation asks for nothing, so it could not fail: give a turn or the case an expected output, or grade it with labtest.EveryTurn")
+		return nil, errors.New("labtest.CheckTurns: the conversation asks for nothing, so it could not fail: " +
+			"give a turn or the case an expected output, or grade it with labtest.EveryTurn")
 	}
 	return checks, nil
 }
@@ -121,7 +123,8 @@ func (t *turnScorer) Score(ctx context.Context, s score.Sample[any, any]) (score
 		return score.Score{}, err
 	}
 	if !s.Input.(Conversation).followedBy(s) {
-		return score.Score{}, fmt.Errorf("labtest.%s: the transcript does not follow the script: wrap the agent in labtest.Converse, and leave trace.Exchanged to it", t.name)
+		return score.Score{}, fmt.Errorf("labtest.%s: the transcript does not follow the script: "+
+			"wrap the agent in labtest.Converse, and leave trace.Exchanged to it", t.name)
 	}
 	if !t.every {
 		noteTurnsChecked(ctx)
@@ -162,5 +165,6 @@ func (c Conversation) followedBy(s score.Sample[any, any]) bool {
 	if len(turns) < max(len(c.Turns), 1) || c.Goal == "" && len(turns) > len(c.Turns) {
 		return false
 	}
-	return slices.EqualFunc(c.Turns, turns[:len(c.Turns)], func(want Turn, got trace.Turn) bool { return want.User == got.User })
+	return slices.EqualFunc(c.Turns, turns[:len(c.Turns)],
+		func(want Turn, got trace.Turn) bool { return want.User == got.User })
 }

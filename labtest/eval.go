@@ -21,7 +21,8 @@ import (
 //
 // In a BenchmarkXxx function Eval is the benchmark's b.Loop: each iteration is
 // one pass over the dataset.
-func Eval[I, O any](tb testing.TB, agent Agent[I, O], dataset Dataset[I, O], scorer score.Scorer, opts ...Option) *Report {
+func Eval[I, O any](tb testing.TB, agent Agent[I, O], dataset Dataset[I, O], scorer score.Scorer,
+	opts ...Option) *Report {
 	tb.Helper()
 	return runInTest(tb, request[I, O]{kind: record.Eval, agent: agent, dataset: dataset, scorer: scorer, opts: opts})[0]
 }
@@ -29,8 +30,10 @@ func Eval[I, O any](tb testing.TB, agent Agent[I, O], dataset Dataset[I, O], sco
 // Evaluate is [Eval] outside a test. A verdict other than a pass is in the
 // report and is not an error. The error is for misuse, with no report, or says
 // that ctx ended first, with a report of the cases that finished.
-func Evaluate[I, O any](ctx context.Context, agent Agent[I, O], dataset Dataset[I, O], scorer score.Scorer, opts ...Option) (*Report, error) {
-	return onlyReport(runPlain(ctx, request[I, O]{kind: record.Eval, agent: agent, dataset: dataset, scorer: scorer, opts: opts}))
+func Evaluate[I, O any](ctx context.Context, agent Agent[I, O], dataset Dataset[I, O], scorer score.Scorer,
+	opts ...Option) (*Report, error) {
+	return onlyReport(runPlain(ctx, request[I, O]{kind: record.Eval, agent: agent, dataset: dataset,
+		scorer: scorer, opts: opts}))
 }
 
 func onlyReport(reports []*Report, err error) (*Report, error) {

@@ -47,7 +47,8 @@ func newConfig(kind record.Kind, opts []Option) (*config, error) {
 			apply(c)
 		}
 	}
-	c.require(kind.Scored() || c.scoredOnly == "", "%s needs scores, and this run has none: use Eval or Compare", c.scoredOnly)
+	c.require(kind.Scored() || c.scoredOnly == "", "%s needs scores, and this run has none: use Eval or Compare",
+		c.scoredOnly)
 	c.require(kind == record.Compare || c.Reference == "", "Reference applies only to Compare")
 	c.require(!kind.Several() || c.name == "", "Name does not apply here: the keys of the map name the agents")
 	c.require(!c.lazyOnly, "LazyOnly applies only to Audit")
@@ -55,10 +56,14 @@ func newConfig(kind record.Kind, opts []Option) (*config, error) {
 	c.require(!c.UpTo || !c.StopEarly, "RepeatUpTo is for a small dataset and StopEarly for a large one: choose one")
 	c.require(!c.UpTo || c.Margin != nil || len(c.Rules)+len(c.Checks) > 0,
 		"RepeatUpTo has no gate to decide: add NoRegression or a Gate on the score, or use Repeat")
-	for option, given := range map[string]bool{"RepeatUpTo": c.UpTo, "StopEarly": c.StopEarly, "NoRegression": c.Margin != nil,
-		"Reference": c.Reference != "", "ClusterBy": c.ClusterBy != ""} {
+	notInRace := func(option string, given bool) {
 		c.require(!c.Race || !given, "Race does not work with %s: leave it out, or use Compare", option)
 	}
+	notInRace("RepeatUpTo", c.UpTo)
+	notInRace("StopEarly", c.StopEarly)
+	notInRace("NoRegression", c.Margin != nil)
+	notInRace("Reference", c.Reference != "")
+	notInRace("ClusterBy", c.ClusterBy != "")
 	return c, errors.Join(c.faults...)
 }
 
@@ -121,7 +126,8 @@ func PassThreshold(score float64) Option {
 // [Benchmark]. LABTEST_CONCURRENCY replaces the 16, and caps n.
 func Concurrency(n int) Option {
 	return func(c *config) {
-		c.require(n >= 1 && n <= settings.MaxConcurrency, "Concurrency(%d): give a number from 1 to %d", n, settings.MaxConcurrency)
+		c.require(n >= 1 && n <= settings.MaxConcurrency, "Concurrency(%d): give a number from 1 to %d", n,
+			settings.MaxConcurrency)
 		c.Concurrency = n
 	}
 }

@@ -67,7 +67,8 @@ func (s *Session) Interact(ctx context.Context, prompt string) (response string,
 
 	recorder, start := trace.Record(trace.WithHistory(ctx, id, earlier)), time.Now()
 	defer func() {
-		entry := Entry{Timestamp: start.Round(0), Prompt: prompt, Response: response, Metadata: entryMetadata(time.Since(start), recorder.Trace())}
+		entry := Entry{Timestamp: start.Round(0), Prompt: prompt, Response: response,
+			Metadata: entryMetadata(time.Since(start), recorder.Trace())}
 		if err != nil {
 			entry.Error = failureOfTurn(err)
 		}

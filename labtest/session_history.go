@@ -54,7 +54,8 @@ func (s *Session) Restore(path string) error {
 	}
 	switch {
 	case saved.Schema > historySchema:
-		return fmt.Errorf("%s: the history has schema %d, and this labtest reads schema %d: update labtest", path, saved.Schema, historySchema)
+		return fmt.Errorf("%s: the history has schema %d, and this labtest reads schema %d: update labtest", path,
+			saved.Schema, historySchema)
 	case saved.Entries == nil && (saved.Schema < 1 || err == nil):
 		return fmt.Errorf("%s: this is not a history that Session.Save wrote: read a dataset with Load", path)
 	case err != nil:
@@ -105,7 +106,8 @@ func (s *Session) Dataset() Cases {
 	var cases Cases
 	for _, e := range s.History() {
 		if e.Error == "" {
-			cases.Add(Case[string, string]{Input: strings.ToValidUTF8(e.Prompt, "\ufffd"), Expected: strings.ToValidUTF8(e.Response, "\ufffd")})
+			cases.Add(Case[string, string]{Input: strings.ToValidUTF8(e.Prompt, "\ufffd"),
+				Expected: strings.ToValidUTF8(e.Response, "\ufffd")})
 		}
 	}
 	return cases

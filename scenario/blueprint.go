@@ -97,7 +97,8 @@ func (r Registry) Load(dir, name string) (_ *Blueprint, err error) {
 		return nil, err
 	}
 	if !b.FactoryInit {
-		return nil, doc.fault(doc.value("factory_init"), "factory_init is false, but a factory builds every scenario: set it to true or leave it out")
+		return nil, doc.fault(doc.value("factory_init"), "factory_init is false, but a factory builds every "+
+			"scenario: set it to true or leave it out")
 	}
 	for i, rule := range b.Gates {
 		if _, err := ParseRule(rule); err != nil {

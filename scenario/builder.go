@@ -75,7 +75,8 @@ func (b *Builder) Finalize() RunResult {
 	defer b.mu.Unlock()
 	r := b.result
 	r.Metrics, r.Tags = clone(r.Metrics), clone(r.Tags)
-	r.VerdictNote = strings.Join(slices.Compact(slices.DeleteFunc(slices.Clone(b.notes), func(s string) bool { return s == "" })), "; ")
+	r.VerdictNote = strings.Join(slices.Compact(slices.DeleteFunc(slices.Clone(b.notes),
+		func(s string) bool { return s == "" })), "; ")
 	if r.Verdict == "" {
 		r.Verdict, r.VerdictNote = Inconclusive, strings.TrimSuffix(noVerdict+": "+r.VerdictNote, ": ")
 	}

@@ -71,7 +71,8 @@ func (d *document) conform(n *yaml.Node, path string, t reflect.Type) error {
 		}
 		return nil
 	}
-	if value.Kind == yaml.ScalarNode && fits(&yaml.Node{Kind: yaml.ScalarNode, Value: value.Value}, t) && value.Value != "" {
+	if value.Kind == yaml.ScalarNode && fits(&yaml.Node{Kind: yaml.ScalarNode, Value: value.Value}, t) &&
+		value.Value != "" {
 		return d.fault(n, "%s: want %s, found the text %q: remove the quotes", path, wanted(t), value.Value)
 	}
 	found := map[yaml.Kind]string{yaml.MappingNode: "keys and values", yaml.SequenceNode: "a list"}[value.Kind]

@@ -19,7 +19,8 @@ func Blueprints(dir string) ([]string, error) {
 	}
 	for _, path := range others {
 		if doc, err := readDocument(path); err == nil && doc.value("factory_id") != nil {
-			return nil, fmt.Errorf("%s looks like a blueprint, but its name does not end in .exp.yaml: rename it, or move it out of the folder", path)
+			return nil, fmt.Errorf("%s looks like a blueprint, but its name does not end in .exp.yaml: rename it, "+
+				"or move it out of the folder", path)
 		}
 	}
 	if len(paths) == 0 {

@@ -49,7 +49,7 @@ type Extra struct {
 	FirstTokenMS  *float64           `json:"first_token_ms,omitempty"`
 	Label         *Label             `json:"label,omitempty"`
 	Readable      *bool              `json:"readable,omitempty"`
-	Traced        *bool              `json:"traced,omitempty"`   // whether the agent reported anything, if a scorer read its trace
+	Traced        *bool              `json:"traced,omitempty"`   // see scope.Notes
 	Baseline      *float64           `json:"baseline,omitempty"` // the case's score there, if it is paired
 	BaselineNoise *Noise             `json:"baseline_noise,omitzero"`
 	Metadata      Digest             `json:"metadata_digest,omitzero"`

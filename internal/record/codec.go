@@ -11,7 +11,8 @@ import (
 
 // JSON holds the options with which records and reports are written and read.
 // Agents produce invalid UTF-8, which must not cost a report.
-var JSON = json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+var JSON = json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidUTF8(true),
+	jsontext.AllowDuplicateNames(true))
 
 // A case is binary on the wire, because the go command copies, escapes and
 // keeps every byte twice, and because JSON cannot hold arbitrary bytes. Only

@@ -111,7 +111,8 @@ func Calls(runs []*Run) (calls [][]*Run) {
 		id := r.Identity()
 		id.Agent = ""
 		i, ok := latest[id]
-		if !ok || len(calls[i]) >= len(r.Agents) || slices.ContainsFunc(calls[i], func(other *Run) bool { return other.Agent == r.Agent }) {
+		if !ok || len(calls[i]) >= len(r.Agents) || slices.ContainsFunc(calls[i],
+			func(other *Run) bool { return other.Agent == r.Agent }) {
 			i, latest[id], calls = len(calls), len(calls), append(calls, nil)
 		}
 		calls[i] = append(calls[i], r)

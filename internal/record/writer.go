@@ -75,7 +75,8 @@ type Writer struct {
 // that the run names.
 func NewWriter(r *Run, attr func(key, value string)) (*Writer, error) {
 	if len(r.Name) > MaxTestName {
-		return nil, fmt.Errorf("the test's name has %d bytes, and go test -json loses results past %d: shorten it", len(r.Name), MaxTestName)
+		return nil, fmt.Errorf("the test's name has %d bytes, and go test -json loses results past %d: shorten it",
+			len(r.Name), MaxTestName)
 	}
 	w := &Writer{Sent: new(SentFiles), attr: attr, files: map[string]bool{}}
 	w.room = frameText.DecodedLen(attrLimit-len(r.Name)-len(FrameKey)) - headerSize

@@ -199,7 +199,8 @@ func (t *Tally) decidedEarly(g record.Gate) record.Gate {
 	}
 	value := explain.Number(g.Metric, *g.Value)
 	if g.Interval = nil; g.Metric == "baseline_diff" {
-		g.Note = fmt.Sprintf("score about %s against the baseline, want no drop beyond %v: %s", value, r.Baseline.Margin, after)
+		g.Note = fmt.Sprintf("score about %s against the baseline, want no drop beyond %v: %s", value,
+			r.Baseline.Margin, after)
 	} else {
 		g.Note = fmt.Sprintf("%s about %s, want %s %v: %s", g.Metric, value, g.Op, *g.Want, after)
 	}

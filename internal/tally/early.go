@@ -34,7 +34,9 @@ type bet struct {
 // AlwaysRuns reports whether a baseline lacks the case in a slot of planned runs.
 // Such a case is not left to chance: it comes before all those that are drawn.
 func AlwaysRuns(runs []*record.Run, slot int) bool {
-	return slices.ContainsFunc(runs, func(r *record.Run) bool { return r.Baseline != nil && r.Cases[slot].Baseline == nil })
+	return slices.ContainsFunc(runs, func(r *record.Run) bool {
+		return r.Baseline != nil && r.Cases[slot].Baseline == nil
+	})
 }
 
 // NewEarly returns the Monitor of StopEarly for planned runs, or else names a gate

@@ -97,7 +97,8 @@ func (t *Tally) placeInRace() {
 	case t.isReference() || t.panics+t.unrecorded > 0:
 	case r.Dropped != nil:
 		r.Verdict, r.Advisory = scenario.Inconclusive, true
-		r.VerdictNote = fmt.Sprintf("dropped after %s, as worse than %s", explain.Plural(r.Dropped.After, "case"), r.Dropped.By)
+		r.VerdictNote = fmt.Sprintf("dropped after %s, as worse than %s", explain.Plural(r.Dropped.After, "case"),
+			r.Dropped.By)
 		if t.errors() > 0 {
 			r.VerdictNote += fmt.Sprintf(", with %s (%s)", explain.Plural(t.errors(), "error"), t.cause())
 		}

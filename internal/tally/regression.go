@@ -104,7 +104,8 @@ func regressionRule(margin float64) string {
 
 // regression asks old about each case, and then removed for the cases that only
 // the old side has.
-func (t *Tally) regression(margin float64, old func(*record.Outcome) (score spread, paired, changed bool), removed func() []string) (record.Gate, record.Changes) {
+func (t *Tally) regression(margin float64, old func(*record.Outcome) (score spread, paired, changed bool),
+	removed func() []string) (record.Gate, record.Changes) {
 	var changes record.Changes
 	var pairs []pair
 	improved := 0 // cases that rose, and still fail a trial
@@ -137,10 +138,12 @@ func (t *Tally) regression(margin float64, old func(*record.Outcome) (score spre
 	gate := record.Gate{Rule: regressionRule(margin), Verdict: scenario.Inconclusive}
 	// A run that stopped early had counted its pairs beforehand.
 	if len(pairs) == 0 || t.Run.Early == nil && !pairsEnough(len(pairs), cases) {
-		gate.Note = fmt.Sprintf("the baseline pairs only %s of %s, under %.0f%%", explain.Count(len(pairs)), explain.Plural(cases, "case"), leastPaired*100)
+		gate.Note = fmt.Sprintf("the baseline pairs only %s of %s, under %.0f%%", explain.Count(len(pairs)),
+			explain.Plural(cases, "case"), leastPaired*100)
 		return gate, changes
 	}
-	moved := fmt.Sprintf("%s broken, %s fixed", explain.Count(len(changes.Broken)), explain.Count(len(changes.Fixed)-improved))
+	moved := fmt.Sprintf("%s broken, %s fixed", explain.Count(len(changes.Broken)),
+		explain.Count(len(changes.Fixed)-improved))
 	if improved > 0 {
 		moved += ", " + explain.Count(improved) + " improved"
 	}

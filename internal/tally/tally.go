@@ -136,7 +136,8 @@ func (t *Tally) Add(o *record.Outcome) {
 	if i < 0 || t.cases[i].first.Index < o.Index {
 		t.cases, i = append(t.cases, caseSum{first: o}), i+1
 	} else if t.cases[i].first.Index != o.Index {
-		i, _ = slices.BinarySearchFunc(t.cases, o.Index, func(c caseSum, index int) int { return cmp.Compare(c.first.Index, index) })
+		i, _ = slices.BinarySearchFunc(t.cases, o.Index,
+			func(c caseSum, index int) int { return cmp.Compare(c.first.Index, index) })
 	}
 	t.count(&t.cases[i], o)
 }

@@ -246,9 +246,10 @@ func weigh(gates []record.Gate) (scenario.Verdict, string) {
 	}
 	var notes []string
 	for _, g := range gates {
+		said := slices.ContainsFunc(notes, func(note string) bool { return strings.HasSuffix(note, g.Note) })
 		if g.Rule == recorded {
 			notes = slices.Insert(notes, 0, g.Note)
-		} else if g.Verdict == verdict && !slices.ContainsFunc(notes, func(note string) bool { return strings.HasSuffix(note, g.Note) }) {
+		} else if g.Verdict == verdict && !said {
 			notes = append(notes, g.Note)
 		}
 	}

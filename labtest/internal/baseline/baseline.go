@@ -74,7 +74,8 @@ func parse(path, text string) (map[string]Entry, error) {
 	var entries map[string]Entry
 	number := 0
 	fail := func(problem string) error {
-		return fmt.Errorf("%s:%d: %s: restore the baseline from version control, or rewrite it with LABTEST_UPDATE=baseline", path, max(number, 1), problem)
+		return fmt.Errorf("%s:%d: %s: restore the baseline from version control, "+
+			"or rewrite it with LABTEST_UPDATE=baseline", path, max(number, 1), problem)
 	}
 	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)) {
 		number++
@@ -92,7 +93,8 @@ func parse(path, text string) (map[string]Entry, error) {
 				return nil, fail(`the first line is not {"labtest_baseline":1}`)
 			}
 			if h.Version > version {
-				return nil, fmt.Errorf("%s is a baseline of version %d, and this labtest knows version %d: %w", path, h.Version, version, ErrNewer)
+				return nil, fmt.Errorf("%s is a baseline of version %d, and this labtest knows version %d: %w", path,
+					h.Version, version, ErrNewer)
 			}
 			entries = map[string]Entry{}
 		case json.Unmarshal([]byte(line), &entry) != nil || entry.Name == "" || entry.Fingerprint == 0 ||

@@ -36,7 +36,8 @@ func (b *budget) spend(u *record.Usage) {
 	case b.costLimit > 0 && b.cost >= b.costLimit:
 		why = fmt.Errorf("the budget of $%v is spent", b.costLimit)
 	case b.costLimit > 0 && u.HasTokens && !u.HasCost:
-		why = errors.New("the cost budget cannot be kept, as a model call reported tokens and no cost: give the model's prices")
+		why = errors.New("the cost budget cannot be kept, as a model call reported tokens and no cost: " +
+			"give the model's prices")
 	case u.Incomplete && !u.HasTokens && !u.HasCost:
 		why = errors.New("the budget cannot be kept, as a model did not report its usage")
 	default:

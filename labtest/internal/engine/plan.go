@@ -98,7 +98,8 @@ func (p *plan) describeRun() error {
 	case s.Total == 0:
 		return errors.New("the dataset is empty, so nothing would be measured: add cases")
 	case s.Total > tally.MaxCalls/s.Trials:
-		return fmt.Errorf("a run makes at most %s calls to an agent: use fewer cases or trials", explain.Count(tally.MaxCalls))
+		return fmt.Errorf("a run makes at most %s calls to an agent: use fewer cases or trials",
+			explain.Count(tally.MaxCalls))
 	case p.Kind != record.Compare:
 	case len(s.Agents) == 1:
 		return errors.New("there is only one agent to compare: add another, or use Eval")

@@ -48,7 +48,8 @@ func newStepwise(ctx context.Context, p *plan, runs []*record.Run, report func(j
 	if p.around.Repeated || p.shared.Partial() || p.shared.Regraded || set.UpdateGoldens || p.replacesBaseline() {
 		return nil
 	}
-	s := &stepwise{plan: p, runs: runs, report: report, halt: halt, ctx: ctx, batches: len(p.chosen), size: p.shared.Trials}
+	s := &stepwise{plan: p, runs: runs, report: report, halt: halt, ctx: ctx, batches: len(p.chosen),
+		size: p.shared.Trials}
 	var why string
 	switch {
 	case p.Race:

@@ -26,7 +26,8 @@ func (h *Host) benchmark(ctx context.Context, e *engine.Engine) []engine.Result 
 	}
 	faults := h.interruption()
 	if run.Stopped != "" {
-		faults = append(faults, record.Gate{Rule: "the benchmark runs to its end", Verdict: scenario.Inconclusive, Note: "the benchmark was cut short"})
+		faults = append(faults, record.Gate{Rule: "the benchmark runs to its end", Verdict: scenario.Inconclusive,
+			Note: "the benchmark was cut short"})
 	}
 	results := e.Finish(faults...)
 	// Only now is it known which result each case has kept.

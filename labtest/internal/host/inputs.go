@@ -141,7 +141,8 @@ func changedInput(noted []byte, except []string) string {
 		delete(now, string(in.note[:hashSize]))
 	}
 	for _, in := range inputs() {
-		if _, isNew := now[string(in.note[:hashSize])]; isNew && len(noted) > 0 && strings.Contains(strings.ToLower(in.name), "prompt") {
+		if _, isNew := now[string(in.note[:hashSize])]; isNew && len(noted) > 0 &&
+			strings.Contains(strings.ToLower(in.name), "prompt") {
 			return in.name
 		}
 	}

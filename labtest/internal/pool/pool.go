@@ -78,7 +78,8 @@ func Run[T any](ctx context.Context, job Job[T]) {
 	if job.Workers < 1 {
 		return
 	}
-	p := &pool[T]{Job: job, ctx: ctx, origin: &origin{ctx, time.Now()}, slots: make([]slot[T], job.Workers), drained: make(chan struct{}), gone: make(chan struct{})}
+	p := &pool[T]{Job: job, ctx: ctx, origin: &origin{ctx, time.Now()}, slots: make([]slot[T], job.Workers),
+		drained: make(chan struct{}), gone: make(chan struct{})}
 	p.open.Store(int64(job.Workers))
 	p.alive.Store(1)
 	for i := range p.slots {
@@ -191,7 +192,8 @@ func (p *pool[T]) do(s *slot[T], item T) (owner bool) {
 	returned := false
 	defer func() {
 		if !returned {
-			fault := &Panic{Message: "runtime.Goexit was called, as t.Fatal, t.FailNow and t.Skip do: return an error instead", Stack: string(debug.Stack())}
+			fault := &Panic{Message: "runtime.Goexit was called, as t.Fatal, t.FailNow and t.Skip do: " +
+				"return an error instead", Stack: string(debug.Stack())}
 			if fault.Value = recover(); fault.Value != nil {
 				fault.Message = fmt.Sprint("panic: ", fault.Value)
 			}
