@@ -112,11 +112,15 @@ func (t *Tally) ownGates() (gates []record.Gate, read []metric.Metric) {
 		t.errorsAllowed = t.errorsAllowed || t.errors() > 0 && slices.Contains(names, "errors") &&
 			dependsOn(r, c, func(m scenario.Metrics) { m["errors"] = MaxCalls })
 	}
-	// Of the means that gates rest on, the least certain says what the run could show.
+	// What the run could show is up to the most certain of the means that gates rest on.
+	var reaches []float64
 	for _, g := range gates {
-		if m := metric.Of(g.Metric); m.Mean && g.Interval != nil && r.Changes == nil {
-			r.Resolution = max(r.Resolution, *g.Value-g.Interval.Low)
+		if metric.Of(g.Metric).Mean && g.Interval != nil && r.Changes == nil {
+			reaches = append(reaches, *g.Value-g.Interval.Low)
 		}
+	}
+	if reaches != nil {
+		r.Resolution = slices.Min(reaches)
 	}
 	return gates, read
 }
