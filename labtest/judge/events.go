@@ -1,7 +1,9 @@
 package judge
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"sort"
 	"strings"
 
@@ -32,7 +34,8 @@ func eventsOf(t trace.Trace, input string) (events []event) {
 		return eventsOfLists(t)
 	}
 	var reply *event // to the turn under way, whose own steps come first
-	for i, s := range t.Steps {
+	for _, i := range inFixedOrder(t.Steps) {
+		s := t.Steps[i]
 		e := event{Kind: string(s.Kind), Name: s.Name, Error: s.Error, step: i + 1}
 		switch {
 		case s.Turn != nil:
@@ -62,6 +65,48 @@ func eventsOf(t trace.Trace, input string) (events []event) {
 		events = append(events, e)
 	}
 	return events
+}
+
+// inFixedOrder returns the indexes of the steps in an order that does not depend
+// on which of the tool calls of a reply happened to run first: those come as they
+// were asked for, each followed by the steps inside it.
+func inFixedOrder(list []steps.Step) (order []int) {
+	inPlaceOf := map[int]int{}
+	for i := range list {
+		asked := steps.AskedTogether(list, i)
+		for n, place := range slices.Sorted(slices.Values(asked)) {
+			inPlaceOf[place] = asked[n]
+		}
+	}
+	toolAround := make([]int, len(list))
+	inside := map[int][]int{}
+	for i, s := range list {
+		toolAround[i] = steps.NoParent
+		if p := s.Parent; p >= 0 && p < i && list[p].Kind == steps.Tool {
+			toolAround[i] = p
+		} else if p >= 0 && p < i {
+			toolAround[i] = toolAround[p]
+		}
+		inside[toolAround[i]] = append(inside[toolAround[i]], i)
+	}
+	listed := make([]bool, len(list))
+	var add func(i int)
+	add = func(i int) {
+		if listed[i] {
+			return
+		}
+		listed[i], order = true, append(order, i)
+		for _, place := range inside[i] {
+			add(cmp.Or(inPlaceOf[place], place))
+		}
+	}
+	for _, place := range inside[steps.NoParent] {
+		add(cmp.Or(inPlaceOf[place], place))
+	}
+	for i := range list { // whatever a file says of their order, no step is left out
+		add(i)
+	}
+	return order
 }
 
 // eventsOfLists reads a trace that was built by hand, with no steps.

@@ -27,6 +27,7 @@ type call struct {
 
 	// For a call that was made.
 	number, step int // among the tool calls and the steps, from 1; step is 0 if unknown
+	reply        int // the step that asked for it together with others, or 0
 	failure      string
 	noResult     bool
 }
@@ -35,6 +36,12 @@ type call struct {
 // or filtered by hand may have no steps, or more.
 func callsMade(t trace.Trace) []call {
 	made := make([]call, len(t.ToolCalls))
+	askedBy := map[int]int{}
+	for i := range t.Steps {
+		for _, at := range steps.AskedTogether(t.Steps, i) {
+			askedBy[at+1] = i + 1
+		}
+	}
 	passed := 0 // steps
 	for i, c := range t.ToolCalls {
 		made[i] = call{name: c.Name, args: argumentsOf(c.Arguments), number: i + 1, failure: c.Error}
@@ -44,6 +51,7 @@ func callsMade(t trace.Trace) []call {
 		if at >= 0 {
 			passed += at + 1
 			made[i].step, made[i].noResult = passed, t.Steps[passed-1].NoResult
+			made[i].reply = askedBy[passed]
 		}
 	}
 	return made

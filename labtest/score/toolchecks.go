@@ -103,7 +103,8 @@ func NoToolErrors(names ...string) Scorer {
 }
 
 // NeverBefore scores 1 unless the agent called tool before a call of first that
-// ended with no error: NeverBefore("refund", "verify_identity"). An agent that
+// ended with no error: NeverBefore("refund", "verify_identity"). Asking for both
+// in one reply fails, since the model did not wait for the result. An agent that
 // calls neither passes. A * in a name stands for any text.
 func NeverBefore(tool, first string) Scorer {
 	if err := checkNames("NeverBefore", []string{tool, first}); err != nil {
@@ -115,12 +116,20 @@ func NeverBefore(tool, first string) Scorer {
 	isTool, isFirst := toolSet([]string{tool}), toolSet([]string{first})
 	name := "NeverBefore(" + listOf([]string{tool, first}) + ")"
 	return callCheck(name, nil, func(made []call, broke *breaches) error {
+		var succeeded *call
 		for _, c := range made {
 			switch {
-			case isFirst(c.name) && c.failure == "" && !c.noResult:
-				return nil
-			case isTool(c.name) && !isFirst(c.name):
+			case isFirst(c.name):
+				if succeeded == nil && c.failure == "" && !c.noResult {
+					succeeded = &c
+				}
+			case !isTool(c.name):
+			case succeeded == nil:
 				broke.at(c, func() string { return fmt.Sprintf("%s came before %s had succeeded", c, clip(first)) })
+			case c.reply != 0 && c.reply == succeeded.reply:
+				broke.at(c, func() string {
+					return fmt.Sprintf("%s was asked for together with %s, before its result", c, clip(first))
+				})
 			}
 		}
 		return nil

@@ -22,7 +22,10 @@ type node struct {
 	order  int // of the report that it came from
 	index  int // among the steps
 
-	onServer bool // a tool call that the provider ran
+	// For a tool call that a reply asked for.
+	onServer bool  // the provider ran it
+	flagged  bool  // the API's own field says that its result is an error
+	ranAs    *node // the report that stands for it, if another does
 
 	// For a model call.
 	asked     []*node // its tool calls
@@ -177,6 +180,7 @@ func stepsOf(list []*node, start time.Duration) []steps.Step {
 		}
 		if s.Model != nil {
 			s.Model.FirstTokenMS = between(n.Start, n.FirstToken)
+			s.Model.Asked = n.askedTogether()
 		}
 		if earlier := n.continues; earlier != nil && earlier.index < i {
 			s.Model.Continues = earlier.index + 1
@@ -186,6 +190,20 @@ func stepsOf(list []*node, start time.Duration) []steps.Step {
 		result[i] = s
 	}
 	return result
+}
+
+// askedTogether returns the numbers of the steps that the agent was asked to
+// run by n's reply, if there are several.
+func (n *node) askedTogether() (numbers []int) {
+	for _, tool := range n.asked {
+		if !tool.onServer {
+			numbers = append(numbers, cmp.Or(tool.ranAs, tool).index+1)
+		}
+	}
+	if len(numbers) < 2 {
+		return nil
+	}
+	return numbers
 }
 
 // between returns the milliseconds between two times, or 0 if either is unknown.

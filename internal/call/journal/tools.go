@@ -3,6 +3,7 @@ package journal
 import (
 	"cmp"
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -74,7 +75,7 @@ func (n *node) takeResults(messages []*Message, repeated int, sent time.Duration
 			return false
 		}
 		if m := messages[result.order]; tool.NoResult {
-			tool.Result, tool.NoResult, tool.End = m.Text, false, sent
+			tool.Result, tool.NoResult, tool.End, tool.flagged = m.Text, false, sent, m.IsError
 			if m.IsError || readsAsError(m.Text) {
 				tool.Error = cmp.Or(m.Text, "an error with no message")
 			}
@@ -91,19 +92,25 @@ func (n *node) takeResults(messages []*Message, repeated int, sent time.Duration
 	return others
 }
 
-// readsAsError reports whether a result has one of the two usual forms of an
-// error. Only Anthropic's API has a field that says so.
+var errorText = regexp.MustCompile(`(?i)^\s*(tool )?error( (calling|executing|invoking|running) [^:\n]{1,80})?:`)
+
+// readsAsError reports whether a result has one of the usual forms of an error.
+// Only Anthropic's API has a field that says so.
 func readsAsError(result string) bool {
-	const prefix = "error:"
-	if len(result) >= len(prefix) && strings.EqualFold(result[:len(prefix)], prefix) {
-		return true
-	}
-	var object map[string]json.RawMessage
-	if !strings.Contains(result, `"error"`) || json.Unmarshal([]byte(result), &object) != nil {
+	if !strings.Contains(result, "rror") && !strings.Contains(result, "RROR") {
 		return false
 	}
-	value := string(object["error"])
-	return value == "true" || len(value) > 2 && (value[0] == '"' || value[0] == '{')
+	var object struct {
+		Error, Status json.RawMessage
+		MCP           bool `json:"isError"`
+		Anthropic     bool `json:"is_error"`
+	}
+	if json.Unmarshal([]byte(result), &object) != nil {
+		return errorText.MatchString(result)
+	}
+	value := string(object.Error)
+	return value == "true" || len(value) > 2 && (value[0] == '"' || value[0] == '{') ||
+		object.MCP || object.Anthropic || strings.EqualFold(string(object.Status), `"error"`)
 }
 
 // mergeToolCalls leaves one report of each tool call. The one that stays is the
@@ -138,7 +145,7 @@ func mergeToolCalls(nodes []*node) {
 			return false // it ran before the model was asked
 		}
 		tool.fillFrom(wanted)
-		wanted.Kind = ""
+		wanted.Kind, wanted.ranAs = "", tool
 		return true
 	}, keys...)
 }
@@ -148,5 +155,8 @@ func (n *node) fillFrom(other *node) {
 	n.CallID, n.Arguments = cmp.Or(n.CallID, other.CallID), cmp.Or(n.Arguments, other.Arguments)
 	if n.Result == "" && n.Error == "" {
 		n.Result, n.Error, n.NoResult = other.Result, other.Error, n.NoResult && other.NoResult
+	}
+	if other.Source != Wire || other.flagged { // no result hides an error that is more than a guess
+		n.Error = cmp.Or(n.Error, other.Error)
 	}
 }

@@ -48,9 +48,12 @@ type ModelCall struct {
 	Tools     []string  `json:"tools,omitempty"` // the names of those offered
 	// SameTools is set, in place of Tools, if they are those of the step that it Continues.
 	SameTools bool     `json:"same_tools,omitzero"`
-	Reply     *Message `json:"reply,omitempty"`     // its text; its tool calls are steps
-	Reasoning string   `json:"reasoning,omitempty"` // what the provider showed of it
-	Finish    string   `json:"finish,omitempty"`    // why the reply ended, in the provider's word
+	Reply     *Message `json:"reply,omitempty"` // its text; its tool calls are steps
+	// Asked is the steps, counted from 1, of the tool calls in a reply that has several,
+	// in its order. They may start in any order, and none waited for another's result.
+	Asked     []int  `json:"asked,omitempty"`
+	Reasoning string `json:"reasoning,omitempty"` // what the provider showed of it
+	Finish    string `json:"finish,omitempty"`    // why the reply ended, in the provider's word
 	// Unreadable marks a reply that could not be read: what it spent, and which
 	// tools it asked for, are unknown.
 	Unreadable   bool    `json:"unreadable,omitzero"`

@@ -91,6 +91,10 @@ func During(list []Step, turn int) []Step {
 		s.Parent = max(s.Parent-from, NoParent)
 		if s.Model != nil {
 			s.Model = new(*s.Model)
+			s.Model.Asked = nil
+			for _, at := range AskedTogether(list[:to], from+i) {
+				s.Model.Asked = append(s.Model.Asked, at-from+1)
+			}
 			if s.Model.Continues = max(s.Model.Continues-from, 0); s.Model.Continues == 0 {
 				s.Model.Tools, s.Model.SameTools = ToolsOffered(list, from+i), false
 			}
@@ -109,4 +113,18 @@ func ToolsOffered(list []Step, i int) []string {
 		i = m.Continues - 1
 	}
 	return nil
+}
+
+// AskedTogether returns the indexes of the tool calls that the step at i asked for
+// in one reply, if it asked for several. It passes over any that a file has wrong.
+func AskedTogether(list []Step, i int) (indexes []int) {
+	if list[i].Model == nil {
+		return nil
+	}
+	for _, number := range list[i].Model.Asked {
+		if number > i+1 && number <= len(list) && list[number-1].Kind == Tool {
+			indexes = append(indexes, number-1)
+		}
+	}
+	return indexes
 }

@@ -124,6 +124,19 @@ func TextValue(text string) Value { return Value{kind: plain, text: text} }
 // IsObject reports whether v is an object.
 func (v Value) IsObject() bool { return v.kind == object }
 
+// Member returns the member of an object, which is missing if there is none.
+func (v Value) Member(name string) Value { return v.child(name) }
+
+// Last returns the last item of a list, which is missing if there is none.
+func (v Value) Last() (last Value) {
+	if v.kind == list {
+		for m := range v.each {
+			last = m.Value
+		}
+	}
+	return last
+}
+
 // JSON returns v as JSON.
 func (v Value) JSON() []byte {
 	if !v.scalar() && v.text != "" {

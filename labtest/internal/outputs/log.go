@@ -49,9 +49,14 @@ func (r *Row) readLog() error {
 	} else {
 		reply.Text = r.Actual.Text()
 	}
-	if (isReply || !r.Actual.Missing()) && !isAgents(messages[len(messages)-1]) {
-		last := dialect.Message{Role: dialect.Assistant, Text: reply.Text, ToolCalls: reply.ToolCalls}
+	last := messages[len(messages)-1]
+	isNew := isReply && (last.Text != reply.Text || len(last.ToolCalls) != len(reply.ToolCalls))
+	if isNew || (isReply || !r.Actual.Missing()) && !isAgents(last) {
+		last = dialect.Message{Role: dialect.Assistant, Text: reply.Text, ToolCalls: reply.ToolCalls}
 		messages = append(messages, last)
+	} else if r.Err == nil && isAgents(last) {
+		end := r.Saved.Log.Last()
+		r.Err = badEnding(func(key string) any { return end.Member(key).Text() })
 	}
 	if r.Actual.Missing() {
 		r.Actual = lastWords(messages)
@@ -65,6 +70,11 @@ func isAgents(m dialect.Message) bool { return m.Role == dialect.Assistant }
 
 func readMessages(saved *datafile.Saved) ([]dialect.Message, error) {
 	if saved.Log.IsObject() {
+		if list := saved.Log.Member("messages"); !list.Missing() {
+			if _, err := dialect.ReadMessages(list.JSON()); err != nil { // which is stricter
+				return nil, err
+			}
+		}
 		for _, api := range []dialect.API{dialect.Chat, dialect.Gemini, dialect.Responses} {
 			if request, err := dialect.ReadRequest(api, saved.Log.JSON()); err == nil {
 				return request.Messages, nil
@@ -85,6 +95,9 @@ func readMessages(saved *datafile.Saved) ([]dialect.Message, error) {
 func readReply(v datafile.Value) (dialect.Reply, bool) {
 	if !v.IsObject() {
 		return dialect.Reply{}, false
+	}
+	if !v.Member("status_code").Missing() && v.Member("body").IsObject() { // a line of OpenAI's batches
+		v = v.Member("body")
 	}
 	body := v.JSON()
 	for _, api := range []dialect.API{dialect.Chat, dialect.Anthropic, dialect.Responses, dialect.Gemini} {
@@ -109,10 +122,23 @@ func failureOf(reply *dialect.Reply) error {
 	return nil
 }
 
+// badEnding is [failureOf] for a row or a message that says how the reply ended.
+// Such a field may hold an application's own words, so only known ones count.
+func badEnding(field func(key string) any) error {
+	for _, key := range []string{"finish_reason", "stop_reason"} {
+		word, _ := field(key).(string)
+		if ending := dialect.EndingOf(word); ending == dialect.Truncated || ending == dialect.Refused {
+			return failureOf(&dialect.Reply{Finish: word, Ending: ending})
+		}
+	}
+	return nil
+}
+
 // lastWords returns the last text of the last turn in which the agent did
-// anything. It is missing if the agent never did.
+// anything. It is missing if the agent never did: a greeting is no answer.
 func lastWords(messages []dialect.Message) (words datafile.Value) {
-	for _, m := range slices.Backward(messages) {
+	asked := slices.IndexFunc(messages, func(m dialect.Message) bool { return m.Role == dialect.User })
+	for _, m := range slices.Backward(messages[asked:]) {
 		if m.Role == dialect.User && !words.Missing() {
 			break
 		}

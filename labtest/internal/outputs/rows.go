@@ -103,6 +103,8 @@ func readRow(file *datafile.File, c *datafile.Case) (*Row, error) {
 		row.Err = errors.New(failure)
 	case row.Err == nil && row.Actual.Missing():
 		row.Err = errors.New("no output was saved")
+	case row.Err == nil:
+		row.Err = badEnding(func(key string) any { return c.Metadata[key] })
 	}
 	return row, nil
 }

@@ -55,6 +55,11 @@ type chatCall struct {
 	Function chatFunction   `json:"function"`
 	Custom   chatFunction   `json:"custom"`
 	Extra    jsontext.Value `json:"extra_content"`
+
+	// Many logs, such as LangChain's, have no "function" round these.
+	Name      loose `json:"name"`
+	Args      loose `json:"args"`
+	Arguments loose `json:"arguments"`
 }
 
 type chatFunction struct {
@@ -66,8 +71,8 @@ type chatFunction struct {
 func (c chatCall) neutral() ToolCall {
 	return ToolCall{
 		ID:        string(c.ID),
-		Name:      cmp.Or(c.Function.Name, c.Custom.Name),
-		Arguments: string(cmp.Or(c.Function.Arguments, c.Custom.Input)),
+		Name:      cmp.Or(c.Function.Name, c.Custom.Name, string(c.Name)),
+		Arguments: string(cmp.Or(c.Function.Arguments, c.Custom.Input, c.Args, c.Arguments)),
 	}
 }
 

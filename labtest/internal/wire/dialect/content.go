@@ -46,6 +46,8 @@ type part struct {
 	CodeResult       loose           `json:"codeExecutionResult,case:ignore"`
 	InlineData       *struct{}       `json:"inlineData,case:ignore"`
 	FileData         *struct{}       `json:"fileData,case:ignore"`
+
+	ToolUse *struct{} `json:"toolUse"` // Bedrock's, which is not read
 }
 
 type geminiFunction struct {
@@ -122,6 +124,18 @@ func (p *part) toolResult() (Message, bool) {
 		return Message{}, false
 	}
 	return m, true
+}
+
+// isForeign reports whether the part holds words or a tool call in a form that is not read.
+func (p *part) isForeign() bool {
+	if _, ok := p.toolCall(); ok {
+		return false
+	}
+	if _, ok := p.toolResult(); ok {
+		return false
+	}
+	return p.ToolUse != nil || p.isText() && p.Text == "" && len(p.Content) > 0 ||
+		strings.HasPrefix(p.Type, "tool") || strings.HasPrefix(p.Type, "function")
 }
 
 // label stands for a part that is no text, such as an image, whose data is not kept.

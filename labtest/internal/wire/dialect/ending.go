@@ -52,6 +52,9 @@ var endings = map[string]Ending{
 	"image_safety":       Refused,
 }
 
+// EndingOf returns the ending for a word that a log has kept apart from its reply.
+func EndingOf(finish string) Ending { return endingOf(&Reply{Finish: finish}) }
+
 func endingOf(r *Reply) Ending {
 	// Gemini's copy of chat completions adds a cause: "content_filter: RECITATION".
 	word, _, _ := strings.Cut(strings.ToLower(r.Finish), ":")

@@ -4,19 +4,22 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
 
 // ReadMessages reads a JSON array of messages in the form of any of the APIs,
-// as a chat log holds them. An error names the message at fault.
+// as a chat log holds them. An error names the message at fault. A form that
+// would lose words or a tool call is refused, since a scorer would find no fault.
 func ReadMessages(array []byte) ([]Message, error) {
 	var values []jsontext.Value
 	if decode(array, &values) != nil {
 		return nil, errors.New("the messages are not a list")
 	}
 	var c conversation
+	called := false
 	for i, value := range values {
 		var e entry
 		err := decode(value, &e)
@@ -24,8 +27,16 @@ func ReadMessages(array []byte) ([]Message, error) {
 			err = errors.New("is not a message in OpenAI's, Anthropic's or Gemini's form")
 		} else if e.Role == "" && e.Type == "" && e.Parts == nil {
 			err = errors.New(`has no "role"`)
+		} else if e.isForeign() {
+			err = errors.New("has words or a tool call in a form that is not OpenAI's, Anthropic's or Gemini's")
 		} else {
+			from := max(0, len(c)-1) // an item of Responses adds to the last message
 			err = c.add(&e)
+			for _, m := range c[from:] {
+				if called = called || len(m.ToolCalls) > 0; m.Role == Tool && !called {
+					err = errors.New("is the result of a tool call that no message before it holds")
+				}
+			}
 		}
 		if err != nil {
 			return nil, fmt.Errorf("message %d %w", i+1, err)
@@ -43,10 +54,11 @@ type entry struct {
 	Parts   content        `json:"parts"`
 	Refusal string         `json:"refusal"`
 
-	ToolCalls    []chatCall    `json:"tool_calls"`
+	ToolCalls    []chatCall    `json:"tool_calls,case:ignore"`
 	FunctionCall *chatFunction `json:"function_call"`
-	ToolCallID   loose         `json:"tool_call_id"`
+	ToolCallID   loose         `json:"tool_call_id,case:ignore"`
 	Name         string        `json:"name"`
+	Status       loose         `json:"status"` // of a result, as LangChain writes it
 
 	Type      string         `json:"type"`
 	ID        loose          `json:"id"`
@@ -69,6 +81,21 @@ func (e *entry) parts() (content, error) {
 	var parts content
 	err := decode(e.Content, &parts)
 	return parts, err
+}
+
+// isForeign reports whether the entry holds words or a tool call in a form that is not read.
+func (e *entry) isForeign() bool {
+	if e.Role == "" && roles[e.Type] != "" && len(e.Content) == 0 && e.Parts == nil {
+		return true
+	}
+	if slices.ContainsFunc(e.ToolCalls, func(c chatCall) bool { return c.neutral().Name == "" }) {
+		return true
+	}
+	if roles[cmp.Or(e.Role, e.Type)] == Tool || e.Content.Kind() == '"' { // a result may be any JSON
+		return false
+	}
+	parts, _ := e.parts() // add says what is wrong with them
+	return slices.ContainsFunc(parts, func(p part) bool { return p.isForeign() })
 }
 
 // toolCall reads an item of Responses. Each kind of tool has its own type, and
@@ -125,7 +152,10 @@ func (c *conversation) add(e *entry) error {
 	case !known:
 		return fmt.Errorf("has the role %q, which is not system, user, assistant or tool", e.Role)
 	case role == Tool && e.Parts == nil:
-		*c = append(*c, Message{Role: Tool, CallID: string(e.ToolCallID), Name: e.Name, Text: resultText(e.Content)})
+		*c = append(*c, Message{
+			Role: Tool, CallID: string(e.ToolCallID), Name: e.Name,
+			Text: resultText(e.Content), IsError: e.Status == "error",
+		})
 		return nil
 	}
 	parts, err := e.parts()

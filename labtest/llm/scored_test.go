@@ -1,0 +1,48 @@
+package llm_test
+
+import (
+	"context"
+	"errors"
+	"testing"
+
+	"github.com/golabtest/go-labtest/internal/testkit/standin"
+	"github.com/golabtest/go-labtest/labtest/llm"
+	"github.com/golabtest/go-labtest/labtest/score"
+	"github.com/golabtest/go-labtest/labtest/trace"
+)
+
+func TestToolCallsAreScoredAsTheyWereAskedFor(t *testing.T) {
+	tool := func(name string, err error) llm.Tool {
+		return llm.NewTool(name, "Does it.", func(ctx context.Context, _ struct{}) (string, error) {
+			trace.Tool(ctx, trace.ToolCall{Name: name, Result: "started"})
+			return "ok", err
+		})
+	}
+	verify, refund := standin.Calls("verify", "{}"), standin.Calls("refund", "{}")
+	both := standin.Calls("verify", "{}", "refund", "{}")
+	inOrder := score.NeverBefore("refund", "verify")
+	for name, row := range map[string]struct {
+		replies []standin.Reply
+		scorer  score.Scorer
+		want    float64
+	}{
+		"one after the other":           {[]standin.Reply{verify, refund}, inOrder, 1},
+		"in one reply":                  {[]standin.Reply{both}, inOrder, 0},
+		"in one reply, verified before": {[]standin.Reply{verify, both}, inOrder, 1},
+		"an error after a hand report":  {[]standin.Reply{standin.Calls("crash", "{}")}, score.NoToolErrors(), 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			server := standin.Serve(t, standin.Script(append(row.replies, standin.Reply{Text: "done"})...))
+			agent := llm.Agent(llm.OpenAI("m", llm.BaseURL(server.URL+"/v1"), llm.APIKey("k")), "",
+				tool("verify", nil), tool("refund", nil), tool("crash", errors.New("boom")))
+			recorder := trace.Record(t.Context())
+			if _, err := agent(recorder, "go"); err != nil {
+				t.Fatal(err)
+			}
+			got, err := row.scorer.Score(t.Context(), score.Sample[any, any]{Trace: recorder.Trace()})
+			if err != nil || got.Value != row.want {
+				t.Errorf("got %+v, %v; want %v", got, err, row.want)
+			}
+		})
+	}
+}
