@@ -3,6 +3,7 @@ package scenario
 import (
 	"maps"
 	"math"
+	"regexp"
 )
 
 // Bounds says how far the metrics of an eval can be trusted. It travels with
@@ -45,6 +46,9 @@ var unmeasured = []struct{ metric, why string }{
 	{"unrecorded", "a recording is missing"},
 }
 
+// countsErrorsAsZero matches the other shares that are over all of an eval's cases.
+var countsErrorsAsZero = regexp.MustCompile(`^(score(\.[^[]+|_low|_high)|pass[@^]\d+|accuracy)$`)
+
 // bounds returns r.Bounds. If an eval's metrics were copied without them, it
 // returns what their counts still tell.
 func (r RunResult) bounds() Bounds {
@@ -69,6 +73,8 @@ func (r RunResult) bounds() Bounds {
 			b.Best[name] = x + errors/trials
 		case name == "passed":
 			b.Best[name] = x + errors
+		case countsErrorsAsZero.MatchString(name):
+			b.Best[name] = max(x, 1)
 		default:
 			b.Worst[name], b.Best[name] = -math.MaxFloat64, math.MaxFloat64
 		}

@@ -61,6 +61,9 @@ func (a *agentRun) store(p *plan, slot int, r *result) {
 	r.Mask(p.masker, p.Cases[r.Index].Metadata)
 	r.Media = nil
 	for _, v := range [...]any{p.Cases[r.Index].Input, r.Values.Expected, r.Values.Actual} {
+		if scalar(v) {
+			continue
+		}
 		for _, file := range media.Find(v) {
 			a.keepFile(file)
 			if !slices.Contains(r.Media, file.SHA256()) {

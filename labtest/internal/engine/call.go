@@ -87,7 +87,7 @@ func (c *call) produce(i, trial int) error {
 
 	// The agent gets a copy, so that no other call sees what it does to it.
 	input := c.plan.Cases[i].Input
-	mutable := canChange(input)
+	mutable := !scalar(input)
 	if mutable {
 		input = deep.Copy(input)
 	}
@@ -108,10 +108,11 @@ func (c *call) produce(i, trial int) error {
 	return nil
 }
 
-// canChange reports whether an agent could change an input in place.
-func canChange(input any) bool {
-	kind := reflect.ValueOf(input).Kind()
-	return kind > reflect.Complex128 && kind != reflect.String
+// scalar reports whether a value holds no other, and so can neither be changed in
+// place nor hold a file.
+func scalar(v any) bool {
+	kind := reflect.ValueOf(v).Kind()
+	return kind <= reflect.Complex128 || kind == reflect.String
 }
 
 func (c *call) keepOutput(actual any, start time.Time, latency time.Duration) {
