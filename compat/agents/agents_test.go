@@ -22,7 +22,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"google.golang.org/genai"
 
-	"github.com/golabtest/go-labtest/internal/testkit/orders"
+	"github.com/golabtest/go-labtest/compat/internal/orders"
 	"github.com/golabtest/go-labtest/internal/testkit/standin"
 	"github.com/golabtest/go-labtest/labtest/capture"
 )

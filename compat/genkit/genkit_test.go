@@ -14,8 +14,8 @@ import (
 	"go.opentelemetry.io/otel"
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 
+	"github.com/golabtest/go-labtest/compat/internal/orders"
 	"github.com/golabtest/go-labtest/contrib/labotel"
-	"github.com/golabtest/go-labtest/internal/testkit/orders"
 	"github.com/golabtest/go-labtest/internal/testkit/standin"
 	"github.com/golabtest/go-labtest/labtest/capture"
 	"github.com/golabtest/go-labtest/labtest/trace"
