@@ -119,6 +119,7 @@ func TestUpdateAfterAPromptChange(t *testing.T) {
 	}
 
 	with("PROMPT=v1")
+	assert.Contains(t, d.run(3, append([]string{"run"}, args...)...).Stderr, "next: labreport update")
 	assert.Contains(t, update(0), "wrote "+filepath.Join("bot", "testdata", "baselines"))
 	require.Equal(t, 72, server.Calls())
 	first, baselines := d.files("bot/testdata"), d.files("bot/testdata/baselines")
@@ -140,7 +141,7 @@ func TestUpdateAfterAPromptChange(t *testing.T) {
 	assert.Len(t, changedFiles(first, d.files("bot/testdata")), 25, "a file for each case, and the baseline")
 
 	assert.Equal(t, "up to date: nothing changed\n", update(0))
-	d.run(0, append([]string{"run"}, args...)...)
+	assert.NotContains(t, d.run(0, append([]string{"run"}, args...)...).Stderr, "next:")
 	assert.Equal(t, 2*72, server.Calls())
 }
 

@@ -85,10 +85,20 @@ func runCommand(args []string, spool *record.Spool) (scenario.Verdict, error) {
 	}
 	report := r.judge(result)
 	err = r.finish(result, report)
-	if slices.ContainsFunc(report.Runs, failsOnCases) {
+	if slices.ContainsFunc(report.Runs, needsUpdate) {
+		fmt.Fprintln(os.Stderr, "next: labreport update, on the same packages, writes missing recordings and baselines")
+	} else if slices.ContainsFunc(report.Runs, failsOnCases) {
 		fmt.Fprintln(os.Stderr, "next: labreport view shows every case; labreport run -failed reruns those that failed")
 	}
 	return report.Verdict, err
+}
+
+// needsUpdate reports whether a run is undecided and lacks a recording or its
+// baseline, which no rerun would mend.
+func needsUpdate(r *record.Run) bool {
+	_, unrecorded := r.Number("unrecorded")
+	noBaseline := r.Baseline != nil && r.Baseline.Digest == ""
+	return (unrecorded || noBaseline) && r.Verdict == scenario.Inconclusive && r.Counts() && !r.Excused
 }
 
 // failsOnCases reports whether a run is red and has cases that did not pass.
