@@ -13,6 +13,7 @@ import (
 	"github.com/golabtest/go-labtest/internal/call/scope"
 	"github.com/golabtest/go-labtest/internal/text/safetext"
 	"github.com/golabtest/go-labtest/internal/text/secret"
+	"github.com/golabtest/go-labtest/labtest/media"
 	"github.com/golabtest/go-labtest/labtest/score"
 )
 
@@ -73,7 +74,7 @@ func (s *scorer) check(ctx context.Context, c sample) error {
 		}
 		return err
 	}
-	expected, err := revive(want, c.Actual)
+	expected, err := f.revive(want, c.Actual)
 	switch {
 	case err != nil && c.Actual == nil:
 		expected = plain(want) // an output of an interface type may be text
@@ -95,7 +96,7 @@ func (s *scorer) Score(ctx context.Context, c sample) (score.Score, error) {
 	if err != nil {
 		return score.Score{}, err
 	}
-	if c.Actual, err = revive(got, c.Actual); err != nil {
+	if c.Actual, err = f.revive(got, c.Actual); err != nil {
 		return score.Score{}, fmt.Errorf("cannot keep the output as JSON: %w", err)
 	}
 	if s.update {
@@ -109,10 +110,10 @@ func (s *scorer) Score(ctx context.Context, c sample) (score.Score, error) {
 	if err != nil {
 		return score.Score{}, err
 	}
-	expected, err := revive(want, c.Actual)
+	expected, err := f.revive(want, c.Actual)
 	if masked := likeGolden(s.masker, want, got); err == nil && masked != got {
 		got = masked
-		c.Actual, err = revive(got, c.Actual)
+		c.Actual, err = f.revive(got, c.Actual)
 	}
 	if err != nil {
 		return score.Score{}, s.unusable(ctx, f, err)
@@ -154,7 +155,7 @@ func (s *scorer) accept(ctx context.Context, f file, c sample, got string) error
 		if call.Place().Trial > 0 {
 			return nil
 		}
-		return s.save(ctx, f, got)
+		return s.save(ctx, f, got, media.Find(c.Actual))
 	}
 	if call == nil {
 		return update()
@@ -164,7 +165,7 @@ func (s *scorer) accept(ctx context.Context, f file, c sample, got string) error
 	return nil
 }
 
-func (s *scorer) save(ctx context.Context, f file, got string) error {
+func (s *scorer) save(ctx context.Context, f file, got string, files []media.File) error {
 	old, unread := f.read()
 	if err := context.Cause(ctx); err != nil {
 		return err // the case already counts as an error
@@ -172,7 +173,10 @@ func (s *scorer) save(ctx context.Context, f file, got string) error {
 	if earlier, again := s.saved.LoadOrStore(f, got); again && earlier != got {
 		return fmt.Errorf("%s has just accepted another output: give each eval a golden.Scorer of its own", f)
 	}
-	if err := reserve(f, s.id, got); err != nil || unread == nil && trimmed(old) == trimmed(got) {
+	if err := reserve(f, s.id, got); err != nil {
+		return err
+	}
+	if err := f.attach(files, old, got); err != nil || unread == nil && trimmed(old) == trimmed(got) {
 		return err
 	}
 	if err := f.write(got); err != nil {
@@ -216,11 +220,20 @@ func (s *scorer) render(output any) (string, error) {
 }
 
 // revive returns the content of a golden file as a value of the type of like.
-func revive(content string, like any) (any, error) {
+func (f file) revive(content string, like any) (any, error) {
 	if isText(like) {
 		return reflect.ValueOf(trimmed(content)).Convert(reflect.TypeOf(like)).Interface(), nil
 	}
-	return decode(plain(content), like)
+	content = plain(content)
+	v, err := decode(content, like)
+	if err == nil || !reference.MatchString(content) {
+		return v, err
+	}
+	expanded, err := f.withBytes(content, like)
+	if err != nil {
+		return nil, err
+	}
+	return decodeFrom(expanded, content, like)
 }
 
 func isText(output any) bool { return reflect.ValueOf(output).Kind() == reflect.String }

@@ -122,6 +122,10 @@ func findStale(dir file) (found findings, err error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
+	for _, f := range found.stale {
+		content, _ := f.read()
+		found.stale = append(found.stale, f.attachments(content)...)
+	}
 	return found, err
 }
 

@@ -69,14 +69,17 @@ func floats(v any) any {
 
 // decode returns JSON as a value of the type of like. It fails if anything is
 // lost on the way, since outputs that differ only there would seem to match.
-func decode(text string, like any) (any, error) {
+func decode(text string, like any) (any, error) { return decodeFrom(text, text, like) }
+
+// decodeFrom is [decode] for a text whose value has to be read from a fuller source.
+func decodeFrom(source, text string, like any) (any, error) {
 	whole, err := parse(text)
 	if err != nil || like == nil {
 		return whole, err
 	}
 	for _, keepDigits := range []bool{false, true} {
 		v := reflect.New(reflect.TypeOf(like))
-		if err := unmarshal(text, v.Interface(), keepDigits); err != nil {
+		if err := unmarshal(source, v.Interface(), keepDigits); err != nil {
 			return nil, fmt.Errorf("it does not decode into %T: %w", like, err)
 		}
 		again, _ := json.Marshal(v.Interface()) // nothing, after an error, does not parse
