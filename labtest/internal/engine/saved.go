@@ -165,7 +165,7 @@ func (p *plan) savedSubset() (subset record.Subset, names map[string]bool) {
 		}
 	case p.shared.Regraded:
 		for _, old := range p.earlierRuns(p.around.Regrade) {
-			if old.Early != nil || old.Partial() {
+			if old.Dropped == nil && (old.Early != nil || old.Partial()) {
 				subset = record.Regraded
 			}
 			for i := range old.Cases {

@@ -33,6 +33,9 @@ func newSchedule(ctx context.Context, p *plan, runs []*record.Run, report func(j
 	if s := newStepwise(ctx, p, runs, report, halt); s != nil {
 		return s
 	}
+	if p.Race && !p.around.Repeated {
+		return newWholeRace(p, runs, report)
+	}
 	return &inOrder{plan: p, runs: runs, report: report}
 }
 

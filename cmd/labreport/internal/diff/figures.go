@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/golabtest/go-labtest/internal/record"
@@ -35,6 +36,7 @@ func likeWithLike(before, after *record.Run) (old, now *record.Run, remarks []st
 		remarks = append(remarks, "the totals are over the trials that both runs made")
 	}
 
+	bothTrials := max(1, min(before.Trials, after.Trials))
 	narrow := func(r *record.Run, places map[string][]int) *record.Run {
 		var all, shared []int
 		for name, n := range common {
@@ -47,6 +49,7 @@ func likeWithLike(before, after *record.Run) (old, now *record.Run, remarks []st
 				means.Metrics[name] = total
 			}
 		}
+		maps.DeleteFunc(means.Metrics, func(name string, _ any) bool { return metric.Of(name).K > bothTrials })
 		return means
 	}
 	return narrow(before, olds), narrow(after, news), remarks

@@ -30,6 +30,7 @@ func series(runs []*record.Run, found map[*record.Run]entry, follow string) Seri
 			DatasetChanged: dataset != "" && r.Dataset != "" && r.Dataset != dataset,
 		}
 		p.Marks = marks(r, p)
+		p.Partial = p.Partial || r.Regraded // it says nothing new of the agent
 		dataset = cmp.Or(r.Dataset, dataset)
 		if p.DatasetChanged {
 			s.Warnings = append(s.Warnings, fmt.Sprintf(
@@ -66,6 +67,7 @@ func marks(r *record.Run, p Point) (marks []string) {
 	}
 	add(p.DatasetChanged, "new dataset")
 	add(p.Partial, "partial")
+	add(r.Early != nil, "stopped early")
 	add(r.Replayed && !r.Live, "replayed")
 	add(r.Replayed && r.Live, "partly replayed")
 	add(r.Reused > 0, "resumed")

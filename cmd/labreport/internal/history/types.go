@@ -50,7 +50,7 @@ type Point struct {
 	Dataset  string            `json:"dataset,omitempty"`
 	// DatasetChanged says that Dataset differs from that of the point before.
 	DatasetChanged bool `json:"dataset_changed,omitzero"`
-	// Partial marks a run that did not measure all of its dataset. It is left
+	// Partial marks a regrade, or a run that did not measure all of its dataset. It is left
 	// out of ByTag, and is no part of a trend.
 	Partial bool `json:"partial,omitzero"`
 	// Marks names the ways in which the run is not a whole, fresh, live one.

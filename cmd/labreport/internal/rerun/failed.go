@@ -49,7 +49,9 @@ func LastFailures(results string, spool *record.Spool) (*Failures, error) {
 		}
 		f := &Failures{From: path}
 		for _, r := range combine.Join([]*record.Report{report}, combine.Options{}).Runs {
-			f.keep(r, failing(r))
+			if !r.Race || r.Agent == r.Reference { // a race is judged by its leader
+				f.keep(r, failing(r))
+			}
 		}
 		return f, nil
 	}
