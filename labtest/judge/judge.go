@@ -57,6 +57,7 @@ type judge struct {
 	criteria      string
 	needsExpected bool
 	hidesExpected bool
+	showsSteps    bool
 	textOnly      bool // it compares the output with the expected one, and takes no media
 	grade         func(context.Context, *judge, *material) (score.Score, error)
 
@@ -143,7 +144,7 @@ func (j *judge) blame(err error) error {
 func ask[T any](
 	ctx context.Context, j *judge, m *material, instructions string, f form[T], data ...section,
 ) (T, error) {
-	fenced, tag := fence(data)
+	fenced, tag := fence(data, j.showsSteps)
 	files := m.filesIn(fenced)
 	req := llm.Request{}.WithMedia(files...)
 	req.System = systemPrompt(instructions, j.criteria, tag, f.shape) + filesNote(files)

@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/golabtest/go-labtest/internal/text/secret"
 	"github.com/golabtest/go-labtest/labtest/internal/rawdata"
 	"github.com/golabtest/go-labtest/labtest/media"
 	"github.com/golabtest/go-labtest/labtest/trace"
@@ -118,12 +119,21 @@ func (m *material) withReferences() []section {
 // fence puts each section between tags that end in a hash of all of them. Text
 // cannot hold its own hash, so it cannot close its tag; and unlike a random
 // mark, a hash is the same on replay.
-func fence(data []section) (fenced, tag string) {
+//
+// With anyCredential, the hash leaves out the values that a recording ignores, such
+// as the session token in a tool's result.
+func fence(data []section, anyCredential bool) (fenced, tag string) {
 	h := sha256.New()
 	for _, s := range data {
+		if anyCredential {
+			s.text = secret.Replace(s.text, secret.Names(nil).Find(s.text))
+		}
 		fmt.Fprintf(h, "%s %d %s", s.name, len(s.text), s.text)
 	}
 	tag = fmt.Sprintf("%x", h.Sum(nil)[:8])
+	if anyCredential && slices.ContainsFunc(data, func(s section) bool { return strings.Contains(s.text, tag) }) {
+		return fence(data, false) // a credential holds the hash
+	}
 	var b strings.Builder
 	for _, s := range data {
 		fmt.Fprintf(&b, "<%s-%s>\n%s\n</%[1]s-%[2]s>\n", s.name, tag, s.text)

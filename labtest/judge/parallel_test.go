@@ -11,6 +11,7 @@ import (
 	"github.com/golabtest/go-labtest/labtest/capture"
 	"github.com/golabtest/go-labtest/labtest/judge"
 	"github.com/golabtest/go-labtest/labtest/llm"
+	"github.com/golabtest/go-labtest/labtest/replay"
 	"github.com/golabtest/go-labtest/labtest/score"
 	"github.com/golabtest/go-labtest/labtest/trace"
 )
@@ -78,5 +79,20 @@ func TestTrajectoryIsTheSameWhicheverToolRunsFirst(t *testing.T) {
 				t.Errorf("the judge is shown\n%s\nand then\n%s", ab, ba)
 			}
 		})
+	}
+}
+
+func TestTrajectoryReplaysWhateverTokenAToolHandsOut(t *testing.T) {
+	t.Chdir(t.TempDir())
+	server := standin.Serve(t, standin.Says(`{"reason":"fine","pass":true}`))
+	for _, run := range []struct{ mode, token string }{{"record", "Zx81kQ93mfPa77"}, {"", "Qa55bn20LLxv13"}} {
+		t.Setenv("LABTEST_REPLAY", run.mode)
+		model := llm.OpenAI("m", llm.BaseURL(server.URL+"/v1"), llm.APIKey("k"), llm.HTTPClient(replay.Client(t)))
+		login := trace.ToolCall{Name: "login", Result: `{"access_token":"` + run.token + `"}`}
+		sample := score.Sample[any, any]{Input: "go", Actual: "done"}
+		sample.Trace.ToolCalls = []trace.ToolCall{login}
+		if _, err := judge.Trajectory(model, "Be careful.").Score(t.Context(), sample); err != nil {
+			t.Fatal(err)
+		}
 	}
 }

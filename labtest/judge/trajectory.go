@@ -23,7 +23,7 @@ import (
 func Trajectory(model llm.Model, criteria string, opts ...Option) score.Scorer {
 	j := &judge{
 		name: "Trajectory", model: model, instructions: trajectoryPrompt, grade: gradeSteps,
-		hidesExpected: true, traceBudget: 100_000,
+		hidesExpected: true, showsSteps: true, traceBudget: 100_000,
 	}
 	return j.withCriteria(criteria, opts)
 }

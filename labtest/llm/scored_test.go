@@ -46,3 +46,16 @@ func TestToolCallsAreScoredAsTheyWereAskedFor(t *testing.T) {
 		})
 	}
 }
+
+func TestAGatewaysStopHidesNoBadEnding(t *testing.T) {
+	for native, answers := range map[string]bool{
+		"STOP": true, "its_own_word": true, "MAX_TOKENS": false, "MALFORMED_FUNCTION_CALL": false,
+	} {
+		server := standin.Serve(t, standin.Fixed(200, `{"choices":[{"message":{"content":"Half"},`+
+			`"finish_reason":"stop","native_finish_reason":"`+native+`"}]}`))
+		model := llm.OpenAI("m", llm.BaseURL(server.URL+"/v1"), llm.APIKey("k"), llm.Retries(0))
+		if _, err := llm.Agent(model, "")(t.Context(), "go"); (err == nil) != answers {
+			t.Errorf("%s: the error is %v", native, err)
+		}
+	}
+}

@@ -14,6 +14,9 @@ import (
 // and "C++", and the A of "Vitamin A". See [SQuAD] for the benchmark's rule.
 func Normalized() Scorer {
 	return compareText("Normalized", func(expected, actual string) Score {
+		if want, got := unitSigns(expected), unitSigns(actual); want != "" && got != "" && want != got {
+			return miss("%s", difference(expected, actual))
+		}
 		want, got := withoutPunctuation(expected), withoutPunctuation(actual)
 		if fold(want) == fold(got) {
 			return hit
@@ -23,6 +26,16 @@ func Normalized() Scorer {
 		}
 		return miss("once normalized, %s", difference(want, got))
 	})
+}
+
+// unitSigns returns the kinds of sign of money or percentage in a text. An answer
+// may leave them out, but "5%" is not "$5".
+func unitSigns(text string) string {
+	signs := slices.DeleteFunc([]rune(strings.Map(plainRune, text)), func(r rune) bool {
+		return r != '%' && !isCurrency(r)
+	})
+	slices.Sort(signs)
+	return string(slices.Compact(signs))
 }
 
 // withoutPunctuation leaves one space between words. A text that is nothing but

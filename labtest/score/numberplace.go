@@ -109,10 +109,11 @@ func soleNumber(text string) (number, bool) {
 	return n, earlier < 0 || conclusion.MatchString(n.before[earlier+1:])
 }
 
-var alternative = regexp.MustCompile(`\d\**,? or (?:maybe |perhaps |possibly )?[-*\p{Sc}]*$`)
+var alternative = regexp.MustCompile(
+	`(?:\d\**,? or (?:maybe |perhaps |possibly )?|[Bb]etween [-*\p{Sc}]*[\d.,]+[%*]* and )[-*\p{Sc}]*$`)
 
-// isHedged reports whether n is the second of "12 or 13". In "1/2 or 0.5" and
-// "0.5 or 50%" it is the same answer again.
+// isHedged reports whether n is the second of "12 or 13" or "between 10 and 20".
+// In "1/2 or 0.5" and "0.5 or 50%" it is the same answer again.
 func isHedged(n number) bool {
 	if !alternative.MatchString(tail(n.before)) {
 		return false

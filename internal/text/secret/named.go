@@ -12,6 +12,8 @@ func findNamed(text string, names Names, spans []Span) []Span {
 	for i := 0; i < len(text); i++ {
 		if c := text[i]; c == ':' || c == '=' {
 			i = max(i, s.atSeparator(i)-1)
+		} else if c == '<' && strings.HasPrefix(text[i:], "</") {
+			s.atClosingTag(i)
 		}
 	}
 	return s.spans
@@ -43,6 +45,9 @@ func (s *scanner) atSeparator(i int) int {
 	if f.kind == ordinary {
 		return i
 	}
+	if f.kind == inHolder {
+		f = s.namedBeside(f, i)
+	}
 	if i < s.holderEnd && (f.kind == inHolder || f.kind == vague || f.kind == likely) {
 		f.kind = certain
 	}
@@ -69,6 +74,42 @@ func (s *scanner) atSeparator(i int) int {
 		return s.quoted(f, i)
 	}
 	return s.bare(f, i)
+}
+
+// namedBeside gives a value the name that its pair has, as in a list of headers:
+// {"name": "Authorization", "value": ...}.
+func (s *scanner) namedBeside(f field, separator int) field {
+	const between = "\\\"', \t\r\n"
+	before, isValue := strings.CutSuffix(strings.TrimRight(s.text[:separator], between), "value")
+	before = strings.TrimRight(before, between)
+	start := len(before)
+	for start > 0 && len(before)-start < maxName && isNameByte(before[start-1]) {
+		start--
+	}
+	name := before[start:]
+	label, hasColon := strings.CutSuffix(strings.TrimRight(before[:start], between), ":")
+	label = strings.TrimRight(label, between)
+	isPair := isValue && hasColon && (strings.HasSuffix(label, "name") || strings.HasSuffix(label, "key"))
+	if kind := s.names.kindOf(name); isPair && kind >= likely {
+		f.name, f.kind = name, kind
+	}
+	return f
+}
+
+// atClosingTag looks at the XML element that ends at i, such as <password>.
+func (s *scanner) atClosingTag(i int) {
+	name, _, closed := strings.Cut(s.text[i+len("</"):min(len(s.text), i+maxName)], ">")
+	if !closed || s.names.kindOf(name) != certain {
+		return
+	}
+	opening := strings.LastIndexByte(s.text[:i], '<')
+	if opening < 0 {
+		return
+	}
+	tag, value, _ := strings.Cut(s.text[opening+1:i], ">")
+	if tag, _, _ = strings.Cut(tag, " "); tag == name && value != "" && !strings.ContainsAny(value, "\"\\\n") {
+		s.hide(name, i-len(value), i, "")
+	}
 }
 
 func (s *scanner) fieldBefore(separator int) (f field) {

@@ -22,7 +22,7 @@ const (
 var (
 	wholeNames = map[string]kind{
 		"sig": inQuery, "signature": inQuery, "appid": inQuery,
-		"value": inHolder, "pass": inHolder,
+		"value": inHolder, "pass": inHolder, "old": inHolder, "new": inHolder,
 		"key":  vague,
 		"auth": likely, "authentication": likely, "authorization": likely, "bearer": likely,
 		"proxyauthorization": likely, "jwt": likely, "pwd": vague,

@@ -14,6 +14,9 @@ var markers = []struct{ open, close string }{
 	{`<think>`, `</think>`},
 	{`<thinking>`, `</thinking>`},
 	{`<thought>`, `</thought>`},
+	{`<seed:think>`, `</seed:think>`},
+	{`◁think▷`, `◁/think▷`}, // Kimi
+	{`<\|begin_of_thought\|>`, `<\|end_of_thought\|>`},
 	{`\[think\]`, `\[/think\]`},
 	{ // gpt-oss writes to channels, of which only the final one is the answer.
 		`(?:<\|start\|>assistant)?<\|channel\|>(?:analysis|commentary)`,
@@ -111,7 +114,7 @@ func StripLeading(text string) (rest string, ended bool) {
 
 // HasTag reports whether a text holds a tag of reasoning, even as a mention.
 func HasTag(text string) bool {
-	return strings.ContainsAny(text, "<[") && anyTag.MatchString(text)
+	return strings.ContainsAny(text, "<[◁") && anyTag.MatchString(text)
 }
 
 // opening returns the kind of reasoning with which a text starts.

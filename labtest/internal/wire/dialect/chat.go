@@ -3,6 +3,7 @@ package dialect
 import (
 	"bytes"
 	"cmp"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -16,6 +17,7 @@ type chatReply struct {
 		Message      *chatMessage `json:"message"`
 		Delta        *chatMessage `json:"delta"`
 		FinishReason string       `json:"finish_reason"`
+		NativeFinish loose        `json:"native_finish_reason"` // OpenRouter
 	} `json:"choices"`
 	Usage *chatUsage `json:"usage"`
 	Groq  struct {
@@ -123,6 +125,9 @@ func (c *chatReader) read(data []byte, into *gathered) (found bool, err error) {
 			continue
 		}
 		into.Finish = cmp.Or(choice.FinishReason, into.Finish)
+		if native := string(choice.NativeFinish); EndingOf(into.Finish) == Answered && endsBadly(native) {
+			into.Finish = native
+		}
 		if m := cmp.Or(choice.Message, choice.Delta); m != nil {
 			c.message(m, choice.Message == nil, into)
 			return true, nil
@@ -130,6 +135,13 @@ func (c *chatReader) read(data []byte, into *gathered) (found bool, err error) {
 		found = endingOf(&into.Reply) == Refused // a filter may leave no message
 	}
 	return found, nil
+}
+
+// endsBadly reports whether a provider's own word is known to mean no answer,
+// although a gateway may have called it "stop".
+func endsBadly(word string) bool {
+	ending := EndingOf(word)
+	return ending == Truncated || ending == Refused || strings.EqualFold(word, "malformed_function_call")
 }
 
 func (c *chatReader) message(m *chatMessage, isDelta bool, into *gathered) {
