@@ -245,7 +245,7 @@ func TestKilledUpdateLeavesEachFileOldOrNew(t *testing.T) {
 	self, err := os.Executable()
 	require.NoError(t, err)
 	inNewFolder(t)
-	for kill := range 12 {
+	for kill := range max(count, testkit.Simulations(12)) {
 		for i := range count {
 			put(t, name(i), strings.Repeat("a", size))
 		}

@@ -23,21 +23,12 @@ import (
 	"github.com/golabtest/go-labtest/scenario"
 )
 
-// simulations returns how many seeded runs a simulation makes: all of them if
-// FULL_SIMULATIONS is set, as .ci/run does once, and otherwise a tenth.
-func simulations(full int) int {
-	if os.Getenv("FULL_SIMULATIONS") != "" {
-		return full
-	}
-	return full / 10
-}
-
 // assertAtMost holds a count to a share of the runs. A shortened simulation is
 // allowed the three standard errors that its few runs bring.
 func assertAtMost(t *testing.T, share float64, count, runs int, what string) {
 	t.Helper()
 	most := share * float64(runs)
-	if simulations(10) < 10 {
+	if !testkit.Full() {
 		most += 3 * math.Sqrt(most*(1-share))
 	}
 	assert.LessOrEqual(t, float64(count), most, "%s: %d of %d", what, count, runs)
@@ -106,7 +97,7 @@ func TestStopEarlyOnGSM8K(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			var counts []int
-			for seed := range uint64(simulations(300)) {
+			for seed := range uint64(testkit.Simulations(300)) {
 				var calls atomic.Int64
 				opts := slices.Concat(held, gates(c.rules...), []labtest.Option{labtest.Seed(seed)})
 				report := evaluate(t, slow(c.agent(seed), &calls), cases, byOutput, opts...)
@@ -147,7 +138,7 @@ func TestStopEarlyIsSeldomWrong(t *testing.T) {
 	} {
 		whole := evaluate(t, c.agent, cases, byOutput, c.opts...).Verdict
 		synctest.Test(t, func(t *testing.T) {
-			wrong, seeds := 0, simulations(1000)
+			wrong, seeds := 0, testkit.Simulations(1000)
 			for seed := range uint64(seeds) {
 				report := evaluate(t, func(ctx context.Context, i int) (float64, error) {
 					x, err := c.agent(ctx, i)
@@ -232,7 +223,7 @@ func noisy(chances []float64, seed uint64) labtest.Agent[int, float64] {
 
 func TestRepeatUpToOnNoisyAgents(t *testing.T) {
 	names, all := cruxeval(t, func(name string, trials int) bool { return strings.Contains(name, "+cot") && trials == 10 })
-	cases, runs := numbered(30), simulations(2000)
+	cases, runs := numbered(30), testkit.Simulations(2000)
 	var unchangedRed, droppedGreen int
 	var unchangedTrials, droppedTrials []int
 	for seed := range uint64(runs) {
@@ -326,7 +317,7 @@ func TestRaceOfManyModels(t *testing.T) {
 	}
 	best := slices.MaxFunc(names, func(a, b string) int { return int(10 * (total(a) - total(b))) })
 	var counts []int
-	lost, seeds := 0, simulations(100)
+	lost, seeds := 0, testkit.Simulations(100)
 	for seed := range uint64(seeds) {
 		synctest.Test(t, func(t *testing.T) {
 			var calls atomic.Int64
@@ -348,7 +339,7 @@ func TestRaceOfManyModels(t *testing.T) {
 func TestRaceOfEqualsSeldomHasAWinner(t *testing.T) {
 	coin := slices.Repeat([]float64{0.6}, 400)
 	for _, size := range []int{2, 4} {
-		sole, seeds := 0, simulations(500)
+		sole, seeds := 0, testkit.Simulations(500)
 		for seed := range uint64(seeds) {
 			field := agents{}
 			for n := range size {

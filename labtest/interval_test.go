@@ -11,6 +11,7 @@ import (
 
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/tally"
+	"github.com/golabtest/go-labtest/internal/testkit"
 	"github.com/golabtest/go-labtest/labtest"
 	"github.com/golabtest/go-labtest/scenario"
 )
@@ -94,7 +95,7 @@ func falselyPassed(dice *rand.Rand, s shape, cases int, design string) bool {
 
 func TestAFalseClaimSeldomPasses(t *testing.T) {
 	t.Parallel()
-	runs := simulations(2000)
+	runs := testkit.Simulations(2000)
 	for _, design := range []string{"plain", "trials", "clusters"} {
 		worst := 0.0
 		for n, s := range shapes {

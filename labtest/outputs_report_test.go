@@ -62,6 +62,7 @@ func TestScan(t *testing.T) {
 `
 
 func TestOutputsOfASavedRun(t *testing.T) {
+	t.Parallel()
 	m := testkit.NewModule(t, map[string]string{"a_test.go": twoEvals})
 	stream := m.Run("go", "test", "-json", "-count=1", ".").Stdout
 	m.Write("stream.log", "go: downloading example.com/x v1.0.0\n"+stream)

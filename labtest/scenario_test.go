@@ -91,6 +91,7 @@ func TestBlueprints(t *testing.T) {
 `
 
 func TestScenariosUnderGoTest(t *testing.T) {
+	t.Parallel()
 	m := testkit.NewModule(t, map[string]string{
 		"study_test.go":          scenarioTests,
 		"plans/bad.exp.yaml":     "factory_id: study\ninit_config:\n  endin: pass\n",

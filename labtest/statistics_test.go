@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/golabtest/go-labtest/internal/testkit"
 	"github.com/golabtest/go-labtest/labtest"
 	"github.com/golabtest/go-labtest/scenario"
 )
@@ -282,7 +283,7 @@ func TestConcurrencyAndOrderNeverChangeAResult(t *testing.T) {
 
 func TestErrorsNeverDecideWhatTheAnswersWouldNot(t *testing.T) {
 	dice := rand.New(rand.NewPCG(3, 3))
-	for range 1500 {
+	for range testkit.Simulations(3000) {
 		scores, opts := randomRun(dice)
 		agent, first := scoring(func(_ context.Context, i int) float64 { return scores[i] }), dice.IntN(len(scores))
 		whole := evaluate(t, agent, numbered(len(scores)), byOutput, opts...)

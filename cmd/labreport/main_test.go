@@ -30,9 +30,10 @@ func TestMain(m *testing.M) {
 
 // A desk is a folder in which labreport is run.
 type desk struct {
-	tb  testing.TB
-	dir string
-	env []string
+	tb     testing.TB
+	dir    string
+	env    []string
+	module *testkit.Module // nil unless dir is one
 }
 
 func newDesk(tb testing.TB) *desk { return &desk{tb: tb, dir: tb.TempDir()} }
@@ -62,6 +63,9 @@ func (d *desk) command(args ...string) *exec.Cmd {
 	// The race detector would sleep for a second at every exit.
 	cmd.Env = append(cmd.Environ(), beMain+"=1", "GORACE=atexit_sleep_ms=0", "GOWORK=off", "TZ=UTC",
 		"LABTEST_RESULTS=", "LABTEST_RESUME=", "LABTEST_SHARD=", "LABTEST_UPDATE=")
+	if d.module != nil {
+		cmd.Env = append(cmd.Env, d.module.GoFlags())
+	}
 	cmd.Env = append(cmd.Env, d.env...)
 	return cmd
 }

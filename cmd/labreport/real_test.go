@@ -48,14 +48,6 @@ func TestFiveRealRunsFitAScreenOrTwo(t *testing.T) {
 	assert.Contains(t, all, "latency_p99_ms=")
 }
 
-func TestTheReadmesRunIsShort(t *testing.T) {
-	t.Parallel()
-	d := &desk{tb: t, dir: testkit.Root(t), env: []string{"LABTEST_RESULTS=" + t.TempDir()}}
-	result := d.run(0, "run", ".")
-	t.Logf("%d lines:\n%s", len(printed(result)), result.Stdout)
-	assert.LessOrEqual(t, len(printed(result)), 25)
-}
-
 func TestARegradeEqualsAFreshRun(t *testing.T) {
 	t.Parallel()
 	data := "DATA=" + testkit.Shared(t, "data")

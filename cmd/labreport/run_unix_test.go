@@ -78,10 +78,11 @@ func (d *desk) results(pattern string) []string {
 }
 
 func TestRunWithGo(t *testing.T) {
-	dir := testkit.NewModule(t, map[string]string{"bot/bot_test.go": botTests}).Dir
+	t.Parallel()
+	m := testkit.NewModule(t, map[string]string{"bot/bot_test.go": botTests})
 
 	t.Run("saves what it reports", func(t *testing.T) {
-		d := &desk{tb: t, dir: dir}
+		d := &desk{tb: t, dir: m.Dir, module: m}
 		result := d.run(0, "run", "-run", "Echo", "./...", "-o", "also.json", "-require", "TestEcho")
 		assert.Contains(t, result.Stdout, "PASS  TestEcho  every case passed")
 		assert.NotContains(t, result.Stderr, "\x1b")
@@ -94,7 +95,7 @@ func TestRunWithGo(t *testing.T) {
 	})
 
 	t.Run("tells each failure once", func(t *testing.T) {
-		d := &desk{tb: t, dir: dir, env: []string{"LABTEST_RESULTS=failures"}}
+		d := &desk{tb: t, dir: m.Dir, module: m, env: []string{"LABTEST_RESULTS=failures"}}
 		out := d.run(1, "run", "./bot").Stdout
 		assert.Equal(t, 1, strings.Count(out, "\nFAIL  TestTwoFaults failed"), out)
 		assert.Contains(t, out, "a fault of its own")
@@ -108,7 +109,7 @@ func TestRunWithGo(t *testing.T) {
 
 	t.Run("keeps the finished cases when interrupted", func(t *testing.T) {
 		ready := filepath.Join(t.TempDir(), "ready")
-		d := &desk{tb: t, dir: dir, env: []string{"HANG=" + ready, "LABTEST_RESULTS=cut"}}
+		d := &desk{tb: t, dir: m.Dir, module: m, env: []string{"HANG=" + ready, "LABTEST_RESULTS=cut"}}
 		var stdout bytes.Buffer
 		cmd := d.command("run", "-run", "Echo", "-timeout", "2m", "./...")
 		cmd.Stdout = &stdout
@@ -120,14 +121,14 @@ func TestRunWithGo(t *testing.T) {
 		require.Equal(t, 3, cmd.ProcessState.ExitCode(), stdout.String())
 		assert.Contains(t, stdout.String(), "3 of 4 passed")
 
-		saved, err := filepath.Rel(dir, d.results("cut/*/report.json")[0])
+		saved, err := filepath.Rel(m.Dir, d.results("cut/*/report.json")[0])
 		require.NoError(t, err)
 		d.env = []string{"LABTEST_RESUME=" + saved}
 		assert.Contains(t, d.run(0, "run", "-run", "Echo", "-timeout", "2m", "./...").Stdout, "3 trials reused")
 	})
 
 	t.Run("passes on go's complaints", func(t *testing.T) {
-		d := &desk{tb: t, dir: dir, env: []string{"LABTEST_RESULTS=none"}}
+		d := &desk{tb: t, dir: m.Dir, module: m, env: []string{"LABTEST_RESULTS=none"}}
 		assert.Contains(t, d.run(2, "run", "-count=x").Stderr, "invalid value")
 		assert.Empty(t, d.results("none/*/*"))
 		assert.Contains(t, d.run(1, "run", "./absent").Stdout, "directory not found")

@@ -20,7 +20,7 @@ import (
 func userModule(t *testing.T, name string) (*testkit.Module, *desk) {
 	m := testkit.NewModule(t, nil)
 	require.NoError(t, os.CopyFS(m.Dir, os.DirFS(filepath.Join("testdata", name))))
-	return m, &desk{tb: t, dir: m.Dir}
+	return m, &desk{tb: t, dir: m.Dir, module: m}
 }
 
 func (d *desk) problems(exit int, args ...string) []record.Problem {

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,6 +16,9 @@ import (
 
 // Path is the path of this module.
 const Path = "github.com/golabtest/go-labtest"
+
+// NoSymbols is a flag of the go command that halves the time of a link.
+const NoSymbols = "-ldflags=-s -w"
 
 var startDir, _ = os.Getwd()
 
@@ -59,9 +63,23 @@ func Tool(tb testing.TB, name string) string {
 	return path
 }
 
+// Full reports whether FULL_SIMULATIONS is set, as it is once in .ci/run. Slow
+// tests then take no short cut.
+func Full() bool { return os.Getenv("FULL_SIMULATIONS") != "" }
+
+// Simulations returns how many seeded runs a simulation makes: all of them if
+// [Full], and otherwise a tenth.
+func Simulations(full int) int {
+	if Full() {
+		return full
+	}
+	return full / 10
+}
+
 // Module is a user's module, example.com/user, outside the checkout.
 type Module struct {
 	Dir string
+	Bin string // where go test keeps its binaries, outside Dir
 	tb  testing.TB
 }
 
@@ -77,7 +95,7 @@ func NewModule(tb testing.TB, files map[string]string) *Module {
 		}
 		return string(data)
 	}
-	m := &Module{Dir: tb.TempDir(), tb: tb}
+	m := &Module{Dir: tb.TempDir(), Bin: tb.TempDir(), tb: tb}
 	m.Write("go.sum", read("go.sum"))
 	m.Write("go.mod", strings.Replace(read("go.mod"), Path, "example.com/user", 1)+
 		"\nrequire "+Path+" v0.0.0\nreplace "+Path+" => \""+filepath.ToSlash(root)+"\"\n")
@@ -96,10 +114,19 @@ func (m *Module) Write(name, content string) {
 	}
 }
 
+// GoFlags returns the setting of GOFLAGS that makes a child go test quick: no vet,
+// no symbols, and binaries kept in m.Bin, so that it links only what has changed.
+func (m *Module) GoFlags() string {
+	return fmt.Sprintf(`GOFLAGS=%s -vet=off "%s" "-o=%s/"`, os.Getenv("GOFLAGS"), NoSymbols, m.Bin)
+}
+
 // Command prepares a command in the module, free of the caller's LABTEST_*
 // variables. As in a shell, leading words of the form NAME=value set variables.
 func (m *Module) Command(words ...string) *exec.Cmd {
 	env := []string{"GOWORK=off", "PWD=" + m.Dir}
+	if _, timed := m.tb.(*testing.B); !timed { // a benchmark times what users run
+		env = append(env, m.GoFlags())
+	}
 	for strings.Contains(words[0], "=") {
 		env, words = append(env, words[0]), words[1:]
 	}
@@ -142,7 +169,7 @@ func (m *Module) Pipe(stdin string, words ...string) Result {
 func Labreport(tb testing.TB) string {
 	tb.Helper()
 	path := filepath.Join(tb.TempDir(), "labreport.exe")
-	cmd := exec.Command("go", "build", "-o", path, "./cmd/labreport")
+	cmd := exec.Command("go", "build", NoSymbols, "-o", path, "./cmd/labreport")
 	cmd.Dir = Root(tb)
 	if out, err := cmd.CombinedOutput(); err != nil {
 		tb.Fatalf("building labreport: %v\n%s", err, out)

@@ -2,8 +2,6 @@ package endtoend
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -14,19 +12,13 @@ import (
 	"github.com/golabtest/go-labtest/internal/record/labels"
 	"github.com/golabtest/go-labtest/internal/record/labels/edit"
 	"github.com/golabtest/go-labtest/internal/record/stream"
-	"github.com/golabtest/go-labtest/internal/testkit"
 )
 
 func TestLabelsAndAudits(t *testing.T) {
 	t.Parallel()
-	source, err := os.ReadFile("testdata/labels_test.go")
-	require.NoError(t, err)
-	u := user{testkit.NewModule(t, map[string]string{"user_test.go": string(source)}), t}
-	built := u.test("-c", "-o", "user.exe")
-	require.Zero(t, built.Exit, built.Stderr)
+	u := userOf(t, "labels_test.go")
 	run := func(test string, env ...string) string {
-		return u.Run(append(env, "SHOP_API_KEY=abcd-1234-efgh-5678", "go", "tool", "test2json",
-			"-p", "example.com/user", filepath.Join(u.Dir, "user.exe"), "-test.v=test2json", "-test.run="+test)...).Stdout
+		return u.test(append(env, "SHOP_API_KEY=abcd-1234-efgh-5678", "-json", "-run="+test)...).Stdout
 	}
 	shards := func(test string) []string {
 		u.Write("0.jsonl", run(test, "LABTEST_SHARD=0/2"))

@@ -30,7 +30,7 @@ func TestAPartialRunFailsIfTheWholeWould(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			u := newUser(t)
-			out := u.test(append(append([]string{"GATES=score >= 0.9"}, c.words...), "-run=^TestEval$", "-json")...)
+			out := u.goTest(append(append([]string{"GATES=score >= 0.9"}, c.words...), "-run=^TestEval$", "-json")...)
 			assert.Equal(t, 1, out.Exit)
 			assert.Contains(t, printed(out.Stdout), c.says)
 			assert.Equal(t, c.reportExit, u.report(out.Stdout).Exit)
@@ -41,9 +41,9 @@ func TestAPartialRunFailsIfTheWholeWould(t *testing.T) {
 func TestARegradeFailsNoTest(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
-	u.Write("old.json", u.binary("SCRIPT=rw", "-run=^TestEval$").Stdout)
+	u.Write("old.json", u.test("SCRIPT=rw", "-json", "-run=^TestEval$").Stdout)
 	u.calls()
-	out := u.binary("SCRIPT=rw", "LABTEST_REGRADE=old.json", "-run=^TestEval$")
+	out := u.test("SCRIPT=rw", "LABTEST_REGRADE=old.json", "-json", "-run=^TestEval$")
 	assert.Equal(t, []int{0, 3, 0}, []int{out.Exit, u.report(out.Stdout).Exit, len(u.calls())})
 }
 
@@ -67,7 +67,7 @@ func TestDiffCountsErrorsInAddedCases(t *testing.T) {
 	t.Parallel()
 	u, ten := newUser(t), "SCRIPT="+strings.Repeat("r", 10)
 	for file, script := range map[string]string{"old.json": ten, "new.json": ten + "ee", "fine.json": ten + "rw"} {
-		u.Write(file, u.binary(script, "GATES=score >= 0.5", "-run=^TestEval$").Stdout)
+		u.Write(file, u.test(script, "GATES=score >= 0.5", "-json", "-run=^TestEval$").Stdout)
 	}
 	out := u.labreport("", "diff", "old.json", "new.json")
 	assert.Equal(t, 3, out.Exit, out.Stdout)
@@ -76,9 +76,8 @@ func TestDiffCountsErrorsInAddedCases(t *testing.T) {
 
 func TestOldResultsVouchForNothingThatChanged(t *testing.T) {
 	t.Parallel()
-	source, err := os.ReadFile("testdata/promise_test.go")
-	require.NoError(t, err)
-	u := user{testkit.NewModule(t, map[string]string{"user_test.go": string(source), "prompts/bot.txt": "right"}), t}
+	u := userOf(t, "promise_test.go")
+	u.Write("prompts/bot.txt", "right")
 	// resume runs a test, makes a change, and runs it again on the first run's results.
 	resume := func(test string, change func() string) (testkit.Result, report) {
 		first := u.test("WHICH=good", "-json", "-run="+test)

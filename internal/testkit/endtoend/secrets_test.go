@@ -14,8 +14,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/golabtest/go-labtest/internal/testkit"
 )
 
 // Every planted secret has this at both of its ends, so that one which was cut
@@ -84,9 +82,7 @@ func TestNoSecretIsStoredOrPrinted(t *testing.T) {
 	}
 	textsFile := filepath.Join(t.TempDir(), "texts.json")
 	require.NoError(t, os.WriteFile(textsFile, []byte(jsonText(texts)), 0o644))
-	source, err := os.ReadFile("testdata/secrets_test.go")
-	require.NoError(t, err)
-	u := user{testkit.NewModule(t, map[string]string{"user_test.go": string(source)}), t}
+	u := userOf(t, "secrets_test.go")
 
 	// Everything printed goes into the module, beside everything stored.
 	run := func(log string, words ...string) string {

@@ -19,7 +19,7 @@ import (
 // signalAfter runs go test in a process group of its own, and signals the group
 // as a terminal would once the agent has been called n times.
 func (u user) signalAfter(n int, sig syscall.Signal, words ...string) (stdout string, exit int) {
-	cmd := u.Command(command(words...)...)
+	cmd := u.Command(u.command(words...)...)
 	var out bytes.Buffer
 	cmd.Stdout, cmd.SysProcAttr = &out, &syscall.SysProcAttr{Setpgid: true}
 	cmd.Env = append(cmd.Env, "GOTMPDIR="+u.t.TempDir()) // a killed go command leaves its files
@@ -73,7 +73,7 @@ func TestKilledRunResumesToTheSameScores(t *testing.T) {
 	assert.Equal(t, 3, killed.Exit)
 	u.Write("killed.jsonl", stream)
 
-	resumed := u.report(u.test(append([]string{"LABTEST_RESUME=killed.jsonl"}, words...)...).Stdout)
+	resumed := u.report(u.goTest(append([]string{"LABTEST_RESUME=killed.jsonl"}, words...)...).Stdout)
 	after, reused := len(u.calls()), resumed.Runs[0].Reused
 	t.Logf("%d calls before the kill, %d reused, %d after", before, reused, after)
 	assert.Positive(t, reused)
@@ -88,12 +88,12 @@ func TestRerunCommandsWorkAsPrinted(t *testing.T) {
 	names := []string{"a b", "a_b", "a/b", "it's (a) $x|[y]", "tab\there\x7f", "日本語 #01"}
 	for wrong := range names {
 		script := strings.Repeat("r", wrong) + "w" + strings.Repeat("r", len(names)-wrong-1)
-		env := []string{"SCRIPT=" + script, "NAMES=" + strings.Join(names, ";")}
+		env, _ := u.split("SCRIPT="+script, "NAMES="+strings.Join(names, ";"))
 		out := u.test(append(env, "-run=TestEval")...)
 		rerun := regexp.MustCompile(`rerun one: (.*)`).FindStringSubmatch(out.Stdout)
 		require.NotNil(t, rerun, out.Stdout)
 		u.calls()
-		assert.Equal(t, 1, u.Run(append(append(command()[:2], env...), "sh", "-c", rerun[1])...).Exit)
+		assert.Equal(t, 1, u.Run(append(env, "sh", "-c", rerun[1])...).Exit)
 		assert.Equal(t, []string{"w" + string(rune('0'+wrong))}, u.calls(), rerun[1])
 	}
 }

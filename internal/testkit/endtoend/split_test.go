@@ -9,6 +9,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/golabtest/go-labtest/internal/testkit"
 )
 
 // shards runs a test in n shards and returns the files of their streams.
@@ -114,8 +116,11 @@ func TestResumeRunsOnlyErroredAndChangedCases(t *testing.T) {
 	}
 
 	assert.Contains(t, printed(u.test(append([]string{"LABTEST_RESUME=nowhere.json"}, words...)...).Stdout), "nowhere.json")
+
+	u.Write("first.jsonl", u.goTest(words...).Stdout)
+	u.calls()
 	u.Write("more_test.go", "package user\n\nfunc init() { counts++ }\n")
-	out := u.test(append([]string{"LABTEST_RESUME=first.jsonl"}, words...)...)
+	out := u.goTest(append([]string{"LABTEST_RESUME=first.jsonl"}, words...)...)
 	assert.Equal(t, 1, out.Exit)
 	assert.Contains(t, printed(out.Stdout), "different test binary")
 	assert.Empty(t, u.calls())
@@ -133,11 +138,14 @@ func TestALiveRunReusesNoReplayedCall(t *testing.T) {
 func TestBenchmarks(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
-	bench := func(name string, words ...string) (goExit int, text string, r report) {
-		out := u.test(append(words, "-run=^$", "-bench=^Benchmark"+name+"$", "-json")...)
+	benchBy := func(run func(...string) testkit.Result, name string, words ...string) (int, string, report) {
+		out := run(append(words, "-run=^$", "-bench=^Benchmark"+name+"$", "-json")...)
 		return out.Exit, printed(out.Stdout), u.report(out.Stdout)
 	}
-	exit, text, r := bench("Eval", "SCRIPT=rrw", "GATES=score >= 0.5", "-benchtime=1x", "-count=2")
+	bench := func(name string, words ...string) (exit int, text string, r report) {
+		return benchBy(u.test, name, words...)
+	}
+	exit, text, r := benchBy(u.goTest, "Eval", "SCRIPT=rrw", "GATES=score >= 0.5", "-benchtime=1x", "-count=2")
 	assert.Equal(t, []string{"r0", "r0", "r1", "r1", "w2", "w2"}, u.calls())
 	assert.Equal(t, []int{0, 0, 2}, []int{exit, r.Exit, len(r.Runs)})
 	assert.Regexp(t, `p95-ns/call.*0.6667 score`, text)
@@ -148,13 +156,13 @@ func TestBenchmarks(t *testing.T) {
 	assert.Subset(t, r.Runs[0].Metrics, map[string]float64{"calls": 100, "cases": 2})
 	assert.Len(t, r.Runs[0].Cases, 2, "what is kept does not grow with the passes")
 
-	exit, _, r = bench("Latency", "SCRIPT=re", "-benchtime=1x")
+	exit, _, r = benchBy(u.goTest, "Latency", "SCRIPT=re", "-benchtime=1x")
 	assert.Equal(t, []int{1, 3}, []int{exit, r.Exit})
 
-	exit, _, r = bench("Eval", "SCRIPT=r", "SECOND=w", "-benchtime=1x", "-count=2")
+	exit, _, r = benchBy(u.goTest, "Eval", "SCRIPT=r", "SECOND=w", "-benchtime=1x", "-count=2")
 	assert.Equal(t, []int{1, 1}, []int{exit, r.Exit}, "a failure on the second count")
 
-	exit, _, r = bench("Latency", "SCRIPT=t", "OPTIONS=budget", "-benchtime=9x")
+	exit, _, r = benchBy(u.goTest, "Latency", "SCRIPT=t", "OPTIONS=budget", "-benchtime=9x")
 	assert.Equal(t, []int{1, 3}, []int{exit, r.Exit}, "a budget that runs out between passes")
 
 	_, text, _ = bench("Wrapped", "-benchtime=1x")
@@ -164,7 +172,7 @@ func TestBenchmarks(t *testing.T) {
 	assert.FileExists(t, filepath.Join(u.Dir, "b.old.jsonl"))
 	assert.FileExists(t, filepath.Join(u.Dir, "b.new.jsonl"))
 
-	exit, text, _ = bench("Twice", "-benchtime=1x")
+	exit, text, _ = benchBy(u.goTest, "Twice", "-benchtime=1x")
 	assert.Equal(t, 1, exit)
 	assert.Contains(t, text, "its own b.Run")
 

@@ -14,9 +14,9 @@ import (
 // among them. Never write them again: a new version gets a folder of its own.
 func TestWhatTheFirstReleaseStoredStillServes(t *testing.T) {
 	t.Parallel()
-	u := user{testkit.NewModule(t, nil), t}
+	u := user{Module: testkit.NewModule(t, nil), t: t}
 	require.NoError(t, os.CopyFS(u.Dir, os.DirFS("testdata/version1")))
-	out := u.test("-json")
+	out := u.goTest("-json")
 	r := u.report(out.Stdout)
 	assert.Zero(t, out.Exit, printed(out.Stdout)+out.Stderr)
 	assert.Equal(t, []any{"pass", 3}, []any{r.Verdict, len(r.Runs)})

@@ -29,56 +29,84 @@ func TestMain(m *testing.M) {
 
 var labreport = sync.OnceValues(func() (string, error) {
 	path := filepath.Join(tools, "labreport.exe")
-	if out, err := exec.Command("go", "build", "-o", path, testkit.Path+"/cmd/labreport").CombinedOutput(); err != nil {
+	build := exec.Command("go", "build", testkit.NoSymbols, "-o", path, testkit.Path+"/cmd/labreport")
+	if out, err := build.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%w: %s", err, out)
 	}
 	return path, nil
 })
 
-// user is a module that holds testdata/user_test.go.
+// test2json is the path of that tool, which starts sooner without the go command.
+var test2json = sync.OnceValues(func() (string, error) {
+	out, err := exec.Command("go", "tool", "-n", "test2json").Output()
+	return strings.TrimSpace(string(out)), err
+})
+
+// user is a module that holds one of the test files in testdata.
 type user struct {
 	*testkit.Module
-	t *testing.T
+	t      *testing.T
+	binary string // its tests, built once for all users
 }
 
-func newUser(t *testing.T) user {
+var builds sync.Map // by source, a func that builds it once
+
+func newUser(t *testing.T) user { return userOf(t, "user_test.go") }
+
+func userOf(t *testing.T, source string) user {
 	t.Helper()
-	source, err := os.ReadFile("testdata/user_test.go")
+	code, err := os.ReadFile(filepath.Join("testdata", source))
 	require.NoError(t, err)
-	return user{testkit.NewModule(t, map[string]string{"user_test.go": string(source)}), t}
+	u := user{testkit.NewModule(t, map[string]string{"user_test.go": string(code)}), t, filepath.Join(tools, source+".exe")}
+	build, _ := builds.LoadOrStore(source, sync.OnceValue(func() testkit.Result {
+		return u.goTest("-o", u.binary, "-run=^$")
+	}))
+	built := build.(func() testkit.Result)()
+	require.Zero(t, built.Exit, built.Stdout+built.Stderr)
+	// A go test that finds the binary up to date links none, and otherwise only takes longer.
+	_ = os.Link(u.binary, filepath.Join(u.Bin, "user.test"))
+	return u
 }
 
-// command returns the words of a go test command; those that start with a
-// capital and hold "=" set variables. With -trimpath, every user shares one build.
-func command(words ...string) []string {
+// split parts the leading words that set variables from the flags of go test, and
+// adds the variables that every run has. With -trimpath, all users share one build.
+func (u user) split(words ...string) (env, flags []string) {
 	n := 0
 	for n < len(words) && words[n][0] != '-' && strings.Contains(words[n], "=") {
 		n++
 	}
-	return slices.Concat([]string{"CALLS=calls.txt", "GOFLAGS=" + os.Getenv("GOFLAGS") + " -trimpath"}, words[:n], []string{"go", "test", "-vet=off"}, words[n:])
+	return append([]string{"CALLS=calls.txt", u.GoFlags() + " -trimpath"}, words[:n]...), words[n:]
 }
 
-func (u user) test(words ...string) testkit.Result { return u.Run(command(words...)...) }
-
-var userBinary struct {
-	sync.Once
-	built testkit.Result
+// command returns the words of a go test command.
+func (u user) command(words ...string) []string {
+	env, flags := u.split(words...)
+	return slices.Concat(env, []string{"go", "test"}, flags)
 }
 
-// binary is test with -json, less the time that the go command takes to link: it
-// runs one build of the tests under test2json, as go test does.
-func (u user) binary(words ...string) testkit.Result {
+// goTest runs a real go test: for its exit code, its cache and what it does to output.
+func (u user) goTest(words ...string) testkit.Result { return u.Run(u.command(words...)...) }
+
+// test is goTest less the time that the go command takes to load and link: it runs
+// the binary as go test would. With FULL_SIMULATIONS it is goTest itself.
+func (u user) test(words ...string) testkit.Result {
 	u.t.Helper()
-	path := filepath.Join(tools, "user.exe")
-	userBinary.Do(func() { userBinary.built = u.test("-c", "-o", path) })
-	require.Zero(u.t, userBinary.built.Exit, userBinary.built.Stderr)
-	all := command(words...)
-	at := slices.Index(all, "go")
-	run := slices.Concat(all[:at], []string{"go", "tool", "test2json", "-p", "example.com/user", path, "-test.v=test2json"})
-	for _, flag := range all[at+len([]string{"go", "test", "-vet=off"}):] {
-		run = append(run, "-test."+flag[1:])
+	if testkit.Full() {
+		return u.goTest(words...)
 	}
-	return u.Run(run...)
+	env, flags := u.split(words...)
+	program := []string{u.binary, "-test.paniconexit0", "-test.timeout=10m"}
+	for _, flag := range flags {
+		if flag != "-json" {
+			program = append(program, "-test."+flag[1:])
+		}
+	}
+	if slices.Contains(flags, "-json") {
+		converter, err := test2json()
+		require.NoError(u.t, err)
+		program = slices.Concat([]string{converter, "-t", "-p", "example.com/user"}, program, []string{"-test.v=test2json"})
+	}
+	return u.Run(append(env, program...)...)
 }
 
 // calls returns the inputs that the agent has been given since the last time, sorted.

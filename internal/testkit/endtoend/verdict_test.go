@@ -3,7 +3,6 @@ package endtoend
 import (
 	"encoding/json"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -66,7 +65,7 @@ func TestVerdictTable(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			u := newUser(t)
-			out := u.binary(c.words...)
+			out := u.goTest(append(c.words, "-json")...)
 			assert.Equal(t, c.goExit, out.Exit, "go test's exit code")
 			assert.Contains(t, printed(out.Stdout), c.goSays)
 			assert.Equal(t, c.noCalls, len(u.calls()) == 0)
@@ -90,7 +89,7 @@ func printed(stream string) string {
 
 func TestFailureText(t *testing.T) {
 	t.Parallel()
-	out := newUser(t).test("SCRIPT=rwwww", "GATES=score >= 0.85", "-run=TestEval")
+	out := newUser(t).goTest("SCRIPT=rwwww", "GATES=score >= 0.85", "-run=TestEval")
 	text := regexp.MustCompile(`\(\d+\.\d+s\)|p95 \S+|user_test.go:\d+| +\n`).ReplaceAllStringFunc(out.Stdout, func(varying string) string {
 		if strings.HasSuffix(varying, "\n") {
 			return "\n"
@@ -112,7 +111,7 @@ func TestFailureText(t *testing.T) {
 
 func TestInconclusiveFailsWithoutJSONToo(t *testing.T) {
 	t.Parallel()
-	out := newUser(t).test("SCRIPT=re", "-run=TestEval")
+	out := newUser(t).goTest("SCRIPT=re", "-run=TestEval")
 	assert.Equal(t, 1, out.Exit)
 	assert.Contains(t, out.Stdout, "INCONCLUSIVE 1 of 2 cases did not complete")
 }
@@ -136,13 +135,12 @@ func TestProgressIsShownUnderV(t *testing.T) {
 func TestSelectionAgreesWithGo(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
-	require.Zero(t, u.test("-c", "-o", "user.exe").Exit)
 	for _, flags := range [][]string{
 		{"T/c1"}, {"T/^c1$"}, {"T/"}, {"T//deeper"}, {"T/a b"}, {"T/c1|T/b"}, {"T/(c10|b)$"}, {"T/[/|b]"}, {`T/\|`}, {"Other/c1|T"}, {"T/none"},
 		{"T", "T/c1"}, {"T", "/c1$"}, {"T", "T/c1/deeper"}, {"T/c", "T/0|Other"}, {"T", "Other/c1"}, {"T", "T/c1/x|T/c"},
 	} {
 		selected := func(test string) []string {
-			words := []string{"CALLS=calls.txt", "SCRIPT=rrrrr", "NAMES=c1;c10;a b;x|y;b", filepath.Join(u.Dir, "user.exe")}
+			words := []string{"CALLS=calls.txt", "SCRIPT=rrrrr", "NAMES=c1;c10;a b;x|y;b", u.binary}
 			for i, pattern := range flags {
 				words = append(words, []string{"-test.run", "-test.skip"}[i], strings.ReplaceAll(pattern, "T", "^"+test+"$"))
 			}
@@ -157,18 +155,18 @@ func TestAVerdictIsNeverCached(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	for range 2 {
-		out := u.test("CALLS=", "-run=TestPasses", ".")
+		out := u.goTest("CALLS=", "-run=TestPasses", ".")
 		assert.Zero(t, out.Exit)
 		assert.NotContains(t, out.Stdout, "(cached)")
 	}
-	u.test("CALLS=", "-run=TestPlain", ".")
-	assert.Contains(t, u.test("CALLS=", "-run=TestPlain", ".").Stdout, "(cached)", "an ordinary test is, so the check above can fail")
+	u.goTest("CALLS=", "-run=TestPlain", ".")
+	assert.Contains(t, u.goTest("CALLS=", "-run=TestPlain", ".").Stdout, "(cached)", "an ordinary test is, so the check above can fail")
 }
 
 func TestOutputsArriveWholeAndForgeNothing(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
-	out := u.test("SCRIPT=fb", "-run=TestEval", "-json")
+	out := u.goTest("SCRIPT=fb", "-run=TestEval", "-json")
 	assert.NotContains(t, out.Stdout, `"Test":"TestGhost"`)
 	assert.NotContains(t, printed(out.Stdout), "\x1b")
 	cases := u.report(out.Stdout).Runs[0].Cases
@@ -180,7 +178,7 @@ func TestOutputsArriveWholeAndForgeNothing(t *testing.T) {
 func TestNoCutOrLossPasses(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
-	stream := u.test("SCRIPT="+strings.Repeat("r", 200), "-run=TestEval", "-json").Stdout
+	stream := u.goTest("SCRIPT="+strings.Repeat("r", 200), "-run=TestEval", "-json").Stdout
 	require.Zero(t, u.labreport(stream).Exit)
 	lines, records := slices.Collect(strings.Lines(stream)), 0
 	for i, line := range lines {
