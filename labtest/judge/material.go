@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -29,6 +30,7 @@ type material struct {
 func materialOf(s sample) (*material, error) {
 	m := &material{trace: s.Trace}
 	var first error
+	var named []string // the references in the texts
 	text := func(what string, v any) string {
 		if err := rawdata.Check(v); err != nil {
 			first = cmp.Or(first, fmt.Errorf("the %s %w", what, err))
@@ -39,6 +41,11 @@ func materialOf(s sample) (*material, error) {
 				"use text, or a type that encodes as JSON: %w", what, v, err))
 		}
 		m.files = append(m.files, media.Find(v)...)
+		if strings.Contains(out, " sha256:") {
+			for _, match := range fileValue.FindAllStringSubmatch(out, -1) {
+				named = append(named, match[1])
+			}
+		}
 		return out
 	}
 	m.input, m.output = text("input", s.Input), text("output", s.Actual)
@@ -51,8 +58,18 @@ func materialOf(s sample) (*material, error) {
 			m.references = append(m.references, reference)
 		}
 	}
+	for _, reference := range named {
+		if !slices.ContainsFunc(m.files, func(f media.File) bool { return f.String() == reference }) {
+			first = cmp.Or(first, fmt.Errorf("the case has only the name of %s, so the model would grade a file "+
+				"that it cannot see: load the case into a type with a media.File", reference))
+		}
+	}
 	return m, first
 }
+
+// fileValue matches a media.File as a report or a label file keeps it in text:
+// as the whole text, or as a whole string of JSON.
+var fileValue = regexp.MustCompile(`(?:^|")(\[\w+/\w+ \d+ bytes sha256:[0-9a-f]{64}\])(?:$|")`)
 
 var asJSON = json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidUTF8(true),
 	json.FormatNilSliceAsNull(true), json.FormatNilMapAsNull(true),

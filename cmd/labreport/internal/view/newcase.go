@@ -97,7 +97,11 @@ func (s *Server) addCase(w http.ResponseWriter, r *http.Request) error {
 	if err := appendCase(path, line); err != nil {
 		return fmt.Errorf("%s: %w", s.shortPath(path), err)
 	}
-	return writeJSON(w, caseReply{s.shortPath(path), fmt.Sprintf("labtest.Load(t, %q)", within)})
+	load := "Load"
+	if len(c.Media) > 0 { // which text cannot hold
+		load = "LoadAs[I, O]"
+	}
+	return writeJSON(w, caseReply{s.shortPath(path), fmt.Sprintf("labtest.%s(t, %q)", load, within)})
 }
 
 var (

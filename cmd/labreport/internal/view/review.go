@@ -12,6 +12,7 @@ import (
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/record/labels"
 	"github.com/golabtest/go-labtest/internal/record/labels/edit"
+	"github.com/golabtest/go-labtest/internal/text/secret"
 )
 
 // A sitting is the review of one run, named by a subject's "section" and "agent".
@@ -175,6 +176,9 @@ func (s *Server) label(w http.ResponseWriter, r *http.Request) error {
 		return errStale
 	case change.At < 0 || change.At >= len(sit.run.Cases) || !sit.run.Cases[change.At].Status.Completed():
 		return refuse(http.StatusNotFound, "the run has no such output")
+	}
+	if change.To != nil {
+		change.To.Note = secret.NewMasker().Mask(change.To.Note) // the file is committed
 	}
 	out := sit.review.Output(change.At)
 	if err := sit.file.spool.Err(); err != nil {

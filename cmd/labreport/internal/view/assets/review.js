@@ -71,7 +71,9 @@ class Review {
   async give(right) {
     const { at, label: before, output } = this.standing ?? {};
     if (!output) return;
-    const { label: after, conflict } = await this.relabel(at, before, { right, note: this.note.value, queue: true });
+    const note = this.note.value;
+    const { label: after, conflict } = await this.relabel(at, before, { right, note, queue: true });
+    if (!conflict && after && this.note.value === note) this.note.value = after.note; // with any secret masked
     if (conflict) return;
     if (this.given.at(-1)?.at === at) this.given.at(-1).after = after;
     else this.given.push({ at, before, after });
