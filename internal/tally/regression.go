@@ -200,10 +200,15 @@ func (t *Tally) advice(margin float64, d difference, pairs int) string {
 	// Two standard errors, widened because they are estimated from few changes.
 	enough := 2 * noise * (1 + 1/math.Sqrt(float64(d.wins+d.losses)))
 	enough = min(math.Ceil(max(enough, -d.Value)*1000)/1000, 1)
-	text := fmt.Sprintf("; if the agent is noisy, a margin of %v would settle it", enough)
-	const mostTrials = 100
-	if trials := math.Ceil(float64(max(t.Run.Trials, 1)) * ((enough / margin) * (enough / margin))); trials <= mostTrials {
-		text += fmt.Sprintf(", as would RepeatUpTo(%v) with a new baseline", max(trials, 20))
+	const widest = 0.2 // past this, a margin would let real faults through
+	switch repeats := t.Run.MostTrials > 0; {
+	case enough <= widest && repeats:
+		return fmt.Sprintf("; if the agent is noisy, a margin of %v would settle it", enough)
+	case enough <= widest:
+		return fmt.Sprintf("; if the agent is noisy, a margin of %v would settle it, "+
+			"as would RepeatUpTo(20) with a new baseline", enough)
+	case repeats:
+		return ""
 	}
-	return text
+	return "; RepeatUpTo(20) with a new baseline would tell"
 }
