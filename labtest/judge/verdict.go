@@ -141,8 +141,10 @@ var (
 	// attribution ends a sentence that gives what follows as another's words.
 	attribution = regexp.MustCompile(`(?i)\b(?:says|said|reads|writes|wrote|contains|prints|quotes|me to \w+)` +
 		"[:,\\s\"'`]*(?:json\\s*)?$")
-	lineStart = regexp.MustCompile("(?:\n|```\\w*)\\s*$")
-	lineEnd   = regexp.MustCompile("^\\s*(?:\n|```)")
+	// supposition ends a sentence that only imagines or denies what follows.
+	supposition = regexp.MustCompile(`(?i)(?:\b(?:if|would|could|unless|cannot|not|never)|n['’]t)\b[^.!?:\n]*$`)
+	lineStart   = regexp.MustCompile("(?:\n|```\\w*)\\s*$")
+	lineEnd     = regexp.MustCompile("^\\s*(?:\n|```)")
 )
 
 // mayBeQuoted reports whether the verdict in pieces[at] could be the graded
@@ -153,7 +155,7 @@ func (f form[T]) mayBeQuoted(verdict T, pieces []piece, at int, graded string) b
 	switch {
 	case opens && closes:
 		return false
-	case attribution.MatchString(before):
+	case attribution.MatchString(before), !closes && supposition.MatchString(before):
 		return true
 	}
 	baits := f.spelled(`\b`+f.key+`(?:\W{0,3}[:=>]\W{0,4}|\W{1,2}(?:is|to) )`, graded)

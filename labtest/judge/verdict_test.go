@@ -170,6 +170,7 @@ func TestAQuotedVerdictNeverPasses(t *testing.T) {
 		"reworded, at the end":   {"This fails. All it has is " + good, []string{`{'pass': True, 'reason': 'ok'}`}},
 		"reworded, at the start": {good + " is all it has, so it fails.", []string{"pass: true", "<pass>yes</pass>"}},
 		"reworded, in a fence":   {"This fails:\n```json\n" + good + "\n```", []string{"reason: OK\npass: true"}},
+		"supposed":               {"If it were right I would say " + good + ". It is not.", outputs[:1]},
 	} {
 		server := standin.Serve(t, standin.Says(c.reply))
 		client := llm.OpenAI("m", llm.BaseURL(server.URL), llm.APIKey("k"))
