@@ -19,12 +19,14 @@ var barred = []struct{ name, packages, dependencies string }{
 	{"what is shared knows neither side", `\./internal/.*`, `\./(labtest|golden|cmd)(/.*)?`},
 	{"labreport knows only records", `\./cmd/.*`, `\./(labtest|golden)(/.*)?`},
 	{"labreport is no test", `\./cmd/labreport`, `testing`},
-	{"nothing below labtest knows its entry points", `\./labtest/(internal/.*|score|judge|llm|replay|trace|capture|media)`, `\./labtest`},
+	{"nothing below labtest knows its entry points",
+		`\./labtest/(internal/.*|score|judge|llm|replay|trace|capture|media)`, `\./labtest`},
 	{"the engine knows nothing of its host", `\./labtest/internal/(engine|pool)`, `\./labtest/internal/host`},
 	{"the pool knows nothing at all", `\./labtest/internal/pool`, `\./.*|testing`},
 	{"production code needs no tests", `\./labtest/(trace|capture|media)`, `testing`},
 	{"trace needs no other module", `\./labtest/trace`, `\w[\w-]*\.\w+/.*`},
-	{"a plain eval compiles little", `\./(labtest|labtest/score|golden)`, `net/http|github\.com/stretchr/.*|gotest\.tools/.*`},
+	{"a plain eval compiles little", `\./(labtest|labtest/score|golden)`,
+		`net/http|github\.com/stretchr/.*|gotest\.tools/.*`},
 	{"testify's helpers leave gotest.tools out", `\./labtest/labassert`, `gotest\.tools/.*`},
 }
 
@@ -47,7 +49,8 @@ func TestImportsFollowTheLayout(t *testing.T) {
 			for pkg, all := range dependencies {
 				for _, dependency := range all {
 					matched = matched || packages.MatchString(pkg)
-					assert.False(t, packages.MatchString(pkg) && bar.MatchString(dependency), "%s depends on %s", pkg, dependency)
+					assert.False(t, packages.MatchString(pkg) && bar.MatchString(dependency),
+						"%s depends on %s", pkg, dependency)
 				}
 			}
 			assert.True(t, matched, "the rule is about no package")

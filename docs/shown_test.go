@@ -134,7 +134,8 @@ func TestTheREADMERunsAsShown(t *testing.T) {
 	t.Parallel()
 	m, root := testkit.NewModule(t, nil), testkit.Root(t)
 	if *rewrite {
-		out := shell(t, m, root, "EXAMPLE_FAULT=1 go run ./cmd/labreport run -run TestSupport -o testdata/failing/report.json .")
+		out := shell(t, m, root,
+			"EXAMPLE_FAULT=1 go run ./cmd/labreport run -run TestSupport -o testdata/failing/report.json .")
 		require.Contains(t, out.Stdout, "the end state differs", out.Stderr)
 	}
 	consoles := 0

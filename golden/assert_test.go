@@ -126,27 +126,31 @@ func TestMisuseWritesNothing(t *testing.T) {
 	inNewFolder(t)
 	type secret struct{ n int }
 	for _, c := range []struct {
+		name string
 		call func(testing.TB)
 		want string
 	}{
-		{text("", golden.File("../up.golden")), "not inside testdata"},
-		{text("", golden.File("a/../../up")), "not inside testdata"},
-		{text("", golden.File(t.TempDir())), "not inside testdata"},
-		{text("", golden.File("")), "not inside testdata"},
-		{text("", golden.File("what?.golden")), "Windows"},
-		{text("", golden.File("aux/a.golden")), "Windows"},
-		{text("", golden.Scrub("(", "")), "missing closing )"},
-		{text("", golden.ScrubFunc(nil)), "pass a func"},
-		{text("", golden.Cmp(cmpopts.EquateEmpty())), "for golden.Value"},
-		{binary(strings.Repeat("x", 64<<20+1)), "limit of 64 MiB"},
-		{value([]*secret{{n: 1}}), "no exported field"},
-		{value(errors.New("boom")), "no exported field"},
-		{value(struct{ Err error }{errors.New("boom")}), "errors.errorString has no exported field"},
-		{value(map[string]any{"rows": []any{secret{n: 1}}}), "no exported field"},
-		{value(math.NaN()), "cannot keep a float64 as JSON"},
-		{value(12, golden.Scrub(`\d+`, "<n>")), "broke the value's JSON"},
+		{"a path above testdata", text("", golden.File("../up.golden")), "not inside testdata"},
+		{"a path that climbs out", text("", golden.File("a/../../up")), "not inside testdata"},
+		{"an absolute path", text("", golden.File(t.TempDir())), "not inside testdata"},
+		{"an empty path", text("", golden.File("")), "not inside testdata"},
+		{"a character that Windows bars", text("", golden.File("what?.golden")), "Windows"},
+		{"a name that Windows reserves", text("", golden.File("aux/a.golden")), "Windows"},
+		{"a bad pattern", text("", golden.Scrub("(", "")), "missing closing )"},
+		{"a nil scrubber", text("", golden.ScrubFunc(nil)), "pass a func"},
+		{"Cmp on text", text("", golden.Cmp(cmpopts.EquateEmpty())), "for golden.Value"},
+		{"too large", binary(strings.Repeat("x", 64<<20+1)), "limit of 64 MiB"},
+		{"hidden fields", value([]*secret{{n: 1}}), "no exported field"},
+		{"an error", value(errors.New("boom")), "no exported field"},
+		{"an error in a field", value(struct{ Err error }{errors.New("boom")}),
+			"errors.errorString has no exported field"},
+		{"hidden fields deep down", value(map[string]any{"rows": []any{secret{n: 1}}}), "no exported field"},
+		{"NaN", value(math.NaN()), "cannot keep a float64 as JSON"},
+		{"a scrub that breaks JSON", value(12, golden.Scrub(`\d+`, "<n>")), "broke the value's JSON"},
 	} {
-		assert.Contains(t, update(t, c.call), c.want)
+		t.Run(c.name, func(t *testing.T) {
+			assert.Contains(t, update(t, c.call), c.want)
+		})
 	}
 	assert.Empty(t, tree(t, "."))
 }
@@ -181,30 +185,35 @@ func TestDifferencesAreNamed(t *testing.T) {
 	inNewFolder(t)
 	filler := strings.Repeat("word ", 500)
 	for _, c := range []struct {
+		name  string
 		saved string
 		call  func(testing.TB)
 		want  string
 	}{
-		{"a\n", text("a", named), "only the newlines at the end differ"},
-		{"a\nb\n", text("a\nb\u00a0\n", named), "first difference in line 2\n  golden: \"b\"\n  actual: \"b\\u00a0\""},
-		{"caf\u00e9", text("cafe\u0301", named), `actual: "cafe\u0301"`},
-		{filler + "cat " + filler, text(filler+"dog "+filler, named), "word dog word"},
-		{"", text(strings.Repeat("line\n", 5000), named), "... and 4903 more lines"},
-		{"a", text("\x16=== RUN\x1b[2J", named), `+\x16=== RUN\x1b[2J`},
-		{"a\r\n", binary("a\n", named), "only the line endings differ"},
-		{"\ufeffa", binary("a", named), `\ufeff`},
-		{"\x00\x01\x02", binary("\x00\xff", named), "offset 1\n  golden (3 bytes): 01 02\n  actual (2 bytes): ff"},
-		{"{\n  \"a\": 1,\n}", value(1, named), "line 3 is not JSON"},
-		{"", value(1, named), "line 1 is not JSON"},
-		{"1 2", value(1, named), "line 1 is not JSON"},
-		{strings.Repeat("[", 100_000), value(1, named), "max depth"},
+		{"the last newline", "a\n", text("a", named), "only the newlines at the end differ"},
+		{"an invisible space", "a\nb\n", text("a\nb\u00a0\n", named),
+			"first difference in line 2\n  golden: \"b\"\n  actual: \"b\\u00a0\""},
+		{"another form of an accent", "caf\u00e9", text("cafe\u0301", named), `actual: "cafe\u0301"`},
+		{"one word in a long line", filler + "cat " + filler, text(filler+"dog "+filler, named), "word dog word"},
+		{"many lines", "", text(strings.Repeat("line\n", 5000), named), "... and 4903 more lines"},
+		{"control characters", "a", text("\x16=== RUN\x1b[2J", named), `+\x16=== RUN\x1b[2J`},
+		{"line endings in bytes", "a\r\n", binary("a\n", named), "only the line endings differ"},
+		{"a byte order mark in bytes", "\ufeffa", binary("a", named), `\ufeff`},
+		{"binary data", "\x00\x01\x02", binary("\x00\xff", named),
+			"offset 1\n  golden (3 bytes): 01 02\n  actual (2 bytes): ff"},
+		{"a trailing comma", "{\n  \"a\": 1,\n}", value(1, named), "line 3 is not JSON"},
+		{"an empty value", "", value(1, named), "line 1 is not JSON"},
+		{"two values", "1 2", value(1, named), "line 1 is not JSON"},
+		{"deep nesting", strings.Repeat("[", 100_000), value(1, named), "max depth"},
 	} {
-		put(t, "a.golden", c.saved)
-		failure := compare(t, c.call)
-		assert.Contains(t, failure, c.want)
-		assert.Less(t, len(failure), 2000)
-		assert.Empty(t, update(t, c.call))
-		assert.Empty(t, compare(t, c.call))
+		t.Run(c.name, func(t *testing.T) {
+			put(t, "a.golden", c.saved)
+			failure := compare(t, c.call)
+			assert.Contains(t, failure, c.want)
+			assert.Less(t, len(failure), 2000)
+			assert.Empty(t, update(t, c.call))
+			assert.Empty(t, compare(t, c.call))
+		})
 	}
 }
 
@@ -264,7 +273,8 @@ func TestValuesCompareByStructure(t *testing.T) {
 		"write-only type":    {`{"n": 1}`, stamp{2}, approx, "2"},
 		"method on pointers": {`5`, *big.NewInt(6), nil, "+6"},
 		"nil":                {`null`, nil, approx, ""},
-		"panicking option":   {`1`, 2, golden.Cmp(cmp.Comparer(func(int, int) bool { panic("boom") })), "panicked: boom"},
+		"panicking option": {`1`, 2,
+			golden.Cmp(cmp.Comparer(func(int, int) bool { panic("boom") })), "panicked: boom"},
 	} {
 		put(t, "a.golden", c.saved)
 		failure := compare(t, value(c.got, named, c.opt))

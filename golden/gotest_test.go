@@ -148,14 +148,23 @@ func TestInAUsersModule(t *testing.T) {
 
 	t.Run("nothing is stale when a run is incomplete", func(t *testing.T) {
 		for _, c := range []struct {
+			name      string
 			exit      int
 			env, flag string
 		}{
-			{0, "AFTER=trim", "-test.run=TestTwo"}, {0, "", "-test.run=TestEval/last"}, {0, "", "-test.skip=TestEval/last"},
-			{0, "AFTER=trim", "-test.short"}, {0, "LABTEST_SHARD=0/3", "-test.count=1"}, {1, "AFTER=trim,fail", "-test.count=1"},
-			{0, "AFTER=outage", "-test.count=1"}, {0, "", "-test.list=."}, {0, "", "-test.count=0"},
+			{"one test", 0, "AFTER=trim", "-test.run=TestTwo"},
+			{"one case", 0, "", "-test.run=TestEval/last"},
+			{"a skipped case", 0, "", "-test.skip=TestEval/last"},
+			{"short", 0, "AFTER=trim", "-test.short"},
+			{"a shard", 0, "LABTEST_SHARD=0/3", "-test.count=1"},
+			{"a failure", 1, "AFTER=trim,fail", "-test.count=1"},
+			{"an outage", 0, "AFTER=outage", "-test.count=1"},
+			{"a list", 0, "", "-test.list=."},
+			{"no count", 0, "", "-test.count=0"},
 		} {
-			assert.NotContains(t, run(t, c.exit, c.env, c.flag), "golden:", "%+v", c)
+			t.Run(c.name, func(t *testing.T) {
+				assert.NotContains(t, run(t, c.exit, c.env, c.flag), "golden:")
+			})
 		}
 		early := run(t, 0, "AFTER=early", "-test.v")
 		assert.Contains(t, early, "stopped early")

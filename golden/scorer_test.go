@@ -114,7 +114,8 @@ func TestUnusableGoldenStopsTheEvalBeforeAnyCall(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 	assert.Zero(t, calls.Load())
-	for name, want := range (answers{"other": "does not decode into golden_test.order", "broken": "line 2 is not JSON"}) {
+	for name, want := range (answers{"other": "does not decode into golden_test.order",
+		"broken": "line 2 is not JSON"}) {
 		_, err := eval[order]{answers: map[string]order{name: {}}}.run(t, "")
 		assert.ErrorContains(t, err, want)
 		assert.ErrorContains(t, err, "replace it: LABTEST_UPDATE=1")

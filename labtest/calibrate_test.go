@@ -41,7 +41,8 @@ var scoreAsWritten = score.SampleFunc(func(_ context.Context, s score.Sample[int
 func labelledOutputs(counts map[[2]string]int) (d labtest.Labelled[int, string]) {
 	for pair, n := range counts {
 		for range n {
-			d.Add(labtest.Case[labtest.Graded[int, string], string]{Input: labtest.Graded[int, string]{Input: len(d), Output: pair[0]}, Expected: pair[1]})
+			d.Add(labtest.Case[labtest.Graded[int, string], string]{Input: labtest.Graded[int, string]{Input: len(d),
+				Output: pair[0]}, Expected: pair[1]})
 		}
 	}
 	return d
@@ -49,9 +50,11 @@ func labelledOutputs(counts map[[2]string]int) (d labtest.Labelled[int, string])
 
 func TestCalibrateMeasuresAgreement(t *testing.T) {
 	// They agree on 35 of 50, and would on 25 by chance: kappa is 10/25.
-	dataset := labelledOutputs(map[[2]string]int{{"1", "pass"}: 20, {"0", " Yes"}: 5, {"1", "FALSE"}: 10, {"0.75", "fail"}: 15})
+	dataset := labelledOutputs(map[[2]string]int{{"1", "pass"}: 20,
+		{"0", " Yes"}: 5, {"1", "FALSE"}: 10, {"0.75", "fail"}: 15})
 	r := labtest.Calibrate(t, scoreAsWritten, dataset, labtest.Gate("kappa >= 0.39"))
-	for metric, want := range map[string]float64{"accuracy": 0.7, "kappa": 0.4, "recall[fail]": 0.6, "precision[pass]": 2.0 / 3} {
+	for metric, want := range map[string]float64{"accuracy": 0.7,
+		"kappa": 0.4, "recall[fail]": 0.6, "precision[pass]": 2.0 / 3} {
 		assert.InDelta(t, want, r.Metrics.Float(metric), 1e-12, metric)
 	}
 	disagreements := map[string]int{}
@@ -61,7 +64,8 @@ func TestCalibrateMeasuresAgreement(t *testing.T) {
 			disagreements[fmt.Sprint(c.Expected, ", ", c.Actual)]++
 		}
 	}
-	assert.Equal(t, map[string]int{"pass, fail (score 0): as written": 5, "fail, pass (score 1): as written": 10}, disagreements)
+	assert.Equal(t, map[string]int{"pass, fail (score 0): as written": 5, "fail, pass (score 1): as written": 10},
+		disagreements)
 
 	lenient := labtest.Calibrate(t, scoreAsWritten, dataset, labtest.PassThreshold(0.75), labtest.Advisory())
 	assert.InDelta(t, 0.4, lenient.Metrics.Float("accuracy"), 1e-12)
@@ -77,7 +81,9 @@ func TestCalibrateFailsAJudgeThatPassesEverything(t *testing.T) {
 }
 
 func TestCalibrateNeverTakesAnErrorForAVerdict(t *testing.T) {
-	r := labtest.Calibrate(t, scoreAsWritten, labelledOutputs(map[[2]string]int{{"1", "pass"}: 2, {"0", "fail"}: 2, {"unreadable", "fail"}: 3, {"NaN", "fail"}: 3}),
+	r := labtest.Calibrate(t, scoreAsWritten,
+		labelledOutputs(map[[2]string]int{{"1", "pass"}: 2, {"0", "fail"}: 2,
+			{"unreadable", "fail"}: 3, {"NaN", "fail"}: 3}),
 		labtest.Gate("kappa >= 0.9"), labtest.Advisory())
 	assert.Equal(t, scenario.Inconclusive, r.Verdict)
 	assert.Equal(t, 6.0, r.Metrics.Float("errors"))
@@ -119,10 +125,11 @@ func TestLoadLabelledShowsTheScorerAllButTheLabel(t *testing.T) {
 		"a.yaml":  "- {name: n, input: q, output: 7, reference: r, documents: [d], label: pass, note: x}",
 	} {
 		var seen score.Sample[string, string]
-		labtest.Calibrate(t, score.SampleFunc(func(_ context.Context, s score.Sample[string, string]) (score.Score, error) {
-			seen = s
-			return score.Score{Value: 1}, nil
-		}), labtest.LoadLabelled(t, write(name, text)))
+		labtest.Calibrate(t,
+			score.SampleFunc(func(_ context.Context, s score.Sample[string, string]) (score.Score, error) {
+				seen = s
+				return score.Score{Value: 1}, nil
+			}), labtest.LoadLabelled(t, write(name, text)))
 		assert.Equal(t, score.Sample[string, string]{
 			Name: "n", Input: "q", Actual: "7", Expected: "r", Metadata: map[string]any{"note": "x"},
 			Trace: trace.Trace{Documents: []trace.Document{{Text: "d"}}},

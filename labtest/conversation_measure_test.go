@@ -53,7 +53,8 @@ func TestASimulatedUserIsPaidForButNotTimed(t *testing.T) {
 		assert.InDelta(t, 300, r.Metrics.Float("first_token_p50_ms"), 1e-6)
 		assert.Equal(t, 4.0, r.Metrics.Float("tokens_in"))
 
-		r, err = labtest.Evaluate(t.Context(), talk, cases, labtest.CheckTurns(nil), labtest.TokenBudget(300), labtest.Concurrency(1))
+		r, err = labtest.Evaluate(t.Context(), talk, cases, labtest.CheckTurns(nil),
+			labtest.TokenBudget(300), labtest.Concurrency(1))
 		require.NoError(t, err)
 		assert.Equal(t, scenario.Inconclusive, r.Verdict)
 		assert.ErrorContains(t, r.Cases[1].Err, "the budget of 300 tokens is spent")

@@ -42,22 +42,28 @@ func (s *wrongTurnSpy) Score(ctx context.Context, sample score.Sample[any, any])
 
 func TestConversationChecksEachTurn(t *testing.T) {
 	for _, c := range []struct {
+		name         string
 		yaml, reason string
 		wrongTurn    int
 	}{
-		{`- turns: [a, {user: b, expected: "2: b"}, {user: look up, tools: [search]}]`, "", 0},
-		{`- {turns: [a, b], expected: [other, "2: b"]}`, "", 0},
-		{`- {turns: [a, b], expected: "1: a"}`, `turn 2: expected "1: a", got "2: b"`, 2},
-		{`- turns: [a, {user: b, expected: x}, {user: c, expected: y}, {user: d, expected: "4: d"}]`, `turn 2: expected "x", got "2: b"; turn 3: `, 2},
-		{`- turns: [look up, {user: b, tools: [search]}, look up]`, "turn 2: ", 2},
+		{"replies and tools are right",
+			`- turns: [a, {user: b, expected: "2: b"}, {user: look up, tools: [search]}]`, "", 0},
+		{"one of several last replies", `- {turns: [a, b], expected: [other, "2: b"]}`, "", 0},
+		{"the last reply is wrong", `- {turns: [a, b], expected: "1: a"}`, `turn 2: expected "1: a", got "2: b"`, 2},
+		{"two replies are wrong",
+			`- turns: [a, {user: b, expected: x}, {user: c, expected: y}, {user: d, expected: "4: d"}]`,
+			`turn 2: expected "x", got "2: b"; turn 3: `, 2},
+		{"a tool in other turns", `- turns: [look up, {user: b, tools: [search]}, look up]`, "turn 2: ", 2},
 	} {
-		spy := &wrongTurnSpy{Scorer: labtest.CheckTurns(nil)}
-		report, err := labtest.Evaluate(t.Context(), labtest.Converse(turnCounter), conversationsIn(t, c.yaml), spy)
-		require.NoError(t, err)
-		assert.Equal(t, c.wrongTurn == 0, report.Verdict == scenario.Pass, c.yaml)
-		assert.Contains(t, report.Cases[0].Reason, c.reason)
-		assert.Equal(t, c.wrongTurn, spy.turn, c.yaml)
-		assert.Equal(t, "turnCounter", report.Agent)
+		t.Run(c.name, func(t *testing.T) {
+			spy := &wrongTurnSpy{Scorer: labtest.CheckTurns(nil)}
+			report, err := labtest.Evaluate(t.Context(), labtest.Converse(turnCounter), conversationsIn(t, c.yaml), spy)
+			require.NoError(t, err)
+			assert.Equal(t, c.wrongTurn == 0, report.Verdict == scenario.Pass, c.yaml)
+			assert.Contains(t, report.Cases[0].Reason, c.reason)
+			assert.Equal(t, c.wrongTurn, spy.turn, c.yaml)
+			assert.Equal(t, "turnCounter", report.Agent)
+		})
 	}
 }
 
@@ -66,7 +72,8 @@ func TestConversationOwnChecksAndEveryTurn(t *testing.T) {
 		{User: "rude"}, {User: "b", Check: score.Regexp(`^2`)}, {User: "c", Expected: "c", Check: score.Contains()},
 	}}}}
 	polite := labtest.EveryTurn(score.Named("polite", score.Not(score.Regexp("rude"))))
-	report, err := labtest.Evaluate(t.Context(), labtest.Converse(turnCounter), talk, score.All(score.Named("script", labtest.CheckTurns(nil)), polite))
+	report, err := labtest.Evaluate(t.Context(), labtest.Converse(turnCounter),
+		talk, score.All(score.Named("script", labtest.CheckTurns(nil)), polite))
 	require.NoError(t, err)
 	assert.Equal(t, 1.0, report.Metrics["score.script"])
 	assert.Equal(t, 0.0, report.Metrics["score.polite"], "the lowest turn counts, not the last")
@@ -89,7 +96,8 @@ func TestConversationStartsAfreshInEveryCaseTrialAndAgent(t *testing.T) {
 		return heard[trace.ConversationID(ctx)], nil
 	}
 	cases := conversationsIn(t, "- {turns: [a, b], expected: ab}\n- {turns: [c, d], expected: cd}")
-	agents := map[string]labtest.Agent[labtest.Conversation, string]{"old": labtest.Converse(stateful), "new": labtest.Converse(stateful)}
+	agents := map[string]labtest.Agent[labtest.Conversation, string]{"old": labtest.Converse(stateful),
+		"new": labtest.Converse(stateful)}
 	labtest.Compare(t, agents, cases, score.Exact(), labtest.Repeat(3), labtest.Gate("score == 1"))
 	assert.Len(t, heard, 2*3*2)
 }
@@ -122,23 +130,31 @@ func TestConversationThatBreaksOffIsAnError(t *testing.T) {
 func TestConversationMisuseStopsBeforeAnyCall(t *testing.T) {
 	agent := labtest.Converse(func(context.Context, string) (string, error) { t.Error("the agent was called"); return "", nil })
 	for _, c := range []struct {
+		name   string
 		yaml   string
 		scorer score.Scorer
 		want   string
 	}{
-		{"- {turns: [{user: a, expected: x}], expected: y}", score.Contains(), "checks that this scorer would ignore: use labtest.CheckTurns"},
-		{"- turns: [{user: a, tools: [x]}]", labtest.EveryTurn(score.Regexp(".")), "checks that this scorer would ignore"},
-		{"- turns: [a]", labtest.CheckTurns(nil), "asks for nothing"},
-		{"- turns: [a]", labtest.EveryTurn(score.Contains()), "labtest.EveryTurn, turn 1: "},
-		{"- turns: [a]", labtest.EveryTurn(nil), "nil scorer"},
-		{"- {turns: [], expected: x}", nil, "the conversation is empty"},
-		{"- turns: [a, {expected: x}]", labtest.CheckTurns(nil), "turn 2 has nothing for the user to say"},
-		{"- goal: a refund", labtest.CheckTurns(nil), "use labtest.Simulate"},
-		{"- {turns: [a, b], max_turns: 1, expected: x}", nil, "max_turns is 1 and the script has 2 turns"},
+		{"an ignored reply", "- {turns: [{user: a, expected: x}], expected: y}",
+			score.Contains(), "checks that this scorer would ignore: use labtest.CheckTurns"},
+		{"ignored tools", "- turns: [{user: a, tools: [x]}]",
+			labtest.EveryTurn(score.Regexp(".")), "checks that this scorer would ignore"},
+		{"no check", "- turns: [a]", labtest.CheckTurns(nil), "asks for nothing"},
+		{"nothing expected of a turn", "- turns: [a]",
+			labtest.EveryTurn(score.Contains()), "labtest.EveryTurn, turn 1: "},
+		{"a nil scorer", "- turns: [a]", labtest.EveryTurn(nil), "nil scorer"},
+		{"no turns", "- {turns: [], expected: x}", nil, "the conversation is empty"},
+		{"a silent user", "- turns: [a, {expected: x}]",
+			labtest.CheckTurns(nil), "turn 2 has nothing for the user to say"},
+		{"a goal", "- goal: a refund", labtest.CheckTurns(nil), "use labtest.Simulate"},
+		{"too many turns", "- {turns: [a, b], max_turns: 1, expected: x}",
+			nil, "max_turns is 1 and the script has 2 turns"},
 	} {
-		_, err := labtest.Evaluate(t.Context(), agent, conversationsIn(t, c.yaml), c.scorer)
-		assert.ErrorContains(t, err, "talks.yaml:1")
-		assert.ErrorContains(t, err, c.want)
+		t.Run(c.name, func(t *testing.T) {
+			_, err := labtest.Evaluate(t.Context(), agent, conversationsIn(t, c.yaml), c.scorer)
+			assert.ErrorContains(t, err, "talks.yaml:1")
+			assert.ErrorContains(t, err, c.want)
+		})
 	}
 	_, err := labtest.Evaluate(t.Context(), turnCounter, cleanCases, labtest.CheckTurns(nil))
 	assert.ErrorContains(t, err, "the input is a string")
@@ -168,10 +184,12 @@ func TestSimulatedUser(t *testing.T) {
 	met, _ := run("- {goal: a refund, turns: [look up], max_turns: 3}")
 	assert.True(t, met.Passed, met.Reason)
 	assert.Equal(t, "3: "+more, met.Actual)
-	assert.Equal(t, []trace.Turn{{User: "look up", Agent: "1: look up"}, {User: more, Agent: "2: " + more}, {User: more, Agent: "3: " + more}}, met.Trace.Turns)
+	assert.Equal(t, []trace.Turn{{User: "look up", Agent: "1: look up"},
+		{User: more, Agent: "2: " + more}, {User: more, Agent: "3: " + more}}, met.Trace.Turns)
 	assert.Equal(t, 10, met.Trace.Usage.TokensIn)
 	assert.Equal(t, []trace.ToolCall{{Name: "search"}}, met.Trace.ToolCalls)
-	assert.Equal(t, []llm.Message{{Role: llm.User, Text: "a refund"}, {Role: llm.Assistant, Text: "look up"}, {Role: llm.User, Text: "1: look up"}}, last.Messages[:3])
+	assert.Equal(t, []llm.Message{{Role: llm.User, Text: "a refund"},
+		{Role: llm.Assistant, Text: "look up"}, {Role: llm.User, Text: "1: look up"}}, last.Messages[:3])
 
 	unmet, wrongTurn := run("- {goal: a refund, max_turns: 2}")
 	assert.False(t, unmet.Passed)
@@ -182,11 +200,14 @@ func TestSimulatedUser(t *testing.T) {
 
 func TestSimulatedUserAtFaultIsAnErrorAndNeverAPass(t *testing.T) {
 	for want, user := range map[string]labtest.Agent[string, string]{
-		"the simulated user, before turn 1: the model is down": func(context.Context, string) (string, error) { return "", errSessionDown },
+		"the simulated user, before turn 1: the model is down": func(context.Context, string) (string, error) {
+			return "", errSessionDown
+		},
 		"said nothing":                        func(context.Context, string) (string, error) { return " ", nil },
 		"before the agent was asked anything": func(context.Context, string) (string, error) { return labtest.GoalMet, nil },
 	} {
-		report, err := labtest.Evaluate(t.Context(), labtest.Simulate(turnCounter, user), conversationsIn(t, "- goal: a refund"), labtest.CheckTurns(nil))
+		report, err := labtest.Evaluate(t.Context(), labtest.Simulate(turnCounter, user),
+			conversationsIn(t, "- goal: a refund"), labtest.CheckTurns(nil))
 		require.NoError(t, err)
 		assert.Equal(t, scenario.Inconclusive, report.Verdict)
 		assert.ErrorContains(t, report.Cases[0].Err, want)

@@ -62,7 +62,8 @@ func slow(agent labtest.Agent[int, float64], calls *atomic.Int64) labtest.Agent[
 }
 
 // baselineFrom writes a baseline, and returns the options that hold a run to it.
-func baselineFrom(t *testing.T, agent labtest.Agent[int, float64], cases labtest.Dataset[int, float64], opts ...labtest.Option) []labtest.Option {
+func baselineFrom(t *testing.T, agent labtest.Agent[int, float64],
+	cases labtest.Dataset[int, float64], opts ...labtest.Option) []labtest.Option {
 	t.Helper()
 	opts = append(opts, labtest.BaselineFile(filepath.Join(t.TempDir(), "baseline.jsonl")))
 	t.Setenv("LABTEST_UPDATE", "baseline")
@@ -176,7 +177,8 @@ func TestStopEarlyRunsWhatTheBaselineLacks(t *testing.T) {
 func TestStopEarlyOnADifferenceAndASlice(t *testing.T) {
 	early := []labtest.Option{labtest.StopEarly(), labtest.Reference("old")}
 	for rule, want := range map[string]scenario.Verdict{
-		"diff > 0": scenario.Pass, "diff_low > 0": scenario.Pass, "diff >= 0.6": scenario.Fail, "diff < 0": scenario.Fail,
+		"diff > 0": scenario.Pass, "diff_low > 0": scenario.Pass,
+		"diff >= 0.6": scenario.Fail, "diff < 0": scenario.Fail,
 	} {
 		c := compareAll(t, agents{"old": below(1000), "new": below(1600)}, 2000, append(gates(rule), early...)...)
 		assert.Equal(t, want, c.Verdict, rule)
@@ -186,7 +188,8 @@ func TestStopEarlyOnADifferenceAndASlice(t *testing.T) {
 	for i := range cases {
 		cases[i].Tags = map[string]string{"half": fmt.Sprint(i / 1000)}
 	}
-	for rule, want := range map[string]scenario.Verdict{"score[half=0] >= 0.8": scenario.Pass, "score[half=1] >= 0.4": scenario.Fail} {
+	for rule, want := range map[string]scenario.Verdict{"score[half=0] >= 0.8": scenario.Pass,
+		"score[half=1] >= 0.4": scenario.Fail} {
 		report := evaluate(t, below(1100), cases, byOutput, labtest.Gate(rule), labtest.StopEarly())
 		assert.Equal(t, want, report.Verdict, rule)
 		assert.Less(t, report.Count, 200, rule)
@@ -207,7 +210,8 @@ func cruxeval(t *testing.T, wanted func(name string, trials int) bool) (names []
 		if wanted(row.Config, len(row.Trials[0])) {
 			names = append(names, row.Config)
 			for _, trials := range row.Trials {
-				chances[row.Config] = append(chances[row.Config], float64(strings.Count(trials, "1"))/float64(len(trials)))
+				chances[row.Config] = append(chances[row.Config],
+					float64(strings.Count(trials, "1"))/float64(len(trials)))
 			}
 		}
 	}
@@ -222,13 +226,15 @@ func noisy(chances []float64, seed uint64) labtest.Agent[int, float64] {
 }
 
 func TestRepeatUpToOnNoisyAgents(t *testing.T) {
-	names, all := cruxeval(t, func(name string, trials int) bool { return strings.Contains(name, "+cot") && trials == 10 })
+	names, all := cruxeval(t,
+		func(name string, trials int) bool { return strings.Contains(name, "+cot") && trials == 10 })
 	cases, runs := numbered(30), testkit.Simulations(2000)
 	var unchangedRed, droppedGreen int
 	var unchangedTrials, droppedTrials []int
 	for seed := range uint64(runs) {
 		chances := slices.Clone(all[names[int(seed)%len(names)]])
-		rand.New(rand.NewPCG(seed, 1)).Shuffle(len(chances), func(i, j int) { chances[i], chances[j] = chances[j], chances[i] })
+		rand.New(rand.NewPCG(seed, 1)).Shuffle(len(chances),
+			func(i, j int) { chances[i], chances[j] = chances[j], chances[i] })
 		chances = chances[:len(cases)]
 		held := baselineFrom(t, noisy(chances, 3*seed), cases, labtest.NoRegression(0.05), labtest.RepeatUpTo(20))
 
@@ -252,7 +258,8 @@ func TestRepeatUpToOnNoisyAgents(t *testing.T) {
 		}
 		droppedGreen += int(oneIf(run(3*seed+2, &droppedTrials)))
 	}
-	t.Logf("%d configurations, %d runs: unchanged is red in %d, after a median of %d trials; a drop of 0.1 is green in %d, after %d",
+	t.Logf("%d configurations, %d runs: unchanged is red in %d, after a median of %d trials; "+
+		"a drop of 0.1 is green in %d, after %d",
 		len(names), runs, unchangedRed, median(unchangedTrials), droppedGreen, median(droppedTrials))
 	assertAtMost(t, 0.07, unchangedRed, runs, "an unchanged agent is red")
 	assertAtMost(t, 0.03, droppedGreen, runs, "a drop is green")
@@ -273,10 +280,13 @@ func TestRepeatUpTo(t *testing.T) {
 		{"a baseline of one trial serves", below(27), oneTrial, scenario.Pass, 5, "of up to 20 trials"},
 		{"and catches a drop", below(23), oneTrial, scenario.Fail, 3, "against the baseline"},
 		{"a floor far below", below(30), gates("score >= 0.5"), scenario.Pass, 1, "after 1 of up to 20"},
-		{"a time needs no more trials", below(30), gates("score >= 0.5", "latency_max_ms < 0"), scenario.Fail, 1, "latency_max_ms"},
+		{"a time needs no more trials", below(30),
+			gates("score >= 0.5", "latency_max_ms < 0"), scenario.Fail, 1, "latency_max_ms"},
 		{"on the bar it takes them all", below(15), gates("score >= 0.5"), scenario.Pass, 20, "score 0.500 ["},
-		{"errors decide nothing", failingOn(0, 19, below(30)), gates("score >= 0.5"), scenario.Inconclusive, 20, "did not complete"},
-		{"a budget ends it", scoring(spending), append(gates("score >= 1"), labtest.TokenBudget(500)), scenario.Inconclusive, 20, "is spent"},
+		{"errors decide nothing", failingOn(0, 19, below(30)),
+			gates("score >= 0.5"), scenario.Inconclusive, 20, "did not complete"},
+		{"a budget ends it", scoring(spending), append(gates("score >= 1"), labtest.TokenBudget(500)),
+			scenario.Inconclusive, 20, "is spent"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			report := evaluate(t, c.agent, cases, byOutput, append(slices.Clip(c.opts), upTo)...)
@@ -370,7 +380,8 @@ func TestRace(t *testing.T) {
 	assert.Len(t, c.Rows(), 500)
 
 	c, _ = race(agents{"a": below(300), "b": below(301), "poor": below(20)}, labtest.Gate("score >= 0.602"))
-	assert.Equal(t, []any{[]string{"b", "a"}, scenario.Pass}, []any{c.Best(), c.Verdict}, "only the leader is held to the gate")
+	assert.Equal(t, []any{[]string{"b", "a"}, scenario.Pass},
+		[]any{c.Best(), c.Verdict}, "only the leader is held to the gate")
 
 	c, _ = race(agents{"a": failingOn(0, 499, below(0)), "b": failingOn(0, 499, below(0))})
 	assert.Equal(t, scenario.Inconclusive, c.Verdict, "nothing was measured")
@@ -385,6 +396,7 @@ func TestRace(t *testing.T) {
 }
 
 func TestBestOfAComparison(t *testing.T) {
-	c := compareAll(t, agents{"good": below(80), "close": below(79), "poor": below(40), "down": failingOn(0, 99, below(100))}, 100)
+	c := compareAll(t, agents{"good": below(80), "close": below(79),
+		"poor": below(40), "down": failingOn(0, 99, below(100))}, 100)
 	assert.Equal(t, []string{"good", "close"}, c.Best())
 }

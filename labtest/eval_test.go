@@ -68,7 +68,8 @@ func oneIf(ok bool) float64 {
 	return 0
 }
 
-func evaluate[I, O any](t *testing.T, agent labtest.Agent[I, O], cases labtest.Dataset[I, O], scorer score.Scorer, opts ...labtest.Option) *labtest.Report {
+func evaluate[I, O any](t *testing.T, agent labtest.Agent[I, O], cases labtest.Dataset[I, O],
+	scorer score.Scorer, opts ...labtest.Option) *labtest.Report {
 	t.Helper()
 	report, err := labtest.Evaluate(t.Context(), agent, cases, scorer, opts...)
 	require.NoError(t, err)
@@ -85,45 +86,61 @@ func gates(rules ...string) (opts []labtest.Option) {
 func TestVerdicts(t *testing.T) {
 	half := labtest.PassIf(func(m scenario.Metrics) bool { return m.Float("score") >= 0.5 }, "under half")
 	for _, c := range []struct {
+		name   string
 		script string
 		opts   []labtest.Option
 		want   scenario.Verdict
 		note   string
 	}{
-		{"rrr", nil, scenario.Pass, "every case passed"},
-		{"rrw", nil, scenario.Fail, "1 of 3 cases wrong"},
-		{"rre", nil, scenario.Inconclusive, "1 of 3 cases did not complete"},
-		{"re", gates("score >= 0.9", "pass_rate >= 0.9", "passed >= 2"), scenario.Inconclusive, "to 1.000; and 2 more gates (first error: the model is down)"},
-		{"rwe", nil, scenario.Fail, "wrong"},
-		{"rrw", gates("score >= 0.6"), scenario.Pass, "score 0.667 [0.208, 0.939], want >= 0.6"},
-		{"rrw", gates("score >= 0.6", "passed >= 3"), scenario.Fail, "passed 2, want >= 3"},
-		{"rreeeeeeee", gates("score >= 0.9"), scenario.Inconclusive, "from 0.200 to 1.000"},
-		{"rrre", gates("score >= 0.75"), scenario.Pass, ""},
-		{"wwwe", gates("score > 0.25"), scenario.Fail, ""},
-		{"wwwe", gates("score <= 0.1"), scenario.Inconclusive, ""},
-		{"ree", gates("passed != 2"), scenario.Inconclusive, ""},
-		{"ree", gates("passed == 1"), scenario.Inconclusive, ""},
-		{"rre", gates("score >= 0.5", "errors == 0"), scenario.Fail, "errors 1"},
-		{"eee", gates("score >= 0"), scenario.Inconclusive, "no case completed"},
-		{"rrrp", gates("score >= 0.5"), scenario.Fail, "1 case panicked"},
-		{"rw", gates("latency_max_ms <= 1e9"), scenario.Fail, "every case must pass"},
-		{"w" + strings.Repeat("e", 99), gates("latency_p50_ms <= 1e9"), scenario.Fail, ""},
-		{"rrre", gates("score >= 0.5", "latency_max_ms <= 1e9"), scenario.Inconclusive, "unbounded"},
-		{"rrre", gates("score >= 0.5", "latency_p50_ms <= 1e9"), scenario.Pass, ""},
-		{"rr", gates("cost_usd <= 1"), scenario.Inconclusive, "cost_usd was not measured"},
-		{"rw", []labtest.Option{half}, scenario.Pass, ""},
-		{"rww", []labtest.Option{half}, scenario.Fail, "under half"},
-		{"rwe", []labtest.Option{half}, scenario.Inconclusive, "under half"},
-		{"r", []labtest.Option{labtest.PassIf(func(m scenario.Metrics) bool { return !(m.Float("typo") > 1) }, "")}, scenario.Inconclusive, "typo"},
-		{"r", []labtest.Option{labtest.PassIf(func(m scenario.Metrics) bool { return m["typo"].(bool) }, "")}, scenario.Fail, "panicked"},
-		{"rrrrrrrrrr", append(gates("score >= 0.9"), labtest.Confidence(0.95)), scenario.Inconclusive, "[0.722, 1.000], want >= 0.9 at 95% confidence: about 25 more cases"},
-		{strings.Repeat("r", 35), append(gates("score >= 0.9"), labtest.Confidence(0.95)), scenario.Pass, ""},
-		{strings.Repeat("r", 35) + "e", append(gates("score >= 0.9"), labtest.Confidence(0.95)), scenario.Inconclusive, ""},
-		{"rwwww", append(gates("score >= 0.9"), labtest.Confidence(0.95)), scenario.Fail, ""},
+		{"all right", "rrr", nil, scenario.Pass, "every case passed"},
+		{"one wrong", "rrw", nil, scenario.Fail, "1 of 3 cases wrong"},
+		{"one error", "rre", nil, scenario.Inconclusive, "1 of 3 cases did not complete"},
+		{"an error leaves three gates open", "re", gates("score >= 0.9", "pass_rate >= 0.9", "passed >= 2"),
+			scenario.Inconclusive, "to 1.000; and 2 more gates (first error: the model is down)"},
+		{"a wrong case outweighs an error", "rwe", nil, scenario.Fail, "wrong"},
+		{"a gate holds", "rrw", gates("score >= 0.6"), scenario.Pass, "score 0.667 [0.208, 0.939], want >= 0.6"},
+		{"one of two gates fails", "rrw", gates("score >= 0.6", "passed >= 3"), scenario.Fail, "passed 2, want >= 3"},
+		{"errors leave a floor open", "rreeeeeeee", gates("score >= 0.9"),
+			scenario.Inconclusive, "from 0.200 to 1.000"},
+		{"a floor holds despite an error", "rrre", gates("score >= 0.75"), scenario.Pass, ""},
+		{"a floor fails despite an error", "wwwe", gates("score > 0.25"), scenario.Fail, ""},
+		{"an error leaves a ceiling open", "wwwe", gates("score <= 0.1"), scenario.Inconclusive, ""},
+		{"errors leave != open", "ree", gates("passed != 2"), scenario.Inconclusive, ""},
+		{"errors leave == open", "ree", gates("passed == 1"), scenario.Inconclusive, ""},
+		{"a gate on errors", "rre", gates("score >= 0.5", "errors == 0"), scenario.Fail, "errors 1"},
+		{"only errors", "eee", gates("score >= 0"), scenario.Inconclusive, "no case completed"},
+		{"a panic", "rrrp", gates("score >= 0.5"), scenario.Fail, "1 case panicked"},
+		{"a latency gate excuses no wrong case", "rw",
+			gates("latency_max_ms <= 1e9"), scenario.Fail, "every case must pass"},
+		{"nor does it among errors", "w" + strings.Repeat("e", 99), gates("latency_p50_ms <= 1e9"), scenario.Fail, ""},
+		{"an error leaves the longest latency open", "rrre",
+			gates("score >= 0.5", "latency_max_ms <= 1e9"), scenario.Inconclusive, "unbounded"},
+		{"an error leaves the median latency decided", "rrre",
+			gates("score >= 0.5", "latency_p50_ms <= 1e9"), scenario.Pass, ""},
+		{"a metric that was not measured", "rr", gates("cost_usd <= 1"),
+			scenario.Inconclusive, "cost_usd was not measured"},
+		{"a function holds", "rw", []labtest.Option{half}, scenario.Pass, ""},
+		{"a function fails", "rww", []labtest.Option{half}, scenario.Fail, "under half"},
+		{"an error leaves a function open", "rwe", []labtest.Option{half}, scenario.Inconclusive, "under half"},
+		{"a function reads an unknown metric", "r",
+			[]labtest.Option{labtest.PassIf(func(m scenario.Metrics) bool { return !(m.Float("typo") > 1) }, "")},
+			scenario.Inconclusive, "typo"},
+		{"a function panics", "r",
+			[]labtest.Option{labtest.PassIf(func(m scenario.Metrics) bool { return m["typo"].(bool) }, "")},
+			scenario.Fail, "panicked"},
+		{"too few cases to be sure", "rrrrrrrrrr", append(gates("score >= 0.9"), labtest.Confidence(0.95)),
+			scenario.Inconclusive, "[0.722, 1.000], want >= 0.9 at 95% confidence: about 25 more cases"},
+		{"enough cases to be sure", strings.Repeat("r", 35),
+			append(gates("score >= 0.9"), labtest.Confidence(0.95)), scenario.Pass, ""},
+		{"an error takes the certainty away", strings.Repeat("r", 35) + "e",
+			append(gates("score >= 0.9"), labtest.Confidence(0.95)), scenario.Inconclusive, ""},
+		{"surely under the floor", "rwwww", append(gates("score >= 0.9"), labtest.Confidence(0.95)), scenario.Fail, ""},
 	} {
-		report := evaluate(t, obey, scripted(c.script), nil, c.opts...)
-		assert.Equal(t, c.want, report.Verdict, "%s: %s", c.script, report.VerdictNote)
-		assert.Contains(t, report.VerdictNote, c.note)
+		t.Run(c.name, func(t *testing.T) {
+			report := evaluate(t, obey, scripted(c.script), nil, c.opts...)
+			assert.Equal(t, c.want, report.Verdict, "%s: %s", c.script, report.VerdictNote)
+			assert.Contains(t, report.VerdictNote, c.note)
+		})
 	}
 }
 
@@ -137,7 +154,8 @@ func TestReportKeepsEveryCaseInOrder(t *testing.T) {
 	assert.NotContains(t, report.Metrics, "tokens_in")
 
 	wrong, errored, panicked := report.Cases[1], report.Cases[2], report.Cases[3]
-	assert.Equal(t, []any{"c1", "w", "right", "wrong", 0.0}, []any{wrong.Name, wrong.Input, wrong.Expected, wrong.Actual, wrong.Score})
+	assert.Equal(t, []any{"c1", "w", "right", "wrong", 0.0},
+		[]any{wrong.Name, wrong.Input, wrong.Expected, wrong.Actual, wrong.Score})
 	assert.ErrorIs(t, errored.Err, errDown)
 	assert.Nil(t, errored.Actual, "an error is never scored as an output")
 	assert.Regexp(t, `^panic: boom\n.*labtest_test.obey`, panicked.Err)
@@ -157,13 +175,15 @@ func TestAgentNames(t *testing.T) {
 
 func TestScorerFaultsAreErrors(t *testing.T) {
 	scores := []float64{math.NaN(), math.Inf(1), 7, -0.1, 1}
-	report := evaluate(t, scoring(func(_ context.Context, i int) float64 { return scores[i] }), numbered(5), byOutput, labtest.Gate("score >= 0.5"))
+	report := evaluate(t, scoring(func(_ context.Context, i int) float64 { return scores[i] }),
+		numbered(5), byOutput, labtest.Gate("score >= 0.5"))
 	assert.Equal(t, scenario.Inconclusive, report.Verdict)
 	assert.Subset(t, report.Metrics, scenario.Metrics{"errors": 4, "score": 0.2})
 	assert.ErrorContains(t, report.Cases[2].Err, "scorer: ")
 	assert.Equal(t, 7.0, report.Cases[2].Actual, "the output was paid for, and is kept")
 
-	report = evaluate(t, obey, scripted("r"), score.Func(func(_, _ string) float64 { panic("oops") }), labtest.Gate("score >= 0"))
+	report = evaluate(t, obey, scripted("r"),
+		score.Func(func(_, _ string) float64 { panic("oops") }), labtest.Gate("score >= 0"))
 	assert.Equal(t, scenario.Fail, report.Verdict)
 }
 
@@ -171,7 +191,8 @@ func TestPassThresholdAndRounding(t *testing.T) {
 	agent := scoring(func(context.Context, int) float64 { return 0.7 })
 	assert.Equal(t, scenario.Fail, evaluate(t, agent, numbered(10), byOutput).Verdict)
 	for n := 1; n < 40; n++ {
-		report := evaluate(t, agent, numbered(n), byOutput, labtest.PassThreshold(0.7), labtest.Gate("score >= 0.7"), labtest.Gate("pass_rate == 1"))
+		report := evaluate(t, agent, numbered(n), byOutput, labtest.PassThreshold(0.7),
+			labtest.Gate("score >= 0.7"), labtest.Gate("pass_rate == 1"))
 		require.Equal(t, scenario.Pass, report.Verdict, report.VerdictNote)
 		require.Less(t, report.Metrics.Float("score_low"), 0.69)
 	}
@@ -205,16 +226,25 @@ func TestStuckAndExitingAgentsCostOneCase(t *testing.T) {
 
 func TestConcurrency(t *testing.T) {
 	for _, c := range []struct {
+		name     string
 		variable string
 		opts     []labtest.Option
 		rounds   time.Duration
-	}{{"", nil, 4}, {"32", nil, 2}, {"", []labtest.Option{labtest.Concurrency(64)}, 1},
-		{"8", []labtest.Option{labtest.Concurrency(64)}, 8}, {"8", []labtest.Option{labtest.Concurrency(1)}, 64}} {
-		t.Setenv("LABTEST_CONCURRENCY", c.variable)
-		synctest.Test(t, func(t *testing.T) {
-			start := time.Now()
-			labtest.Eval(t, scoring(func(context.Context, int) float64 { time.Sleep(time.Second); return 1 }), numbered(64), nil, c.opts...)
-			assert.Equal(t, c.rounds*time.Second, time.Since(start))
+	}{
+		{"the default", "", nil, 4},
+		{"the variable", "32", nil, 2},
+		{"the option", "", []labtest.Option{labtest.Concurrency(64)}, 1},
+		{"the variable caps the option", "8", []labtest.Option{labtest.Concurrency(64)}, 8},
+		{"the option caps the variable", "8", []labtest.Option{labtest.Concurrency(1)}, 64},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			t.Setenv("LABTEST_CONCURRENCY", c.variable)
+			synctest.Test(t, func(t *testing.T) {
+				start := time.Now()
+				labtest.Eval(t, scoring(func(context.Context, int) float64 { time.Sleep(time.Second); return 1 }),
+					numbered(64), nil, c.opts...)
+				assert.Equal(t, c.rounds*time.Second, time.Since(start))
+			})
 		})
 	}
 }
@@ -255,16 +285,22 @@ func TestMisuseStopsBeforeAnyCall(t *testing.T) {
 	refused("no gate for Confidence", one, nil, labtest.Confidence(0.9))
 	refused("no interval", one, nil, labtest.Confidence(0.9), labtest.Gate("passed >= 1"))
 	for rule, want := range map[string]string{
-		"score => 1": "bad rule", "score >= 85%": "not a number", "scroe >= 1": "This run has score,", "score.tone >= 1": "score.Named",
-		"score[topic=x] >= 1": "no case has that tag", "pass@2 >= 1": "Repeat", "diff > 0": "only Compare", "f1[a] > 0": "unknown metric",
+		"score => 1": "bad rule", "score >= 85%": "not a number",
+		"scroe >= 1": "This run has score,", "score.tone >= 1": "score.Named",
+		"score[topic=x] >= 1": "no case has that tag", "pass@2 >= 1": "Repeat",
+		"diff > 0": "only Compare", "f1[a] > 0": "unknown metric",
 	} {
 		refused(want, one, nil, labtest.Gate(rule))
 	}
 	for want, option := range map[string]labtest.Option{
-		"Concurrency(0)": labtest.Concurrency(0), "Timeout(0s)": labtest.Timeout(0), "Repeat(0)": labtest.Repeat(0), "PassThreshold(0)": labtest.PassThreshold(0),
-		"Confidence(95)": labtest.Confidence(95), "NoRegression(NaN)": labtest.NoRegression(math.NaN()), "BaselineFile": labtest.NoRegression(0.1),
-		"TokenBudget(0)": labtest.TokenBudget(0), "CostBudget(0)": labtest.CostBudget(0), "needs a function": labtest.PassIf(nil, ""),
-		"no case has that tag": labtest.ClusterBy("doc"), "only to Compare": labtest.Reference("a"), "Option is nil": nil,
+		"Concurrency(0)": labtest.Concurrency(0), "Timeout(0s)": labtest.Timeout(0),
+		"Repeat(0)": labtest.Repeat(0), "PassThreshold(0)": labtest.PassThreshold(0),
+		"Confidence(95)": labtest.Confidence(95), "NoRegression(NaN)": labtest.NoRegression(math.NaN()),
+		"BaselineFile":   labtest.NoRegression(0.1),
+		"TokenBudget(0)": labtest.TokenBudget(0), "CostBudget(0)": labtest.CostBudget(0),
+		"needs a function":     labtest.PassIf(nil, ""),
+		"no case has that tag": labtest.ClusterBy("doc"),
+		"only to Compare":      labtest.Reference("a"), "Option is nil": nil,
 	} {
 		refused(want, one, nil, option)
 	}
@@ -281,7 +317,8 @@ func TestDerivedNames(t *testing.T) {
 		}
 		return byCase
 	}
-	cases := labtest.Cases{{Input: "Où est l'Opéra?", Expected: "a"}, {Input: "same", Expected: "a"}, {Input: "same", Expected: "b"}, {Input: "same", Expected: "b"}, {Input: "?", Expected: "a"}}
+	cases := labtest.Cases{{Input: "Où est l'Opéra?", Expected: "a"}, {Input: "same", Expected: "a"},
+		{Input: "same", Expected: "b"}, {Input: "same", Expected: "b"}, {Input: "?", Expected: "a"}}
 	got := names(cases)
 	assert.Equal(t, got, names(labtest.Cases{cases[4], cases[3], cases[0], cases[2], cases[1]}))
 	// Baselines and golden files are filed under these names.
@@ -313,7 +350,8 @@ func TestPartsAndSlices(t *testing.T) {
 	for i := range cases {
 		cases[i].Tags = map[string]string{"half": strconv.Itoa(i / 2)}
 	}
-	report := evaluate(t, obey, cases, score.Named("exact", score.Exact()), gates("score.exact >= 0.5", "score[half=0] == 0.5", "score[half=1] > 0.5")...)
+	report := evaluate(t, obey, cases, score.Named("exact", score.Exact()),
+		gates("score.exact >= 0.5", "score[half=0] == 0.5", "score[half=1] > 0.5")...)
 	assert.Subset(t, report.Metrics, scenario.Metrics{"score.exact": 0.5, "score[half=0]": 0.5, "score[half=1]": 0.5})
 	assert.Equal(t, scenario.Inconclusive, report.Verdict)
 	assert.True(t, strings.HasPrefix(report.VerdictNote, "score[half=1]"), report.VerdictNote)
@@ -321,7 +359,8 @@ func TestPartsAndSlices(t *testing.T) {
 
 func TestUnreadableAnswersAreCountedApart(t *testing.T) {
 	echo := func(_ context.Context, s string) (string, error) { return s, nil }
-	report := evaluate(t, echo, labtest.Cases{{Input: "4", Expected: "4"}, {Input: "5", Expected: "4"}, {Input: "no idea", Expected: "4"}}, score.LastNumber())
+	report := evaluate(t, echo, labtest.Cases{{Input: "4", Expected: "4"},
+		{Input: "5", Expected: "4"}, {Input: "no idea", Expected: "4"}}, score.LastNumber())
 	assert.Equal(t, 1, report.Metrics["unreadable"])
 	assert.Contains(t, report.Summary, "2 wrong (1 with no readable answer)")
 }
@@ -339,7 +378,8 @@ func TestUsageOfAgentAndJudgeIsCountedApart(t *testing.T) {
 	})
 	report := evaluate(t, scoring(spending), numbered(4), judge, labtest.Gate("cost_usd <= 1"))
 	assert.Equal(t, scenario.Pass, report.Verdict)
-	assert.Subset(t, report.Metrics, scenario.Metrics{"tokens_in": 28, "tokens_out": 12, "cost_usd": 1.0, "judge_tokens_in": 400})
+	assert.Subset(t, report.Metrics,
+		scenario.Metrics{"tokens_in": 28, "tokens_out": 12, "cost_usd": 1.0, "judge_tokens_in": 400})
 	assert.NotContains(t, report.Metrics, "judge_cost_usd")
 }
 
@@ -362,14 +402,16 @@ func TestUnknownSpendingNeverPassesACap(t *testing.T) {
 func TestBudgetStopsTheRunAndKeepsWhatIsFinished(t *testing.T) {
 	for _, budget := range []labtest.Option{labtest.TokenBudget(40), labtest.CostBudget(1)} {
 		var calls atomic.Int64
-		report := evaluate(t, scoring(func(ctx context.Context, i int) float64 { calls.Add(1); return spending(ctx, i) }),
+		report := evaluate(t,
+			scoring(func(ctx context.Context, i int) float64 { calls.Add(1); return spending(ctx, i) }),
 			numbered(100), nil, budget, labtest.Concurrency(1), labtest.Gate("score >= 0.5"))
 		assert.EqualValues(t, 4, calls.Load())
 		assert.Subset(t, report.Metrics, scenario.Metrics{"passed": 4, "errors": 96})
 		assert.Equal(t, scenario.Inconclusive, report.Verdict)
 		assert.Contains(t, report.VerdictNote, "is spent")
 	}
-	report := evaluate(t, scoring(func(ctx context.Context, _ int) float64 { trace.Tokens(ctx, 1, 1); return 1 }), numbered(100), nil, labtest.CostBudget(1), labtest.Concurrency(1))
+	report := evaluate(t, scoring(func(ctx context.Context, _ int) float64 { trace.Tokens(ctx, 1, 1); return 1 }),
+		numbered(100), nil, labtest.CostBudget(1), labtest.Concurrency(1))
 	assert.Contains(t, report.VerdictNote, "give the model's prices")
 }
 
@@ -385,6 +427,7 @@ func TestNoGoroutineOutlivesARun(t *testing.T) {
 		return 1, nil
 	}
 	for _, more := range []labtest.Option{labtest.Repeat(2), labtest.StopEarly(), labtest.Warmup(5)} {
-		labtest.Eval(t, waiting, numbered(200), nil, labtest.Advisory(), labtest.Timeout(20*time.Millisecond), labtest.Gate("score >= 0.2"), more)
+		labtest.Eval(t, waiting, numbered(200), nil, labtest.Advisory(),
+			labtest.Timeout(20*time.Millisecond), labtest.Gate("score >= 0.2"), more)
 	}
 }

@@ -38,8 +38,10 @@ var shapes = []shape{
 	{name: "uniform", mean: 0.5, draw: alone((*rand.Rand).Float64)},
 	{name: "beta(4, 1)", mean: 0.8,
 		draw: alone(func(d *rand.Rand) float64 { return max(d.Float64(), d.Float64(), d.Float64(), d.Float64()) })},
-	{name: "pass or fail at 0.5", mean: 0.5, draw: alone(func(d *rand.Rand) float64 { return oneIf(d.Float64() < 0.5) })},
-	{name: "pass or fail at 0.9", mean: 0.9, draw: alone(func(d *rand.Rand) float64 { return oneIf(d.Float64() < 0.9) })},
+	{name: "pass or fail at 0.5", mean: 0.5,
+		draw: alone(func(d *rand.Rand) float64 { return oneIf(d.Float64() < 0.5) })},
+	{name: "pass or fail at 0.9", mean: 0.9,
+		draw: alone(func(d *rand.Rand) float64 { return oneIf(d.Float64() < 0.9) })},
 	{name: "a little better, with rare crashes", diff: true, mean: 0.97*0.92 - 0.9,
 		draw: func(d *rand.Rand) (float64, float64) { return oneIf(d.Float64() > 0.03) * (0.91 + d.Float64()/50), 0.9 }},
 	{name: "equal, and flipping", diff: true,
@@ -115,7 +117,8 @@ func TestAFalseClaimSeldomPasses(t *testing.T) {
 func TestAWorseAgentNeverGetsTheBetterVerdict(t *testing.T) {
 	sure := func(last float64) scenario.Verdict {
 		agent := scoring(func(_ context.Context, i int) float64 { return []float64{1, last}[i/9] })
-		return evaluate(t, agent, numbered(10), byOutput, labtest.Confidence(0.95), labtest.Gate("score >= 0.9")).Verdict
+		return evaluate(t, agent, numbered(10), byOutput,
+			labtest.Confidence(0.95), labtest.Gate("score >= 0.9")).Verdict
 	}
 	assert.Equal(t, scenario.Inconclusive, sure(1))
 	assert.Equal(t, scenario.Inconclusive, sure(0.75))

@@ -19,7 +19,8 @@ import (
 
 // gsm8kScores returns an agent that gives the publishers' label of each recorded answer.
 func gsm8kScores(t *testing.T, variant string) labtest.Agent[int, float64] {
-	rows := labtest.LoadAs[string, bool](t, testkit.Shared(t, "data", "gsm8k", "answers_"+variant+".jsonl"), labtest.Fields("question", "is_correct"))
+	rows := labtest.LoadAs[string, bool](t, testkit.Shared(t, "data", "gsm8k", "answers_"+variant+".jsonl"),
+		labtest.Fields("question", "is_correct"))
 	return scoring(func(_ context.Context, i int) float64 { return oneIf(rows[i].Expected) })
 }
 
@@ -82,9 +83,12 @@ func TestTauBenchPassK(t *testing.T) {
 		require.NoError(t, rows.Decode(&row))
 		rewards[row.attempt] = row.Reward
 	}
-	m := evaluate(t, scoring(func(ctx context.Context, i int) float64 { return rewards[attempt{i, labtest.Trial(ctx)}] }), numbered(50), byOutput, labtest.Repeat(4)).Metrics
+	m := evaluate(t,
+		scoring(func(ctx context.Context, i int) float64 { return rewards[attempt{i, labtest.Trial(ctx)}] }),
+		numbered(50), byOutput, labtest.Repeat(4)).Metrics
 	assert.Equal(t, 50, m["cases"])
-	for name, want := range map[string]float64{"pass^1": 0.420, "pass^2": 0.273, "pass^3": 0.220, "pass^4": 0.200, "pass@2": 0.567, "pass@3": 0.660, "pass@4": 0.720} {
+	for name, want := range map[string]float64{"pass^1": 0.420, "pass^2": 0.273,
+		"pass^3": 0.220, "pass^4": 0.200, "pass@2": 0.567, "pass@3": 0.660, "pass@4": 0.720} {
 		assert.InDelta(t, want, m[name], 0.0005, name)
 	}
 }
@@ -112,7 +116,8 @@ func TestClassificationMatchesTheReference(t *testing.T) {
 		MacroRecall              float64 `json:"macro_recall"`
 		MacroF1                  float64 `json:"macro_f1"`
 	}](t, "classification.json") {
-		want := map[string]float64{"accuracy": c.Accuracy, "macro_precision": c.MacroPrecision, "macro_recall": c.MacroRecall, "macro_f1": c.MacroF1}
+		want := map[string]float64{"accuracy": c.Accuracy, "macro_precision": c.MacroPrecision,
+			"macro_recall": c.MacroRecall, "macro_f1": c.MacroF1}
 		for i, label := range c.Labels {
 			want["precision["+label+"]"], want["recall["+label+"]"], want["f1["+label+"]"] = c.Precision[i], c.Recall[i], c.F1[i]
 		}

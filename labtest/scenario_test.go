@@ -72,7 +72,8 @@ func TestFatal(t *testing.T) {
 func TestGolden(t *testing.T) {
 	scorer := golden.Scorer(t, nil)
 	labtest.RunScenario(t, scenario.Func(func(ctx context.Context, _ scenario.Folders) (scenario.RunResult, error) {
-		report, err := labtest.Evaluate(ctx, func(context.Context, string) (string, error) { return "a", nil }, labtest.Cases{{}}, scorer)
+		report, err := labtest.Evaluate(ctx, func(context.Context, string) (string, error) { return "a", nil },
+			labtest.Cases{{}}, scorer)
 		if err != nil {
 			return scenario.RunResult{}, err
 		}
@@ -111,7 +112,8 @@ func TestScenariosUnderGoTest(t *testing.T) {
 		return r.Stdout
 	}
 	stream := func(env, test string) string {
-		tool := []string{"go", "tool", "test2json", "-t", "-p", "example.com/user", binary, "-test.v=test2json", "-test.run", test}
+		tool := []string{"go", "tool", "test2json", "-t", "-p",
+			"example.com/user", binary, "-test.v=test2json", "-test.run", test}
 		return m.Run(append(strings.Fields(env), tool...)...).Stdout
 	}
 	type reported struct {
@@ -153,7 +155,8 @@ func TestScenariosUnderGoTest(t *testing.T) {
 			require.Len(t, runs, 1)
 			assert.Equal(t, "scenario", runs[0].Kind)
 			assert.Equal(t, c.verdict, runs[0].Verdict)
-			assert.Equal(t, []string{"conclusion/config.yaml", "conclusion/result.json", "other/started"}, runs[0].Files)
+			assert.Equal(t, []string{"conclusion/config.yaml", "conclusion/result.json", "other/started"},
+				runs[0].Files)
 			assert.FileExists(t, filepath.Join(runs[0].Folder, "other", "started"))
 			if c.ending != "panic" {
 				assert.Equal(t, 0.5, runs[0].Metrics["hit rate"])
@@ -169,11 +172,13 @@ func TestScenariosUnderGoTest(t *testing.T) {
 		assert.Equal(t, 3, started("moved"))
 		run(t, 0, "ENDING=pass", "-test.run=TestStudy", "-test.artifacts")
 		assert.Equal(t, 1, started("_artifacts/*")+started("_artifacts/*/*")+started("_artifacts/*/*/*"))
-		assert.Contains(t, run(t, 1, "ENDING=pass LABTEST_RESULTS=go.mod", "-test.run=TestStudy"), "cannot make a folder for the run in go.mod")
+		assert.Contains(t, run(t, 1, "ENDING=pass LABTEST_RESULTS=go.mod", "-test.run=TestStudy"),
+			"cannot make a folder for the run in go.mod")
 	})
 
 	t.Run("a hang ends at the deadline", func(t *testing.T) {
-		assert.Contains(t, run(t, 1, "ENDING=hang", "-test.run=TestStudy", "-test.timeout=2s"), "INCONCLUSIVE the scenario did not finish: go test's time-out was near")
+		assert.Contains(t, run(t, 1, "ENDING=hang", "-test.run=TestStudy", "-test.timeout=2s"),
+			"INCONCLUSIVE the scenario did not finish: go test's time-out was near")
 	})
 
 	t.Run("a hang ends at Ctrl-C", func(t *testing.T) {
@@ -191,7 +196,8 @@ func TestScenariosUnderGoTest(t *testing.T) {
 	})
 
 	t.Run("a benchmark runs it once for each count", func(t *testing.T) {
-		text := run(t, 0, "ENDING=pass LABTEST_RESULTS=bench", "-test.run=^$", "-test.bench=Study", "-test.benchtime=50ms", "-test.count=2")
+		text := run(t, 0, "ENDING=pass LABTEST_RESULTS=bench", "-test.run=^$",
+			"-test.bench=Study", "-test.benchtime=50ms", "-test.count=2")
 		assert.Regexp(t, `BenchmarkStudy\S*\s+1\s+\d+ ns/op\s+0.5000 hit_rate\s+3.000 n\n`, text)
 		run(t, 0, "ENDING=pass LABTEST_RESULTS=bench", "-test.run=^$", "-test.bench=Study", "-test.benchtime=5x")
 		run(t, 1, "ENDING=none LABTEST_RESULTS=bench", "-test.run=^$", "-test.bench=Study", "-test.benchtime=5x")
@@ -201,7 +207,8 @@ func TestScenariosUnderGoTest(t *testing.T) {
 	t.Run("one shard runs it", func(t *testing.T) {
 		for ending, exit := range map[string]int{"pass": 0, "fail": 1} {
 			for _, shard := range []string{"0", "1"} {
-				m.Write(shard+".json", stream("ENDING="+ending+" LABTEST_RESULTS=shards LABTEST_SHARD="+shard+"/2", "TestStudy"))
+				m.Write(shard+".json",
+					stream("ENDING="+ending+" LABTEST_RESULTS=shards LABTEST_SHARD="+shard+"/2", "TestStudy"))
 			}
 			runs := report(t, exit, "", "0.json", "1.json")
 			require.Len(t, runs, 1)

@@ -49,7 +49,8 @@ func TestSampleIsStableAndFair(t *testing.T) {
 	slices.Reverse(d)
 	assert.ElementsMatch(t, five, selectedInputs(d.Sample(5, 1)))
 
-	twins, drawn := labtest.Dataset[int, int]{{Expected: 0}, {Expected: 1}, {Input: 1, Expected: 2}, {Input: 2, Expected: 3}}, [4]int{}
+	twins, drawn := labtest.Dataset[int, int]{{Expected: 0}, {Expected: 1},
+		{Input: 1, Expected: 2}, {Input: 2, Expected: 3}}, [4]int{}
 	for seed := range uint64(2000) {
 		drawn[twins.Sample(1, seed)[0].Expected]++
 	}

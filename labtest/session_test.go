@@ -61,7 +61,8 @@ func TestSessionRecordsEveryExchange(t *testing.T) {
 		took := map[string]any{"latency_ms": 1000.0}
 		want := []labtest.Entry{
 			{Timestamp: start, Prompt: "fail", Error: "the model is down", Metadata: took},
-			{Timestamp: start.Add(time.Second), Prompt: "panic", Error: "the agent panicked, or ended its goroutine", Metadata: took},
+			{Timestamp: start.Add(time.Second), Prompt: "panic",
+				Error: "the agent panicked, or ended its goroutine", Metadata: took},
 			{Timestamp: start.Add(2 * time.Second), Prompt: "look up", Response: "1: look up", Metadata: map[string]any{
 				"latency_ms": 1000.0, "tokens_in": 10.0, "tokens_out": 2.0, "cost_usd": 0.5, "tools": []any{"search"},
 			}},
@@ -171,7 +172,8 @@ func TestSessionBecomesCasesThatItsAgentPasses(t *testing.T) {
 
 	assertSavesAndLoadsBack(t, t.TempDir(), sessionAfter(t, "not UTF-8: \xff").Dataset())
 	assert.Equal(t, labtest.Cases{{Input: "b", Expected: "2: b"}}, s.Dataset()[1:])
-	report, err := labtest.Evaluate(t.Context(), labtest.Converse(turnCounter), assertSavesAndLoadsBack(t, t.TempDir(), s.Script()), labtest.CheckTurns(nil))
+	report, err := labtest.Evaluate(t.Context(), labtest.Converse(turnCounter),
+		assertSavesAndLoadsBack(t, t.TempDir(), s.Script()), labtest.CheckTurns(nil))
 	require.NoError(t, err)
 	assert.Equal(t, 1.0, report.Mean)
 	assert.Equal(t, "counting", report.Cases[0].Name)

@@ -45,8 +45,10 @@ func width(r *labtest.Report) float64 {
 
 func TestRepeat(t *testing.T) {
 	// Case i passes its first i trials.
-	report := evaluate(t, scoring(func(ctx context.Context, i int) float64 { return oneIf(labtest.Trial(ctx) < i) }), numbered(3), byOutput, labtest.Repeat(2))
-	assert.Subset(t, report.Metrics, scenario.Metrics{"cases": 3, "calls": 6, "passed": 1, "score": 0.5, "pass@1": 0.5, "pass@2": 2.0 / 3, "pass^2": 1.0 / 3})
+	report := evaluate(t, scoring(func(ctx context.Context, i int) float64 { return oneIf(labtest.Trial(ctx) < i) }),
+		numbered(3), byOutput, labtest.Repeat(2))
+	assert.Subset(t, report.Metrics, scenario.Metrics{"cases": 3, "calls": 6,
+		"passed": 1, "score": 0.5, "pass@1": 0.5, "pass@2": 2.0 / 3, "pass^2": 1.0 / 3})
 	assert.Len(t, report.Cases, 6)
 	assert.Contains(t, report.String(), "flaky (1): "+report.Cases[2].Name)
 
@@ -65,17 +67,20 @@ func TestTrialsAndGroupsAreClusters(t *testing.T) {
 	assert.Equal(t, width(once), width(evaluate(t, below(20), numbered(40), byOutput, labtest.Repeat(10))))
 
 	sure := func(misses int) scenario.Verdict {
-		return evaluate(t, scoring(func(ctx context.Context, i int) float64 { return oneIf(i >= misses || labtest.Trial(ctx) > 0) }),
+		return evaluate(t,
+			scoring(func(ctx context.Context, i int) float64 { return oneIf(i >= misses || labtest.Trial(ctx) > 0) }),
 			numbered(10), byOutput, labtest.Repeat(3), labtest.Confidence(0.95), labtest.Gate("score >= 0.85")).Verdict
 	}
-	assert.Equal(t, []scenario.Verdict{scenario.Inconclusive, scenario.Inconclusive}, []scenario.Verdict{sure(0), sure(1)}, "a miss is no reason to be surer")
+	assert.Equal(t, []scenario.Verdict{scenario.Inconclusive, scenario.Inconclusive},
+		[]scenario.Verdict{sure(0), sure(1)}, "a miss is no reason to be surer")
 
 	cases := numbered(40)
 	for i := range cases {
 		cases[i].Tags = map[string]string{"doc": strconv.Itoa(i / 4)}
 	}
 	// Ten groups, five of ones and five of zeros, are worth ten cases.
-	assert.InDelta(t, width(evaluate(t, below(5), numbered(10), byOutput)), width(evaluate(t, below(20), cases, byOutput, labtest.ClusterBy("doc"))), 1e-9)
+	assert.InDelta(t, width(evaluate(t, below(5), numbered(10), byOutput)),
+		width(evaluate(t, below(20), cases, byOutput, labtest.ClusterBy("doc"))), 1e-9)
 }
 
 func compareAll(t *testing.T, all agents, n int, opts ...labtest.Option) *labtest.Comparison {
@@ -106,11 +111,13 @@ func TestCompare(t *testing.T) {
 
 	// Agents are never pooled.
 	c = compareAll(t, agents{"good": below(100), "poor": below(40)}, 100, labtest.Gate("score >= 0.6"))
-	assert.Equal(t, []scenario.Verdict{scenario.Pass, scenario.Fail, scenario.Fail}, []scenario.Verdict{c.Reports["good"].Verdict, c.Reports["poor"].Verdict, c.Verdict})
+	assert.Equal(t, []scenario.Verdict{scenario.Pass, scenario.Fail, scenario.Fail},
+		[]scenario.Verdict{c.Reports["good"].Verdict, c.Reports["poor"].Verdict, c.Verdict})
 
 	for want, opts := range map[string][]labtest.Option{
 		"add Reference": gates("diff > 0"), "none of the agents": {labtest.Reference("x")},
-		"significantly worse": {labtest.Reference("a"), labtest.Gate("p < 0.05")}, "keys of the map": {labtest.Name("x")},
+		"significantly worse": {labtest.Reference("a"), labtest.Gate("p < 0.05")},
+		"keys of the map":     {labtest.Name("x")},
 	} {
 		_, err := labtest.EvaluateAll(t.Context(), agents{"a": below(1), "b": below(1)}, numbered(1), byOutput, opts...)
 		assert.ErrorContains(t, err, want)
@@ -126,10 +133,14 @@ func TestCompareInterleavesItsCalls(t *testing.T) {
 	assert.Equal(t, "abbaabba", order)
 }
 
+type regressionJudge func(update bool, agent labtest.Agent[int, float64], cases labtest.Dataset[int, float64],
+	margin float64) *labtest.Report
+
 // regression returns a function that judges agents against one baseline file.
-func regression(t *testing.T) (path string, judge func(update bool, agent labtest.Agent[int, float64], cases labtest.Dataset[int, float64], margin float64) *labtest.Report) {
+func regression(t *testing.T) (path string, judge regressionJudge) {
 	path = filepath.Join(t.TempDir(), "baseline.jsonl")
-	return path, func(update bool, agent labtest.Agent[int, float64], cases labtest.Dataset[int, float64], margin float64) *labtest.Report {
+	return path, func(update bool, agent labtest.Agent[int, float64], cases labtest.Dataset[int, float64],
+		margin float64) *labtest.Report {
 		t.Setenv("LABTEST_UPDATE", map[bool]string{true: "baseline", false: "1"}[update])
 		return evaluate(t, agent, cases, byOutput, labtest.NoRegression(margin), labtest.BaselineFile(path))
 	}
@@ -211,29 +222,34 @@ func TestStopEarly(t *testing.T) {
 
 	graded := scoring(func(_ context.Context, i int) float64 { return 0.6 + float64(i%5)/20 })
 	for _, c := range []struct {
+		name  string
 		agent labtest.Agent[int, float64]
 		opts  []labtest.Option
 		want  scenario.Verdict
 		whole bool
 	}{
-		{below(200), gates("score >= 0.5"), scenario.Fail, false},
-		{below(200), gates("score < 0.5", "pass_rate > 0.02"), scenario.Pass, false},
-		{graded, gates("score >= 0.65"), scenario.Pass, false},
-		{graded, gates("score >= 0.75"), scenario.Fail, false},
-		{below(1800), append(gates("score >= 0.5"), labtest.Repeat(3), labtest.Confidence(0.99)), scenario.Pass, false},
-		{failingOn(0, 1499, below(2000)), gates("score >= 0.5"), scenario.Inconclusive, true},
-		{below(1800), gates("score >= 0.5", "latency_p95_ms < 1e9"), scenario.Pass, true},
-		{below(1999), nil, scenario.Fail, true},
+		{"far under a floor", below(200), gates("score >= 0.5"), scenario.Fail, false},
+		{"a ceiling and a floor", below(200), gates("score < 0.5", "pass_rate > 0.02"), scenario.Pass, false},
+		{"graded, above", graded, gates("score >= 0.65"), scenario.Pass, false},
+		{"graded, under", graded, gates("score >= 0.75"), scenario.Fail, false},
+		{"repeats and confidence", below(1800),
+			append(gates("score >= 0.5"), labtest.Repeat(3), labtest.Confidence(0.99)), scenario.Pass, false},
+		{"errors need every case", failingOn(0, 1499, below(2000)), gates("score >= 0.5"), scenario.Inconclusive, true},
+		{"so does a latency gate", below(1800), gates("score >= 0.5", "latency_p95_ms < 1e9"), scenario.Pass, true},
+		{"so does no gate", below(1999), nil, scenario.Fail, true},
 	} {
-		report := early(c.agent, c.opts...)
-		assert.Equal(t, c.want, report.Verdict, report.VerdictNote)
-		assert.Equal(t, c.whole, report.Count == 2000, report.VerdictNote)
+		t.Run(c.name, func(t *testing.T) {
+			report := early(c.agent, c.opts...)
+			assert.Equal(t, c.want, report.Verdict, report.VerdictNote)
+			assert.Equal(t, c.whole, report.Count == 2000, report.VerdictNote)
+		})
 	}
 
 	report = early(scoring(spending), labtest.Gate("score >= 0.999"), labtest.TokenBudget(500), labtest.Repeat(40))
 	assert.Contains(t, report.VerdictNote, "is spent")
 
-	c := compareAll(t, agents{"good": below(1800), "poor": below(200)}, 2000, labtest.Gate("score >= 0.5"), labtest.StopEarly())
+	c := compareAll(t, agents{"good": below(1800), "poor": below(200)},
+		2000, labtest.Gate("score >= 0.5"), labtest.StopEarly())
 	assert.Equal(t, scenario.Fail, c.Reports["poor"].Verdict)
 	assert.Less(t, len(c.Rows()), 200)
 }
@@ -260,7 +276,8 @@ func randomRun(dice *rand.Rand) (scores []float64, opts []labtest.Option) {
 		scores = append(scores, float64(dice.IntN(steps+1))/float64(steps))
 	}
 	metric := []string{"score", "pass_rate", "pass^2", "pass@2"}[dice.IntN(4)]
-	opts = append(gates(fmt.Sprint(metric, []string{">=", ">", "<=", "<", "!="}[dice.IntN(5)], float64(dice.IntN(11))/10)), labtest.Repeat(2))
+	opts = append(gates(fmt.Sprint(metric, []string{">=", ">", "<=", "<", "!="}[dice.IntN(5)],
+		float64(dice.IntN(11))/10)), labtest.Repeat(2))
 	if dice.IntN(3) == 0 {
 		opts = append(opts, labtest.Confidence(0.8))
 	}
@@ -274,10 +291,12 @@ func TestConcurrencyAndOrderNeverChangeAResult(t *testing.T) {
 		if dice.IntN(2) == 0 {
 			opts = append(opts, labtest.StopEarly())
 		}
-		agent, cases := failingOn(3, 3, scoring(func(_ context.Context, i int) float64 { return scores[i] })), numbered(len(scores))
+		agent := failingOn(3, 3, scoring(func(_ context.Context, i int) float64 { return scores[i] }))
+		cases := numbered(len(scores))
 		want := stable(evaluate(t, agent, cases, byOutput, append(opts, labtest.Concurrency(1))...))
 		dice.Shuffle(len(cases), func(i, j int) { cases[i], cases[j] = cases[j], cases[i] })
-		require.Equal(t, want, stable(evaluate(t, agent, cases, byOutput, append(opts, labtest.Concurrency(1+dice.IntN(40)))...)))
+		require.Equal(t, want,
+			stable(evaluate(t, agent, cases, byOutput, append(opts, labtest.Concurrency(1+dice.IntN(40)))...)))
 	}
 }
 
@@ -289,7 +308,8 @@ func TestErrorsNeverDecideWhatTheAnswersWouldNot(t *testing.T) {
 		whole := evaluate(t, agent, numbered(len(scores)), byOutput, opts...)
 		broken := evaluate(t, failingOn(first, first+dice.IntN(4), agent), numbered(len(scores)), byOutput, opts...)
 		if broken.Verdict != scenario.Inconclusive {
-			require.Equal(t, whole.Verdict, broken.Verdict, "%v\nwhole:  %s\nbroken: %s", scores, whole.VerdictNote, broken.VerdictNote)
+			require.Equal(t, whole.Verdict, broken.Verdict, "%v\nwhole:  %s\nbroken: %s",
+				scores, whole.VerdictNote, broken.VerdictNote)
 		}
 	}
 }
@@ -308,12 +328,14 @@ func TestSideBySide(t *testing.T) {
 	both := map[string]labtest.Agent[string, string]{"up": changing(strings.ToUpper), "down": changing(strings.ToLower)}
 	rows := labtest.SideBySide(t, both, []string{"Ab", "Cd", "Ab"}).Rows()
 	require.Len(t, rows, 3)
-	assert.Equal(t, []any{"Cd", "CD", "cd", 6}, []any{rows[1].Input, rows[1].Results["up"].Actual, rows[1].Results["down"].Actual, calls})
+	assert.Equal(t, []any{"Cd", "CD", "cd", 6},
+		[]any{rows[1].Input, rows[1].Results["up"].Actual, rows[1].Results["down"].Actual, calls})
 
 	both["obey"] = obey
 	c, err := labtest.Collect(t.Context(), both, []string{"e", "r"})
 	require.NoError(t, err)
-	assert.Equal(t, []scenario.Verdict{scenario.Inconclusive, scenario.Pass}, []scenario.Verdict{c.Verdict, c.Reports["up"].Verdict})
+	assert.Equal(t, []scenario.Verdict{scenario.Inconclusive, scenario.Pass},
+		[]scenario.Verdict{c.Verdict, c.Reports["up"].Verdict})
 	assert.NotContains(t, c.Reports["up"].Metrics, "score")
 	_, err = labtest.Collect(t.Context(), both, []string{"r"}, labtest.Gate("score >= 1"))
 	assert.ErrorContains(t, err, "scores nothing")

@@ -42,16 +42,21 @@ func TestErrorsThatNoGateCounts(t *testing.T) {
 	}{
 		{"outside the gated slice", tagged, 10, gates(slice), scenario.Inconclusive},
 		{"outside the slice that a function reads", tagged, 10,
-			[]labtest.Option{passIf(func(m scenario.Metrics) bool { return m.Float("score[topic=a]") > 0.9 })}, scenario.Inconclusive},
+			[]labtest.Option{passIf(func(m scenario.Metrics) bool { return m.Float("score[topic=a]") > 0.9 })},
+			scenario.Inconclusive},
 		{"outside the slice that a function indexes", tagged, 10,
-			[]labtest.Option{passIf(func(m scenario.Metrics) bool { return m["score[topic=a]"].(float64) > 0.9 })}, scenario.Inconclusive},
+			[]labtest.Option{passIf(func(m scenario.Metrics) bool { return m["score[topic=a]"].(float64) > 0.9 })},
+			scenario.Inconclusive},
 		{"read by a function that sets no limit", tagged, 10,
-			append(gates(slice), passIf(func(m scenario.Metrics) bool { return m.Float("errors") > 0 })), scenario.Inconclusive},
+			append(gates(slice), passIf(func(m scenario.Metrics) bool { return m.Float("errors") > 0 })),
+			scenario.Inconclusive},
 		{"allowed by a function", tagged, 10,
-			append(gates(slice), passIf(func(m scenario.Metrics) bool { return m.Float("errors") <= 90 })), scenario.Pass},
-		{"in two slices that a function compares", slices.Concat(tagged[:1], tagged[5:10], tagged[50:56]), 1, []labtest.Option{
-			passIf(func(m scenario.Metrics) bool { return m.Float("score[topic=a]")-m.Float("score[topic=b]") <= 0.2 }),
-		}, scenario.Inconclusive},
+			append(gates(slice), passIf(func(m scenario.Metrics) bool { return m.Float("errors") <= 90 })),
+			scenario.Pass},
+		{"in two slices that a function compares",
+			slices.Concat(tagged[:1], tagged[5:10], tagged[50:56]), 1, []labtest.Option{
+				passIf(func(m scenario.Metrics) bool { return m.Float("score[topic=a]")-m.Float("score[topic=b]") <= 0.2 }),
+			}, scenario.Inconclusive},
 		{"in added cases", numbered(125), 100, held, scenario.Inconclusive},
 		{"in reworded cases", reworded, 1000, held, scenario.Inconclusive},
 		{"counted by a floor", numbered(125), 100, append(gates("score >= 0.8"), held...), scenario.Pass},
@@ -73,7 +78,8 @@ func TestOnlyAFunctionThatReadsQualityLiftsTheEveryCaseRule(t *testing.T) {
 		want scenario.Verdict
 	}{
 		{"latency", func(m scenario.Metrics) bool { return m.Float("latency_p95_ms") < 1e9 }, scenario.Fail},
-		{"latency from the map", func(m scenario.Metrics) bool { return m["latency_p95_ms"].(float64) < 1e9 }, scenario.Fail},
+		{"latency from the map",
+			func(m scenario.Metrics) bool { return m["latency_p95_ms"].(float64) < 1e9 }, scenario.Fail},
 		{"nothing", func(scenario.Metrics) bool { return true }, scenario.Fail},
 		{"the score", func(m scenario.Metrics) bool { return m.Float("score") >= 0.5 }, scenario.Pass},
 		{"the score from the map", func(m scenario.Metrics) bool { return m["score"].(float64) >= 0.5 }, scenario.Pass},
@@ -87,17 +93,21 @@ func TestOnlyAFunctionThatReadsQualityLiftsTheEveryCaseRule(t *testing.T) {
 func TestConfidenceHoldsABaselineToTheWholeInterval(t *testing.T) {
 	for cases, want := range map[int]scenario.Verdict{20: scenario.Inconclusive, 200: scenario.Pass} {
 		held := baselineFrom(t, below(cases), numbered(cases), labtest.NoRegression(0.05))
-		assert.Equal(t, want, evaluate(t, below(cases), numbered(cases), byOutput, append(held, labtest.Confidence(0.95))...).Verdict)
+		assert.Equal(t, want,
+			evaluate(t, below(cases), numbered(cases), byOutput, append(held, labtest.Confidence(0.95))...).Verdict)
 	}
 }
 
 func TestAGateHasOneAnswer(t *testing.T) {
 	for name, report := range map[string]*labtest.Report{
-		"confident":     evaluate(t, below(9), numbered(9), byOutput, labtest.Confidence(0.95), labtest.Gate("score >= 0.5")),
-		"with errors":   evaluate(t, failingOn(0, 1, below(9)), numbered(10), byOutput),
-		"stopped early": evaluate(t, below(900), numbered(900), byOutput, labtest.StopEarly(), labtest.Gate("score >= 0.5")),
+		"confident": evaluate(t, below(9), numbered(9), byOutput,
+			labtest.Confidence(0.95), labtest.Gate("score >= 0.5")),
+		"with errors": evaluate(t, failingOn(0, 1, below(9)), numbered(10), byOutput),
+		"stopped early": evaluate(t, below(900), numbered(900),
+			byOutput, labtest.StopEarly(), labtest.Gate("score >= 0.5")),
 	} {
-		for _, rule := range []string{"score >= 0.9", "score >= 0.6", "score <= 0.8", "latency_min_ms < 1e9", "pass^1 > 0.5"} {
+		for _, rule := range []string{"score >= 0.9", "score >= 0.6",
+			"score <= 0.8", "latency_min_ms < 1e9", "pass^1 > 0.5"} {
 			own, _ := report.Gate(rule)
 			embedded, _ := report.RunResult.Gate(rule)
 			assert.Equal(t, own, embedded, "%s: %s", name, rule)
@@ -111,7 +121,8 @@ func TestAnAgentMayNotChangeItsInput(t *testing.T) {
 	sorts := func(_ context.Context, list []int) (int, error) { slices.Sort(list); return list[0], nil }
 	first := func(_ context.Context, list []int) (int, error) { return list[0], nil }
 	lists := labtest.Dataset[[]int, int]{{Input: []int{3, 1}, Expected: 1}}
-	c, err := labtest.EvaluateAll(t.Context(), map[string]labtest.Agent[[]int, int]{"a": sorts, "b": first}, lists, nil, labtest.Repeat(4))
+	c, err := labtest.EvaluateAll(t.Context(),
+		map[string]labtest.Agent[[]int, int]{"a": sorts, "b": first}, lists, nil, labtest.Repeat(4))
 	require.NoError(t, err)
 	assert.ErrorContains(t, c.Reports["a"].Cases[0].Err, "the agent changed its input")
 	assert.Equal(t, 0.0, c.Reports["b"].Mean, "it sees the list as it was")
@@ -119,7 +130,8 @@ func TestAnAgentMayNotChangeItsInput(t *testing.T) {
 
 	type order struct{ Items map[string]int }
 	empties := func(_ context.Context, o *order) (int, error) { clear(o.Items); return 1, nil }
-	report := evaluate(t, empties, labtest.Dataset[*order, int]{{Input: &order{map[string]int{"a": 1}}, Expected: 1}}, nil)
+	report := evaluate(t, empties,
+		labtest.Dataset[*order, int]{{Input: &order{map[string]int{"a": 1}}, Expected: 1}}, nil)
 	assert.ErrorContains(t, report.Cases[0].Err, "the agent changed its input")
 }
 
@@ -127,8 +139,10 @@ func TestATypedDatasetNeedsExpectedOutputs(t *testing.T) {
 	zero := func(context.Context, string) (int, error) { return 0, nil }
 	_, err := labtest.Evaluate(t.Context(), zero, labtest.Dataset[string, int]{{Input: "a"}, {Input: "b"}}, nil)
 	assert.ErrorContains(t, err, "put it in Accepted")
-	assert.Equal(t, scenario.Pass, evaluate(t, zero, labtest.Dataset[string, int]{{Input: "a", Accepted: []int{0}}}, nil).Verdict)
-	assert.Equal(t, 0.5, evaluate(t, zero, labtest.Dataset[string, int]{{Input: "a"}, {Input: "b", Expected: 1}}, nil).Mean)
+	assert.Equal(t, scenario.Pass,
+		evaluate(t, zero, labtest.Dataset[string, int]{{Input: "a", Accepted: []int{0}}}, nil).Verdict)
+	assert.Equal(t, 0.5,
+		evaluate(t, zero, labtest.Dataset[string, int]{{Input: "a"}, {Input: "b", Expected: 1}}, nil).Mean)
 }
 
 // wrapped passes on nothing but Score.
@@ -161,7 +175,8 @@ func TestAWrapperChangesNoResult(t *testing.T) {
 			for i := range cases {
 				cases[i].Tags = map[string]string{"kind": "x"}
 			}
-			plain, inWrapper := evaluate(t, obey, cases, c.scorer, labtest.Gate(c.rule)), evaluate(t, obey, cases, wrapped{c.scorer}, labtest.Gate(c.rule))
+			plain, inWrapper := evaluate(t, obey, cases, c.scorer,
+				labtest.Gate(c.rule)), evaluate(t, obey, cases, wrapped{c.scorer}, labtest.Gate(c.rule))
 			assert.Equal(t, scenario.Pass, plain.Verdict)
 			dropTimes(plain, inWrapper)
 			same(t, plain, inWrapper)
@@ -170,7 +185,8 @@ func TestAWrapperChangesNoResult(t *testing.T) {
 	t.Run("golden", func(t *testing.T) {
 		t.Chdir(t.TempDir())
 		t.Setenv("LABTEST_UPDATE", "1")
-		assert.Contains(t, evaluate(t, obey, scripted("rr"), wrapped{golden.Scorer(t, nil, golden.File("g"))}).VerdictNote, "updated: ")
+		assert.Contains(t, evaluate(t, obey, scripted("rr"),
+			wrapped{golden.Scorer(t, nil, golden.File("g"))}).VerdictNote, "updated: ")
 		t.Setenv("LABTEST_UPDATE", "")
 		cases, scorer := scripted("rw"), golden.Scorer(t, nil, golden.File("g"))
 		cases[1].Expected = "unused"
@@ -179,10 +195,12 @@ func TestAWrapperChangesNoResult(t *testing.T) {
 		same(t, plain, inWrapper)
 	})
 	t.Run("Converse", func(t *testing.T) {
-		script := labtest.Conversations{{Input: labtest.Conversation{Turns: []labtest.Turn{{User: "r", Expected: "right"}, {User: "w", Expected: "right"}}}}}
+		script := labtest.Conversations{{Input: labtest.Conversation{Turns: []labtest.Turn{{User: "r",
+			Expected: "right"}, {User: "w", Expected: "right"}}}}}
 		talk := labtest.Converse(obey)
 		outer := func(ctx context.Context, c labtest.Conversation) (string, error) { return talk(ctx, c) }
-		same(t, evaluate(t, talk, script, labtest.CheckTurns(nil)), evaluate(t, outer, script, wrapped{labtest.CheckTurns(nil)}))
+		same(t, evaluate(t, talk, script, labtest.CheckTurns(nil)),
+			evaluate(t, outer, script, wrapped{labtest.CheckTurns(nil)}))
 		assert.ErrorContains(t, evaluate(t, outer, script, wrapped{score.Regexp(".")}).Cases[0].Err, "would ignore")
 	})
 }
@@ -246,18 +264,22 @@ func TestStepsAreCounted(t *testing.T) {
 
 func TestEvalOutputs(t *testing.T) {
 	output := func(name, input, actual string) labtest.Output[string, string] {
-		return labtest.Output[string, string]{Case: labtest.Case[string, string]{Name: name, Input: input, Expected: "a"}, Actual: actual}
+		return labtest.Output[string, string]{Case: labtest.Case[string, string]{Name: name,
+			Input: input, Expected: "a"}, Actual: actual}
 	}
 	eval := func(outputs labtest.Outputs[string, string], opts ...labtest.Option) (*labtest.Report, *quiet) {
 		q := &quiet{TB: t}
 		return labtest.EvalOutputs(q, outputs, nil, opts...), q
 	}
-	report, q := eval(labtest.Outputs[string, string]{output("", "q", "a"), output("", "q", "b")}, labtest.Gate("score >= 0.5"))
-	assert.Equal(t, []any{scenario.Pass, 2, false}, []any{report.Verdict, report.Count, q.failed}, "the same question twice is two cases")
+	report, q := eval(labtest.Outputs[string, string]{output("", "q", "a"), output("", "q", "b")},
+		labtest.Gate("score >= 0.5"))
+	assert.Equal(t, []any{scenario.Pass, 2, false},
+		[]any{report.Verdict, report.Count, q.failed}, "the same question twice is two cases")
 	verdict, note := report.Gate("latency_p95_ms <= 100")
 	assert.Equal(t, scenario.Inconclusive, verdict, note)
 
-	report, _ = eval(labtest.Outputs[string, string]{output("x", "q", "a"), output("y", "r", "a"), output("x", "q", "b")})
+	report, _ = eval(labtest.Outputs[string, string]{output("x", "q", "a"),
+		output("y", "r", "a"), output("x", "q", "b")})
 	assert.Equal(t, "2 4 1", fmt.Sprint(report.Count, report.Metrics["calls"], report.Metrics["errors"]))
 
 	_, q = eval(labtest.Outputs[string, string]{output("x", "q", "a"), output("x", "r", "a")})
@@ -290,7 +312,8 @@ func TestMetricsAloneShowThatNothingCanPass(t *testing.T) {
 		return obey(ctx, letter)
 	}
 	for _, script := range []string{"rrrrp", "rrrre"} {
-		verdict, note := scenario.RunResult{Metrics: evaluate(t, unrecorded, scripted(script), nil).Metrics}.Gate("score >= 0.5")
+		verdict, note := scenario.RunResult{Metrics: evaluate(t, unrecorded,
+			scripted(script), nil).Metrics}.Gate("score >= 0.5")
 		assert.Equal(t, scenario.Inconclusive, verdict, note)
 	}
 }

@@ -48,7 +48,8 @@ func TestEveryTrialHasAWorldOfItsOwn(t *testing.T) {
 		c.Metadata["stock"].([]any)[0] = 0 // its own copy
 		return &till{closes: &closes}, nil
 	})
-	c := labtest.Compare(t, map[string]labtest.Agent[string, string]{"a": sell, "b": sell}, cases, soldOnce, setup, labtest.Repeat(3))
+	c := labtest.Compare(t, map[string]labtest.Agent[string, string]{"a": sell, "b": sell},
+		cases, soldOnce, setup, labtest.Repeat(3))
 	assert.Equal(t, scenario.Pass, c.Verdict)
 	assert.Equal(t, []int64{48, 48, 48}, []int64{built.Load(), closes.Load(), trials.Load()})
 	assert.Equal(t, []any{1}, cases[0].Metadata["stock"])
@@ -67,8 +68,10 @@ func TestAWorldIsClosedHoweverItsCaseEnds(t *testing.T) {
 		{name: "a panic", script: "p", err: "panic: boom", agent: sell, closes: 1},
 		{name: "an agent that never returns", script: "r", err: "timed out", closes: 1,
 			agent: func(context.Context, string) (string, error) { <-release; return "", nil }},
-		{name: "a set-up that fails", script: "r", err: "set-up: no database", agent: sell, setup: errors.New("no database")},
-		{name: "a Close that fails", script: "r", err: "tear-down: still in use", agent: sell, closing: errors.New("still in use"), closes: 1},
+		{name: "a set-up that fails", script: "r", err: "set-up: no database",
+			agent: sell, setup: errors.New("no database")},
+		{name: "a Close that fails", script: "r", err: "tear-down: still in use",
+			agent: sell, closing: errors.New("still in use"), closes: 1},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			var closes atomic.Int64
@@ -89,17 +92,19 @@ func TestAWorldIsClosedHoweverItsCaseEnds(t *testing.T) {
 
 func TestSetupIsNotLatency(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		report := evaluate(t, obey, scripted("r"), nil, labtest.Setup(func(context.Context, labtest.CaseInfo) (int, error) {
-			time.Sleep(time.Minute)
-			return 1, nil
-		}))
+		report := evaluate(t, obey, scripted("r"), nil,
+			labtest.Setup(func(context.Context, labtest.CaseInfo) (int, error) {
+				time.Sleep(time.Minute)
+				return 1, nil
+			}))
 		assert.Zero(t, report.Cases[0].Latency)
 	})
 }
 
 func TestAMissingWorldNamesTheFix(t *testing.T) {
 	other := labtest.Setup(func(context.Context, labtest.CaseInfo) (string, error) { return "", nil })
-	for want, opts := range map[string][]labtest.Option{"give the eval labtest.Setup": nil, "of type string, not": {other}} {
+	for want, opts := range map[string][]labtest.Option{"give the eval labtest.Setup": nil,
+		"of type string, not": {other}} {
 		for _, agent := range []labtest.Agent[string, string]{sell, obey} { // with obey, it is the scorer that asks
 			report := evaluate(t, agent, scripted("r"), soldOnce, opts...)
 			assert.Equal(t, scenario.Inconclusive, report.Verdict)

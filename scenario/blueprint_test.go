@@ -42,7 +42,8 @@ type config struct {
 }
 
 func (c config) RunScenario(context.Context, scenario.Folders) (result, error) {
-	return result{Verdict: c.Verdict, Metrics: scenario.Metrics{"top_k": c.TopK}, Tags: map[string]string{"by": "code", "kept": "yes"}}, nil
+	return result{Verdict: c.Verdict, Metrics: scenario.Metrics{"top_k": c.TopK},
+		Tags: map[string]string{"by": "code", "kept": "yes"}}, nil
 }
 
 var registry = scenario.Registry{
@@ -86,13 +87,14 @@ func TestBlueprintAsPeopleSaveIt(t *testing.T) {
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(whole)
 	require.NoError(t, err)
 	for name, files := range map[string]map[string]string{
-		"clean":     {"wide.exp.yaml": whole},
-		"yml":       {"wide.exp.yml": whole},
-		"capitals":  {"wide.EXP.YAML": whole},
-		"Windows":   {"wide.exp.yaml": "\ufeff" + strings.ReplaceAll(whole, "\n", "\r\n")},
-		"UTF-16":    {"wide.exp.yaml": wide},
-		"markers":   {"wide.exp.yaml": "# a note\n---\n" + whole + "---\n"},
-		"with junk": {"wide.exp.yaml": whole, "._wide.exp.yaml": "\x00", "wide.exp.yaml~": "", "prompts.yaml": "a: b", "README.md": ""},
+		"clean":    {"wide.exp.yaml": whole},
+		"yml":      {"wide.exp.yml": whole},
+		"capitals": {"wide.EXP.YAML": whole},
+		"Windows":  {"wide.exp.yaml": "\ufeff" + strings.ReplaceAll(whole, "\n", "\r\n")},
+		"UTF-16":   {"wide.exp.yaml": wide},
+		"markers":  {"wide.exp.yaml": "# a note\n---\n" + whole + "---\n"},
+		"with junk": {"wide.exp.yaml": whole, "._wide.exp.yaml": "\x00",
+			"wide.exp.yaml~": "", "prompts.yaml": "a: b", "README.md": ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := folderWith(t, files)
@@ -107,11 +109,13 @@ func TestBlueprintAsPeopleSaveIt(t *testing.T) {
 			})}.Load(dir, "wide")
 			require.NoError(t, err)
 			assert.Equal(t, config{
-				Common: common{Seed: 1<<53 + 1}, TopK: 10, Model: "4.10", Heat: new(0.0), Strict: true, Wait: 90 * time.Second,
+				Common: common{Seed: 1<<53 + 1}, TopK: 10, Model: "4.10",
+				Heat: new(0.0), Strict: true, Wait: 90 * time.Second,
 				Host: netip.MustParseAddr("127.0.0.1"), Steps: []step{{"search", 2}, {"read", 2}},
 				Named: map[string]step{"first": {"search", 2}}, Extra: map[string]any{"any": []any{"thing"}},
 			}, got)
-			assert.Equal(t, []string{"Wide net", "Retrieves more.", "echo"}, []string{b.Name, b.Description, b.FactoryID})
+			assert.Equal(t, []string{"Wide net", "Retrieves more.", "echo"},
+				[]string{b.Name, b.Description, b.FactoryID})
 		})
 	}
 }
@@ -140,23 +144,35 @@ func TestRunExperimentSavesTheBlueprintAsRun(t *testing.T) {
 
 func TestBlueprintGatesNeverImproveAVerdict(t *testing.T) {
 	for _, c := range []struct {
+		name  string
 		own   scenario.Verdict
 		gates string
 		want  scenario.Verdict
 	}{
-		{"", "", inconclusive}, {"", "top_k == 3", pass}, {"", "top_k == 3, top_k > 3", fail}, {"", "typo > 0", inconclusive},
-		{pass, "", pass}, {pass, "top_k > 3", fail}, {pass, "typo > 0", inconclusive},
-		{fail, "top_k == 3", fail}, {inconclusive, "top_k == 3", inconclusive}, {"good", "top_k == 3", inconclusive},
+		{"no verdict and no gate", "", "", inconclusive},
+		{"a gate holds", "", "top_k == 3", pass},
+		{"one of two gates fails", "", "top_k == 3, top_k > 3", fail},
+		{"an unknown metric", "", "typo > 0", inconclusive},
+		{"a pass alone", pass, "", pass},
+		{"a gate fails a pass", pass, "top_k > 3", fail},
+		{"an unknown metric doubts a pass", pass, "typo > 0", inconclusive},
+		{"a failure stays", fail, "top_k == 3", fail},
+		{"a doubt stays", inconclusive, "top_k == 3", inconclusive},
+		{"an unknown verdict", "good", "top_k == 3", inconclusive},
 	} {
-		dir := folderWith(t, map[string]string{"a.exp.yaml": fmt.Sprintf("factory_id: echo\ninit_config: {top_k: 3, verdict: %q}\ngates: [%s]", c.own, c.gates)})
-		out, err := scenario.RunExperiment(t.Context(), registry, dir, "a", t.TempDir())
-		require.NoError(t, err)
-		assert.Equal(t, c.want, out.Verdict, "%+v", c)
+		t.Run(c.name, func(t *testing.T) {
+			plan := fmt.Sprintf("factory_id: echo\ninit_config: {top_k: 3, verdict: %q}\ngates: [%s]", c.own, c.gates)
+			dir := folderWith(t, map[string]string{"a.exp.yaml": plan})
+			out, err := scenario.RunExperiment(t.Context(), registry, dir, "a", t.TempDir())
+			require.NoError(t, err)
+			assert.Equal(t, c.want, out.Verdict)
+		})
 	}
 }
 
 func TestFactoryWithDefaultsAndAnUnjudgedBuilder(t *testing.T) {
-	dir := folderWith(t, map[string]string{"a.exp.yaml": "factory_id: own\ninit_config: {model: m}\ngates: [top_k == 5]"})
+	dir := folderWith(t,
+		map[string]string{"a.exp.yaml": "factory_id: own\ninit_config: {model: m}\ngates: [top_k == 5]"})
 	own := scenario.Registry{"own": func(decode func(any) error) (scenario.Scenario, error) {
 		c := config{TopK: 5}
 		err := decode(&c)
@@ -174,16 +190,17 @@ func TestBadBlueprints(t *testing.T) {
 		bomb += fmt.Sprintf("    - &a%d [*a%d, *a%d]\n", i+1, i, i)
 	}
 	for text, want := range map[string]string{
-		"":                                 `: want keys and values`,
-		"- a":                              `:1: want keys and values`,
-		"name: a":                          `: factory_id is missing: the registry has echo, nil, panic, refuse`,
-		"name: a\nfactory_id: ecco":        `:2: unknown factory_id "ecco": the registry has echo, nil, panic, refuse`,
-		"factory_id: refuse":               `:1: factory "refuse": no index`,
-		"factory_id: nil":                  `:1: factory "nil" returned a nil scenario`,
-		"factory_id: panic":                `:1: factory "panic" panicked: boom`,
-		echo + "factory_init: false":       `:2: factory_init is false`,
-		echo + "factory_init: maybe":       `:2: factory_init: want true or false, found "maybe"`,
-		echo + "gate: []":                  `:2: unknown key "gate" (known keys: description, factory_id, factory_init, gates, init_config, name, tags)`,
+		"":                           `: want keys and values`,
+		"- a":                        `:1: want keys and values`,
+		"name: a":                    `: factory_id is missing: the registry has echo, nil, panic, refuse`,
+		"name: a\nfactory_id: ecco":  `:2: unknown factory_id "ecco": the registry has echo, nil, panic, refuse`,
+		"factory_id: refuse":         `:1: factory "refuse": no index`,
+		"factory_id: nil":            `:1: factory "nil" returned a nil scenario`,
+		"factory_id: panic":          `:1: factory "panic" panicked: boom`,
+		echo + "factory_init: false": `:2: factory_init is false`,
+		echo + "factory_init: maybe": `:2: factory_init: want true or false, found "maybe"`,
+		echo + "gate: []": `:2: unknown key "gate" ` +
+			`(known keys: description, factory_id, factory_init, gates, init_config, name, tags)`,
 		echo + "gates: score > 1":          `:2: gates: want a list, found "score > 1"`,
 		echo + "gates:\n- a > 1\n- a = 1":  `:4: bad rule "a = 1"`,
 		echo + "gates:\n-\n- a > 1":        `:3: gates[0] is empty`,
@@ -210,11 +227,14 @@ func TestBadBlueprints(t *testing.T) {
 		with + "model: {{name}}":           `:3: a key has to be plain text`,
 		with + "extra: &a [*a]":            `:3: nested more than 64 levels deep`,
 
-		with + "extra: " + strings.Repeat("[", 70) + strings.Repeat("]", 70):                   `:3: nested more than 64 levels deep`,
-		with + "extra: " + strings.Repeat("[", 500_000):                                        `:3: exceeded max depth`,
+		with + "extra: " + strings.Repeat("[", 70) + strings.Repeat("]",
+			70): `:3: nested more than 64 levels deep`,
+		with + "extra: " + strings.Repeat("[",
+			500_000): `:3: exceeded max depth`,
 		with + "extra: [&a " + strings.Repeat("x", 100_000) + strings.Repeat(", *a", 20) + "]": `:3: over the limit of`,
-		echo + "#" + strings.Repeat("x", 1<<20):                                                `: the file is over the limit of 1 MiB`,
-		bomb:                                                                                   `: over the limit of 20000 keys and values`,
+		echo + "#" + strings.Repeat("x",
+			1<<20): `: the file is over the limit of 1 MiB`,
+		bomb: `: over the limit of 20000 keys and values`,
 	} {
 		dir := folderWith(t, map[string]string{"a.exp.yaml": text})
 		results := filepath.Join(dir, "results")
@@ -245,7 +265,8 @@ func TestBadFolders(t *testing.T) {
 }
 
 func FuzzBlueprint(f *testing.F) {
-	for _, seed := range []string{whole, "factory_id: echo\n<<: [{gates: [a=1]}]", "&a {<<: *a}", "factory_id: !!binary ZWNobw==", "? [a]\n: b\n---\n"} {
+	for _, seed := range []string{whole, "factory_id: echo\n<<: [{gates: [a=1]}]",
+		"&a {<<: *a}", "factory_id: !!binary ZWNobw==", "? [a]\n: b\n---\n"} {
 		f.Add(seed)
 	}
 	dir := f.TempDir()

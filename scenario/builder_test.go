@@ -20,12 +20,15 @@ func TestBuilderVerdicts(t *testing.T) {
 		verdict scenario.Verdict
 		note    string
 	}{
-		"untouched":          {start(), inconclusive, "the scenario set no verdict"},
-		"zero value":         {new(scenario.Builder).MarkPass(""), pass, ""},
-		"gates that hold":    {start().Gate("x > 0").PassIf(always, "no").Gate("x < 2"), pass, "x 1, want > 0; x 1, want < 2"},
-		"a failure stays":    {start().PassIf(never, "no").PassIf(always, "").Gate("x > 0"), fail, "no"},
-		"all reasons":        {start().Gate("x > 0").Gate("x > 1").Gate("x > 0").PassIf(never, "no").MarkFail("bad"), fail, "x 1, want > 1; no; bad"},
-		"doubt stays":        {start().Gate("nan > 0").Gate("x > 0"), inconclusive, `want > 0, but metric "nan" is NaN`},
+		"untouched":  {start(), inconclusive, "the scenario set no verdict"},
+		"zero value": {new(scenario.Builder).MarkPass(""), pass, ""},
+		"gates that hold": {start().Gate("x > 0").PassIf(always, "no").Gate("x < 2"),
+			pass, "x 1, want > 0; x 1, want < 2"},
+		"a failure stays": {start().PassIf(never, "no").PassIf(always, "").Gate("x > 0"), fail, "no"},
+		"all reasons": {start().Gate("x > 0").Gate("x > 1").Gate("x > 0").PassIf(never, "no").MarkFail("bad"),
+			fail, "x 1, want > 1; no; bad"},
+		"doubt stays": {start().Gate("nan > 0").Gate("x > 0"),
+			inconclusive, `want > 0, but metric "nan" is NaN`},
 		"fail beats doubt":   {start().MarkInconclusive("few").PassIf(never, ""), fail, "few; PassIf returned false"},
 		"gate after a pass":  {start().MarkPass("fine").Gate("x > 1"), fail, "x 1, want > 1"},
 		"gate after a fail":  {start().MarkFail("bad").Gate("x > 0"), fail, "bad"},

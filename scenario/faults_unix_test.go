@@ -30,7 +30,8 @@ func TestReadOnlyResultsStopTheRunBeforeItStarts(t *testing.T) {
 
 func TestFullDiskLeavesAWholeConclusionAndNoPass(t *testing.T) {
 	testkit.WithFullDisk(t, func() {
-		out, err := scenario.Run(t.Context(), returning(result{Verdict: pass, Summary: strings.Repeat("x", testkit.DiskSize)}, nil), t.TempDir())
+		out, err := scenario.Run(t.Context(),
+			returning(result{Verdict: pass, Summary: strings.Repeat("x", testkit.DiskSize)}, nil), t.TempDir())
 		assert.ErrorContains(t, err, "result.json")
 		assert.Equal(t, inconclusive, out.Verdict)
 		assert.Equal(t, inconclusive, savedResult(t, filepath.Join(out.Folder, "conclusion")).Verdict)

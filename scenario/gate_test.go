@@ -46,7 +46,8 @@ func TestParseRule(t *testing.T) {
 		assert.Equal(t, want, got)
 	}
 	for _, text := range []string{
-		"", "score", ">= 1", "score >=", "score = 1", "score => 1", "score ≥ 1", "0.5 < score < 1", "score > 1 && x > 1",
+		"", "score", ">= 1", "score >=", "score = 1", "score => 1",
+		"score ≥ 1", "0.5 < score < 1", "score > 1 && x > 1",
 		"score >= 85%", "score >= 0,85", "p95 < 800ms", "score > NaN", "score < Inf", "score < 1e999",
 	} {
 		_, err := scenario.ParseRule(text)
@@ -90,7 +91,8 @@ func FuzzParseRule(f *testing.F) {
 func TestAccessors(t *testing.T) {
 	type label string
 	m := scenario.Metrics{"n": uint8(3), "i": -2, "x": float32(0.9), "yes": true, "no": false, "label": label("a")}
-	assert.Equal(t, []float64{3, -2, 0.9, 1, 0}, []float64{m.Float("n"), m.Float("i"), m.Float("x"), m.Float("yes"), m.Float("no")})
+	assert.Equal(t, []float64{3, -2, 0.9, 1, 0},
+		[]float64{m.Float("n"), m.Float("i"), m.Float("x"), m.Float("yes"), m.Float("no")})
 	assert.True(t, math.IsNaN(m.Float("label")))
 	assert.True(t, math.IsNaN(scenario.Metrics(nil).Float("n")))
 	assert.Equal(t, []bool{true, false, false}, []bool{m.Bool("yes"), m.Bool("no"), m.Bool("n")})
@@ -100,26 +102,31 @@ func TestAccessors(t *testing.T) {
 func TestGate(t *testing.T) {
 	tenth := 0.1
 	r := scenario.RunResult{Verdict: fail, Metrics: scenario.Metrics{
-		"third": 1.0 / 3, "near": 0.849999, "sum": tenth + 0.2, "count": int64(1e15 + 1), "nan": math.NaN(), "model": "m",
+		"third": 1.0 / 3, "near": 0.849999, "sum": tenth + 0.2,
+		"count": int64(1e15 + 1), "nan": math.NaN(), "model": "m",
 	}}
 	for _, c := range []struct {
+		name    string
 		rule    string
 		verdict scenario.Verdict
 		note    string
 	}{
-		{"third > 0.3", pass, "third 0.3333, want > 0.3"},
-		{"near >= 0.85", fail, "near 0.849999, want >= 0.85"},
-		{"sum <= 0.3", pass, "sum 0.3, want <= 0.3"},
-		{"sum > 0.3", fail, "sum 0.3, want > 0.3"},
-		{"count == 1e15", fail, "count 1000000000000001,"},
-		{"nan != 1", inconclusive, `metric "nan" is NaN`},
-		{"model > 1", inconclusive, `metric "model" is "m", of type string`},
-		{"typo < 1", inconclusive, `metric "typo" was not measured (the metrics are count, model, nan, near, sum, third)`},
-		{"third = 1", fail, `write one "metric op number"`},
+		{"a fraction is shortened", "third > 0.3", pass, "third 0.3333, want > 0.3"},
+		{"a near miss keeps its digits", "near >= 0.85", fail, "near 0.849999, want >= 0.85"},
+		{"rounding fails no bound", "sum <= 0.3", pass, "sum 0.3, want <= 0.3"},
+		{"rounding passes no bound", "sum > 0.3", fail, "sum 0.3, want > 0.3"},
+		{"a large count is exact", "count == 1e15", fail, "count 1000000000000001,"},
+		{"NaN", "nan != 1", inconclusive, `metric "nan" is NaN`},
+		{"text", "model > 1", inconclusive, `metric "model" is "m", of type string`},
+		{"an unknown metric", "typo < 1", inconclusive,
+			`metric "typo" was not measured (the metrics are count, model, nan, near, sum, third)`},
+		{"a bad operator", "third = 1", fail, `write one "metric op number"`},
 	} {
-		verdict, note := r.Result().Gate(c.rule)
-		assert.Equal(t, c.verdict, verdict, c.rule)
-		assert.Contains(t, note, c.note)
+		t.Run(c.name, func(t *testing.T) {
+			verdict, note := r.Result().Gate(c.rule)
+			assert.Equal(t, c.verdict, verdict, c.rule)
+			assert.Contains(t, note, c.note)
+		})
 	}
 }
 
@@ -127,22 +134,25 @@ func TestPassIf(t *testing.T) {
 	r := scenario.RunResult{Metrics: scenario.Metrics{"n": 2, "nan": math.NaN()}}
 	type m = scenario.Metrics
 	for _, c := range []struct {
+		name    string
 		ok      func(m) bool
 		verdict scenario.Verdict
 		note    string
 	}{
-		{func(m m) bool { delete(m, "n"); return true }, pass, ""},
-		{func(m m) bool { return m.Float("n") == 2 }, pass, ""},
-		{func(m m) bool { return m.Float("n") == 3 }, fail, "too few"},
-		{func(m m) bool { return !(m.Float("typo") > 3) }, inconclusive, `"typo"`},
-		{func(m m) bool { return m.Float("nan") != 0 }, inconclusive, `"nan" is NaN`},
-		{func(m m) bool { return !m.Bool("leaked") }, inconclusive, `"leaked"`},
-		{func(m m) bool { return m.Text("n") != "error" }, inconclusive, `"n" is 2, of type int`},
-		{nil, fail, "nil function"},
+		{"it changes its metrics", func(m m) bool { delete(m, "n"); return true }, pass, ""},
+		{"it holds", func(m m) bool { return m.Float("n") == 2 }, pass, ""},
+		{"it fails", func(m m) bool { return m.Float("n") == 3 }, fail, "too few"},
+		{"an unknown number", func(m m) bool { return !(m.Float("typo") > 3) }, inconclusive, `"typo"`},
+		{"NaN", func(m m) bool { return m.Float("nan") != 0 }, inconclusive, `"nan" is NaN`},
+		{"an unknown bool", func(m m) bool { return !m.Bool("leaked") }, inconclusive, `"leaked"`},
+		{"the wrong type", func(m m) bool { return m.Text("n") != "error" }, inconclusive, `"n" is 2, of type int`},
+		{"nil", nil, fail, "nil function"},
 	} {
-		verdict, note := r.PassIf(c.ok, "too few")
-		assert.Equal(t, c.verdict, verdict, c.note)
-		assert.Contains(t, note, c.note)
+		t.Run(c.name, func(t *testing.T) {
+			verdict, note := r.PassIf(c.ok, "too few")
+			assert.Equal(t, c.verdict, verdict, c.note)
+			assert.Contains(t, note, c.note)
+		})
 	}
 }
 
@@ -161,10 +171,12 @@ func TestMissesOfConcurrentChecksStayApart(t *testing.T) {
 
 func TestErroredCallsOfAnEvalLeaveGatesOpen(t *testing.T) {
 	r := scenario.RunResult{Metrics: scenario.Metrics{
-		"cases": 10, "calls": 10, "errors": 3, "passed": 5, "score": 0.5, "score.leak": 0.0, "latency_p95_ms": 2.0, "tokens_in": 9,
+		"cases": 10, "calls": 10, "errors": 3, "passed": 5, "score": 0.5,
+		"score.leak": 0.0, "latency_p95_ms": 2.0, "tokens_in": 9,
 	}}
 	for rule, want := range map[string]scenario.Verdict{
-		"score >= 0.5": pass, "score >= 0.8": inconclusive, "score > 0.8": fail, "score <= 0.6": inconclusive, "score != 0.6": inconclusive,
+		"score >= 0.5": pass, "score >= 0.8": inconclusive, "score > 0.8": fail,
+		"score <= 0.6": inconclusive, "score != 0.6": inconclusive,
 		"passed >= 5": pass, "passed >= 9": fail, "errors <= 3": pass, "errors == 0": fail,
 		"score.leak == 0": inconclusive, "latency_p95_ms <= 800": inconclusive, "tokens_in < 100": inconclusive,
 	} {

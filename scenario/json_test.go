@@ -52,7 +52,8 @@ func TestAnyMetricSurvivesJSON(t *testing.T) {
 				"up": math.Inf(1), "down": math.Inf(-1),
 				"big": int64(1<<53 + 1), "least": int64(math.MinInt64), "most": uint64(math.MaxUint64),
 				"count": 3.0, "narrow": 0.9, "wait": 2e9, "ok": true, "text": "a\uFFFDb",
-				"list": "[1,2]", "func": "(func())", "loop": "(map[string]interface {})", "error": "boom", "complex": "(0+1i)",
+				"list": "[1,2]", "func": "(func())", "loop": "(map[string]interface {})",
+				"error": "boom", "complex": "(0+1i)",
 				"bad\uFFFD": 1.0,
 			}, back.Metrics)
 

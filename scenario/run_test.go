@@ -51,19 +51,22 @@ func TestRunMakesFoldersAndListsFiles(t *testing.T) {
 	out, err := scenario.Run(t.Context(), scenario.Func(func(_ context.Context, f scenario.Folders) (result, error) {
 		given = f
 		assert.Equal(t, inconclusive, savedResult(t, f.Conclusion).Verdict, "what a killed run would leave")
-		return result{Verdict: pass, Metrics: scenario.Metrics{"n": 1}}, os.WriteFile(filepath.Join(f.Images, "plot.svg"), nil, 0o644)
+		return result{Verdict: pass,
+			Metrics: scenario.Metrics{"n": 1}}, os.WriteFile(filepath.Join(f.Images, "plot.svg"), nil, 0o644)
 	}), "results")
 	require.NoError(t, err)
 
 	assert.True(t, filepath.IsAbs(out.Folder))
 	for name, dir := range map[string]string{
-		"metrics": given.Metrics, "datasets": given.Datasets, "images": given.Images, "other": given.Other, "conclusion": given.Conclusion,
+		"metrics": given.Metrics, "datasets": given.Datasets, "images": given.Images,
+		"other": given.Other, "conclusion": given.Conclusion,
 	} {
 		assert.Equal(t, filepath.Join(out.Folder, name), dir)
 		assert.DirExists(t, filepath.Join("results", filepath.Base(out.Folder), name))
 	}
 	assert.Equal(t, []string{"conclusion/config.yaml", "conclusion/result.json", "images/plot.svg"}, out.Files)
-	assert.Equal(t, result{Verdict: pass, Metrics: scenario.Metrics{"n": 1.0}, Tags: map[string]string{}}, savedResult(t, given.Conclusion))
+	assert.Equal(t, result{Verdict: pass, Metrics: scenario.Metrics{"n": 1.0}, Tags: map[string]string{}},
+		savedResult(t, given.Conclusion))
 	assert.Contains(t, read(t, given.Conclusion, "config.yaml"), "TestRunMakesFoldersAndListsFiles")
 }
 
@@ -90,10 +93,13 @@ func TestEveryEndingIsConcluded(t *testing.T) {
 		"fail":        {returning(result{Verdict: fail, VerdictNote: "bad"}, nil), fail, "bad", false},
 		"no verdict":  {returning(result{}, nil), inconclusive, "set no verdict", false},
 		"odd verdict": {returning(result{Verdict: "PASS"}, nil), inconclusive, `"PASS" is none of`, false},
-		"NaN":         {returning(result{Verdict: pass, Metrics: scenario.Metrics{"x": math.NaN()}}, nil), pass, "", false},
-		"error":       {returning(result{Verdict: pass}, boom), inconclusive, "error: boom", true},
-		"panic":       {func(context.Context, scenario.Folders) (result, error) { panic(boom) }, fail, "panicked: boom", true},
-		"Goexit":      {func(context.Context, scenario.Folders) (result, error) { runtime.Goexit(); panic("unreached") }, fail, "Goexit", true},
+		"NaN": {returning(result{Verdict: pass, Metrics: scenario.Metrics{"x": math.NaN()}}, nil),
+			pass, "", false},
+		"error": {returning(result{Verdict: pass}, boom), inconclusive, "error: boom", true},
+		"panic": {func(context.Context, scenario.Folders) (result, error) { panic(boom) },
+			fail, "panicked: boom", true},
+		"Goexit": {func(context.Context, scenario.Folders) (result, error) { runtime.Goexit(); panic("unreached") },
+			fail, "Goexit", true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			out, err := scenario.Run(t.Context(), c.run, t.TempDir())
@@ -105,7 +111,8 @@ func TestEveryEndingIsConcluded(t *testing.T) {
 			assert.Equal(t, out.VerdictNote, saved.VerdictNote)
 			assert.Contains(t, out.Files, "conclusion/config.yaml")
 			if name == "panic" || name == "Goexit" {
-				assert.Regexp(t, `^.*TestEveryEndingIsConcluded.*\n.*run_test.go:.*$`, out.Summary, "the scenario's own frame")
+				assert.Regexp(t, `^.*TestEveryEndingIsConcluded.*\n.*run_test.go:.*$`,
+					out.Summary, "the scenario's own frame")
 			}
 		})
 	}
@@ -213,7 +220,8 @@ func TestTracker(t *testing.T) {
 
 	folders := scenario.Folders{Metrics: t.TempDir()}
 	require.NoError(t, tracker.Save(folders))
-	assert.JSONEq(t, `{"schema": 1, "series": {"odd": [2, null, "-Inf"], "tenths": [0.1,0.1,0.1,0.1,0.1,0.1,0.1,0.1,0.1,0.1]}}`,
+	assert.JSONEq(t,
+		`{"schema": 1, "series": {"odd": [2, null, "-Inf"], "tenths": [0.1,0.1,0.1,0.1,0.1,0.1,0.1,0.1,0.1,0.1]}}`,
 		read(t, folders.Metrics, "training.json"))
 
 	assert.ErrorContains(t, tracker.Save(scenario.Folders{}), "no metrics folder")

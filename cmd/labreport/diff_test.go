@@ -53,7 +53,8 @@ func TestDiffVerdicts(t *testing.T) {
 		"one shard":  {runs{perfect}, runs{edited(shard(0, 2))}, 3, "not merged"},
 		"all shards": {runs{perfect}, runs{edited(shard(0, 2)), edited(shard(1, 2))}, 0, ""},
 		"a subset": {
-			runs{perfect}, runs{edited(func(r *record.Run) { r.Subset, r.Cases, r.Planned = record.Chosen, r.Cases[:1], 1 })},
+			runs{perfect},
+			runs{edited(func(r *record.Run) { r.Subset, r.Cases, r.Planned = record.Chosen, r.Cases[:1], 1 })},
 			3, "partial",
 		},
 		"repeats": {runs{perfect}, runs{perfect, run("TestBot", hundred("w", 40))}, 1, "-0.2000"},
@@ -62,7 +63,8 @@ func TestDiffVerdicts(t *testing.T) {
 			3, "not counted",
 		},
 		"a panic": {
-			runs{perfect}, runs{edited(func(r *record.Run) { r.Cases[0].Status, r.Cases[0].Score = record.Panicked, 0 })},
+			runs{perfect},
+			runs{edited(func(r *record.Run) { r.Cases[0].Status, r.Cases[0].Score = record.Panicked, 0 })},
 			1, "panicked",
 		},
 		"a benchmark loop":  {runs{perfect}, runs{looped}, 3, "-benchtime=1x"},

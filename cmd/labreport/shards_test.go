@@ -61,7 +61,8 @@ func TestShardsMergeToTheUnshardedRun(t *testing.T) {
 					r.Kind, r.Agent, r.Agents, r.Reference = record.Compare, agent, []string{"a", "b"}, "a"
 				}
 			}
-			runs := []*record.Run{run("TestBoth", twelve, as("a"), split), run("TestBoth", "ppppppppppwp", as("b"), split)}
+			runs := []*record.Run{run("TestBoth", twelve, as("a"), split),
+				run("TestBoth", "ppppppppppwp", as("b"), split)}
 			tally.Conclude(runs...)
 			return runs
 		}},

@@ -67,7 +67,8 @@ func chatAgent(_ *testing.T, client *http.Client, url string, streamed bool) age
 			}
 			params.Messages = append(params.Messages, m.ToParam())
 			for _, call := range m.ToolCalls {
-				params.Messages = append(params.Messages, openai.ToolMessage(orders.LookupJSON(call.Function.Arguments), call.ID))
+				params.Messages = append(params.Messages,
+					openai.ToolMessage(orders.LookupJSON(call.Function.Arguments), call.ID))
 			}
 		}
 	}
@@ -89,7 +90,8 @@ func responsesAgent(_ *testing.T, client *http.Client, url string, streamed bool
 			}
 			for _, item := range r.Output {
 				call := item.AsFunctionCall()
-				*input = append(*input, responses.ResponseInputItemParamOfFunctionCall(call.Arguments, call.CallID, call.Name))
+				*input = append(*input,
+					responses.ResponseInputItemParamOfFunctionCall(call.Arguments, call.CallID, call.Name))
 			}
 			for _, item := range r.Output {
 				call := item.AsFunctionCall()
@@ -113,7 +115,8 @@ func anthropicAgent(_ *testing.T, client *http.Client, url string, streamed bool
 			var results []anthropic.ContentBlockParamUnion
 			for _, block := range m.Content {
 				if block.Type == "tool_use" {
-					results = append(results, anthropic.NewToolResultBlock(block.ID, orders.LookupJSON(string(block.Input)), false))
+					results = append(results,
+						anthropic.NewToolResultBlock(block.ID, orders.LookupJSON(string(block.Input)), false))
 				}
 			}
 			if results == nil {
@@ -137,7 +140,8 @@ func geminiAgent(t *testing.T, client *http.Client, url string, streamed bool) a
 			var results []*genai.Part
 			for _, call := range chunks[0].FunctionCalls() {
 				status := orders.Lookup(orders.Query{Order: fmt.Sprint(call.Args["order"])})
-				results = append(results, genai.NewPartFromFunctionResponse(call.Name, map[string]any{"status": status}))
+				results = append(results,
+					genai.NewPartFromFunctionResponse(call.Name, map[string]any{"status": status}))
 			}
 			if results == nil {
 				return chunks[0].Text(), nil

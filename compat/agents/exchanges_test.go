@@ -121,7 +121,8 @@ func claude(client *http.Client, url string) *anthropic.Client {
 
 func gemini(ctx context.Context, client *http.Client, url string) (*genai.Client, error) {
 	return genai.NewClient(ctx, &genai.ClientConfig{
-		APIKey: "none", Backend: genai.BackendGeminiAPI, HTTPClient: client, HTTPOptions: genai.HTTPOptions{BaseURL: url},
+		APIKey: "none", Backend: genai.BackendGeminiAPI, HTTPClient: client,
+		HTTPOptions: genai.HTTPOptions{BaseURL: url},
 	})
 }
 

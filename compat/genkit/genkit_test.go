@@ -24,7 +24,8 @@ import (
 // newAgent knows nothing of labtest: it is only given a client.
 func newAgent(ctx context.Context, client *http.Client, url string) func(context.Context, string) (string, error) {
 	g := genkit.Init(ctx, genkit.WithPlugins(&compat_oai.OpenAICompatible{
-		Provider: "shop", APIKey: "none", BaseURL: url + "/v1", Opts: []option.RequestOption{option.WithHTTPClient(client)},
+		Provider: "shop", APIKey: "none", BaseURL: url + "/v1",
+		Opts: []option.RequestOption{option.WithHTTPClient(client)},
 	}))
 	lookup := genkit.DefineTool(g, "lookup", "Finds an order.",
 		func(_ *ai.ToolContext, q orders.Query) (string, error) { return orders.Lookup(q), nil })

@@ -53,7 +53,8 @@ func TestTheGuideConnectsAnAgentOnTheOfficialSDK(t *testing.T) {
 		return standin.Reply{Text: "It is on its way."}
 	}))
 	run := func(exit int, args ...string) string {
-		out := m.Run(append([]string{"OPENAI_API_KEY=", "OPENAI_BASE_URL=" + server.URL + "/v1", labreport}, args...)...)
+		out := m.Run(append([]string{"OPENAI_API_KEY=", "OPENAI_BASE_URL=" + server.URL + "/v1", labreport},
+			args...)...)
 		require.Equal(t, exit, out.Exit, "%v\n%s%s", args, out.Stdout, out.Stderr)
 		return out.Stdout
 	}

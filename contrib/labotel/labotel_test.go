@@ -102,7 +102,8 @@ func TestThreeWitnessesCountOnce(t *testing.T) {
 			assert.Equal(t, []string{"span agent", ".span m", row.model, ".tool refund"}, outline(got))
 			assert.Equal(t, []trace.ToolCall{{Name: "refund", Arguments: `{"order":7}`, Result: "paid"}}, got.ToolCalls)
 			assert.Equal(t, trace.Usage{
-				TokensIn: standin.TokensIn, TokensOut: standin.TokensOut, TokensCached: standin.TokensCached, HasTokens: true,
+				TokensIn: standin.TokensIn, TokensOut: standin.TokensOut,
+				TokensCached: standin.TokensCached, HasTokens: true,
 			}, got.Usage)
 		})
 	}

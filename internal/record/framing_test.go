@@ -22,14 +22,16 @@ func sampleCases(sizes ...int) []Case {
 		noise := make([]byte, size)
 		_, _ = dice.Read(noise)
 		c := Case{
-			Outcome{Name: "c\x16\xff", Index: i, Trial: i % 3, Status: Status(i % 5), Score: float64(i%3) / 2, Answered: i%2 == 0, LatencyMS: 1.234567, Fingerprint: 1 << 63},
+			Outcome{Name: "c\x16\xff", Index: i, Trial: i % 3, Status: Status(i % 5),
+				Score: float64(i%3) / 2, Answered: i%2 == 0, LatencyMS: 1.234567, Fingerprint: 1 << 63},
 			Detail{Input: string(noise), Actual: " trailing\u00a0", Source: "a.csv:2"},
 		}
 		if i%3 == 0 {
 			c.Expected = c.Actual
 		}
 		if i%2 == 1 {
-			c.Extra = Extra{Tags: map[string]string{"k": "v"}, Usage: &Usage{TokensIn: 3, HasTokens: true}, Readable: new(i%4 == 1), Baseline: new(0.0)}
+			c.Extra = Extra{Tags: map[string]string{"k": "v"},
+				Usage: &Usage{TokensIn: 3, HasTokens: true}, Readable: new(i%4 == 1), Baseline: new(0.0)}
 			c.Steps = []steps.Step{{Kind: steps.Tool, Name: "search", Arguments: `{"q":1}`}}
 		}
 		cases = append(cases, c)

@@ -50,11 +50,13 @@ func TestAnEvalsErrorsCountInAScenario(t *testing.T) {
 		r.RunResult = streamtest.Run("TestBot", "ppppppeeee").RunResult
 		for rule, want := range map[string]scenario.Verdict{
 			"score >= 0.5": scenario.Pass, "score > 1": scenario.Fail,
-			"score <= 0.7": scenario.Inconclusive, "score >= 0.7": scenario.Inconclusive, "latency_max_ms <= 100": scenario.Inconclusive,
+			"score <= 0.7": scenario.Inconclusive, "score >= 0.7": scenario.Inconclusive,
+			"latency_max_ms <= 100": scenario.Inconclusive,
 		} {
 			assert.Equal(t, want, gate(t, r, rule), rule)
 		}
-		assert.Equal(t, scenario.Inconclusive, passIf(r, func(m scenario.Metrics) bool { return m.Float("latency_max_ms") <= 100 }))
+		assert.Equal(t, scenario.Inconclusive,
+			passIf(r, func(m scenario.Metrics) bool { return m.Float("latency_max_ms") <= 100 }))
 
 		r.Metrics = scenario.Metrics{"updated": 5}
 		assert.Equal(t, scenario.Pass, gate(t, r, "updated == 5"), "a scenario's own metric")
@@ -62,7 +64,8 @@ func TestAnEvalsErrorsCountInAScenario(t *testing.T) {
 }
 
 func TestAFirstTokenThatWasNotReportedMayBeSlow(t *testing.T) {
-	for reported, want := range map[int]scenario.Verdict{1: scenario.Inconclusive, 90: scenario.Inconclusive, 99: scenario.Pass, 100: scenario.Pass} {
+	for reported, want := range map[int]scenario.Verdict{1: scenario.Inconclusive,
+		90: scenario.Inconclusive, 99: scenario.Pass, 100: scenario.Pass} {
 		r := streamtest.Run("TestBot", strings.Repeat("p", 100), func(r *record.Run) {
 			for i := range reported {
 				r.Cases[i].FirstTokenMS = new(1.0)

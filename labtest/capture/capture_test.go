@@ -173,7 +173,8 @@ func TestTheRequestIsSentAsItWas(t *testing.T) {
 		"failing":              {len(body), broken},
 	} {
 		r, shared := trace.Record(t.Context()), strings.NewReader(body)
-		req, _ := http.NewRequestWithContext(r, http.MethodPost, chatURL, io.MultiReader(shared, iotest.ErrReader(row.end)))
+		req, _ := http.NewRequestWithContext(r, http.MethodPost,
+			chatURL, io.MultiReader(shared, iotest.ErrReader(row.end)))
 		req.ContentLength = int64(row.length)
 		req.GetBody = func() (io.ReadCloser, error) { // as in OpenAI's SDK
 			_, err := shared.Seek(0, io.SeekStart)
@@ -220,7 +221,8 @@ func TestARetryIsOneModelCall(t *testing.T) {
 		why    string
 		billed bool
 	}{
-		"refused":     {answer(429, "", `{"error":{"message":"slow down"}}`), "429 Too Many Requests: slow down", false},
+		"refused": {answer(429, "", `{"error":{"message":"slow down"}}`),
+			"429 Too Many Requests: slow down", false},
 		"no response": {reset, "reset", false},
 		"cut":         {answer(200, stream, textEvent), "cut short", true},
 	} {

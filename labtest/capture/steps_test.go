@@ -82,7 +82,8 @@ func TestWhatIsAlsoReportedByHandCountsOnce(t *testing.T) {
 		"renamed":          {nil, []trace.ToolCall{renamed}, []trace.ToolCall{renamed}},
 		"another tool":     {nil, []trace.ToolCall{other}, []trace.ToolCall{captured, other}},
 		"before the model": {[]trace.ToolCall{captured}, nil, []trace.ToolCall{captured, captured}},
-		"before and after": {[]trace.ToolCall{ownWords}, []trace.ToolCall{ownWords}, []trace.ToolCall{ownWords, ownWords}},
+		"before and after": {[]trace.ToolCall{ownWords},
+			[]trace.ToolCall{ownWords}, []trace.ToolCall{ownWords, ownWords}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := trace.Record(t.Context())

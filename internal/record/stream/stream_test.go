@@ -271,16 +271,19 @@ func TestSavedVerdictOnlyWorsens(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	for want, input := range map[string]string{
 		"schema 2, and this labreport reads schema 1": `{"schema": 2, "runs": "of another shape"}`,
-		"format labtest.3, and this labreport reads":  strings.ReplaceAll(twoEvals(), `"Key":"labtest.2"`, `"Key":"labtest.3"`),
-		"is -json missing?":                           "ok  \texample.com/bot\t0.1s\n",
-		"not a report":                                `{"question": "why?"}` + "\n" + `{"question": "how?"}`,
-		"cut short":                                   minimalReport[:300],
-		"more text follows":                           minimalReport + minimalReport,
-		"outside [0, 1]":                              strings.Replace(minimalReport, `"score": 1,`, `"score": 7,`, 1),
-		"confidence 95":                               strings.Replace(minimalReport, `"kind"`, `"confidence": 95, "kind"`, 1),
-		"from 0 to 10000000 trials":                   strings.Replace(minimalReport, `"kind"`, `"total": 5000000, "trials": 3, "kind"`, 1),
-		"max depth":                                   `{"schema": 1, "x": ` + strings.Repeat("[", 1_000_000),
-		"longer than 16 MB":                           strings.Repeat("x", stream.MaxLine+1),
+		"format labtest.3, and this labreport reads": strings.ReplaceAll(twoEvals(),
+			`"Key":"labtest.2"`, `"Key":"labtest.3"`),
+		"is -json missing?": "ok  \texample.com/bot\t0.1s\n",
+		"not a report":      `{"question": "why?"}` + "\n" + `{"question": "how?"}`,
+		"cut short":         minimalReport[:300],
+		"more text follows": minimalReport + minimalReport,
+		"outside [0, 1]":    strings.Replace(minimalReport, `"score": 1,`, `"score": 7,`, 1),
+		"confidence 95": strings.Replace(minimalReport,
+			`"kind"`, `"confidence": 95, "kind"`, 1),
+		"from 0 to 10000000 trials": strings.Replace(minimalReport,
+			`"kind"`, `"total": 5000000, "trials": 3, "kind"`, 1),
+		"max depth":         `{"schema": 1, "x": ` + strings.Repeat("[", 1_000_000),
+		"longer than 16 MB": strings.Repeat("x", stream.MaxLine+1),
 	} {
 		_, err := stream.Read(strings.NewReader(input), new(record.Spool))
 		assert.ErrorContains(t, err, want)

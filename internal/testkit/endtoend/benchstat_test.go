@@ -12,7 +12,9 @@ func TestBenchstatSeesASlowdownAndADrop(t *testing.T) {
 	t.Parallel()
 	benchstat, u := testkit.Tool(t, "benchstat"), newUser(t)
 	for file, script := range map[string]string{"old.txt": "rrrr", "new.txt": "sssw"} {
-		u.Write(file, u.test("CALLS=", "SCRIPT="+script, "GATES=score >= 0.5", "-run=^$", "-bench=BenchmarkEval", "-benchtime=1x", "-count=6").Stdout)
+		u.Write(file,
+			u.test("CALLS=", "SCRIPT="+script, "GATES=score >= 0.5", "-run=^$",
+				"-bench=BenchmarkEval", "-benchtime=1x", "-count=6").Stdout)
 	}
 	out := u.Run(benchstat, "old.txt", "new.txt")
 	assert.Empty(t, out.Stderr)

@@ -51,7 +51,8 @@ func TestABaselineStaysIfAnotherGateFails(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	update := func(script string) (exit int, baseline string) {
-		out := u.test(script, "OPTIONS=baseline file", "GATES=score >= 0.7", "LABTEST_UPDATE=baseline", "-run=^TestEval$")
+		out := u.test(script, "OPTIONS=baseline file", "GATES=score >= 0.7",
+			"LABTEST_UPDATE=baseline", "-run=^TestEval$")
 		data, err := os.ReadFile(filepath.Join(u.Dir, "b.jsonl"))
 		require.NoError(t, err, out.Stdout)
 		return out.Exit, strings.ReplaceAll(string(data), "\r", "")

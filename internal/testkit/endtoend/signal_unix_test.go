@@ -59,14 +59,16 @@ func TestInterruptKeepsFinishedCasesAndEndsTheProcess(t *testing.T) {
 func TestInterruptNeverPassesWhateverTheNoteSays(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
-	stream, _ := u.signalAfter(4, syscall.SIGINT, "SCRIPT=rrrh", "TAG=interrupted", "GATES=score[kind=interrupted] >= 0.5", "OPTIONS=serial", "-run=TestEval", "-json")
+	stream, _ := u.signalAfter(4, syscall.SIGINT, "SCRIPT=rrrh", "TAG=interrupted",
+		"GATES=score[kind=interrupted] >= 0.5", "OPTIONS=serial", "-run=TestEval", "-json")
 	assert.Equal(t, "inconclusive", u.report(stream).Runs[0].Verdict)
 }
 
 func TestKilledRunResumesToTheSameScores(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
-	words := []string{"SCRIPT=" + strings.Repeat("sssw", 20), "GATES=score >= 0.7", "OPTIONS=serial", "-run=TestEval", "-json"}
+	words := []string{"SCRIPT=" + strings.Repeat("sssw", 20),
+		"GATES=score >= 0.7", "OPTIONS=serial", "-run=TestEval", "-json"}
 	stream, _ := u.signalAfter(50, syscall.SIGKILL, words...)
 	before := len(u.calls())
 	killed := u.report(stream)

@@ -17,7 +17,8 @@ import (
 func (u user) shards(n int, words ...string) (files []string) {
 	for i := range n {
 		files = append(files, fmt.Sprintf("shard%d.jsonl", i))
-		u.Write(files[i], u.test(slices.Concat([]string{fmt.Sprintf("LABTEST_SHARD=%d/%d", i, n)}, words, []string{"-json"})...).Stdout)
+		shard := fmt.Sprintf("LABTEST_SHARD=%d/%d", i, n)
+		u.Write(files[i], u.test(slices.Concat([]string{shard}, words, []string{"-json"})...).Stdout)
 	}
 	return files
 }
@@ -53,7 +54,8 @@ func TestShardsMergeToTheUnshardedResult(t *testing.T) {
 			t.Parallel()
 			u := newUser(t)
 			if name == "baseline" {
-				require.Zero(t, u.test("SCRIPT=rrwrerrwrrrrwrrrrrwrr", "MENDED=1", "OPTIONS=baseline", "LABTEST_UPDATE=baseline", "-run=TestEval").Exit)
+				require.Zero(t, u.test("SCRIPT=rrwrerrwrrrrwrrrrrwrr", "MENDED=1",
+					"OPTIONS=baseline", "LABTEST_UPDATE=baseline", "-run=TestEval").Exit)
 				u.calls()
 			}
 			whole := u.report(u.test(append(words, "-json")...).Stdout)
@@ -75,13 +77,15 @@ func TestShardingAndResumingNeverChangeARandomRun(t *testing.T) {
 			for i := range script {
 				script[i] = "rrrrrrwwe"[dice.IntN(9)]
 			}
-			words := []string{"SCRIPT=" + string(script), fmt.Sprintf("GATES=score >= 0.%d", 5+dice.IntN(4)), "OPTIONS=repeat", "-run=TestEval"}
+			words := []string{"SCRIPT=" + string(script),
+				fmt.Sprintf("GATES=score >= 0.%d", 5+dice.IntN(4)), "OPTIONS=repeat", "-run=TestEval"}
 			stream := u.test(append(words, "-json")...).Stdout
 			want := u.report(stream).scores()
 			assert.Equal(t, want, u.report("", u.shards(2+dice.IntN(3), words...)...).scores())
 
 			u.Write("cut.jsonl", stream[:len(stream)/4+dice.IntN(len(stream)/2)])
-			assert.Equal(t, want, u.report(u.test(slices.Concat([]string{"LABTEST_RESUME=cut.jsonl"}, words, []string{"-json"})...).Stdout).scores())
+			resumed := u.test(slices.Concat([]string{"LABTEST_RESUME=cut.jsonl"}, words, []string{"-json"})...)
+			assert.Equal(t, want, u.report(resumed.Stdout).scores())
 		})
 	}
 }
@@ -93,7 +97,8 @@ func TestShardsMayOrderTheDatasetDifferently(t *testing.T) {
 	words := []string{"SCRIPT=rrwrrrwrrrrwrrrrrwrr", "GATES=score >= 0.8", "-run=TestEval"}
 	whole := u.report(u.test(append(words, "-json")...).Stdout)
 	files := u.shards(2, words...)
-	u.Write(files[1], u.test(slices.Concat([]string{"REVERSE=1", "LABTEST_SHARD=1/2"}, words, []string{"-json"})...).Stdout)
+	u.Write(files[1],
+		u.test(slices.Concat([]string{"REVERSE=1", "LABTEST_SHARD=1/2"}, words, []string{"-json"})...).Stdout)
 	assert.Equal(t, whole.scores(), u.report("", files...).scores())
 }
 
@@ -115,7 +120,8 @@ func TestResumeRunsOnlyErroredAndChangedCases(t *testing.T) {
 		assert.Equal(t, "wrong", run.Cases[1].Actual)
 	}
 
-	assert.Contains(t, printed(u.test(append([]string{"LABTEST_RESUME=nowhere.json"}, words...)...).Stdout), "nowhere.json")
+	assert.Contains(t, printed(u.test(append([]string{"LABTEST_RESUME=nowhere.json"}, words...)...).Stdout),
+		"nowhere.json")
 
 	u.Write("first.jsonl", u.goTest(words...).Stdout)
 	u.calls()

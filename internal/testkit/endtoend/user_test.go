@@ -57,7 +57,8 @@ func userOf(t *testing.T, source string) user {
 	t.Helper()
 	code, err := os.ReadFile(filepath.Join("testdata", source))
 	require.NoError(t, err)
-	u := user{testkit.NewModule(t, map[string]string{"user_test.go": string(code)}), t, filepath.Join(tools, source+".exe")}
+	u := user{testkit.NewModule(t, map[string]string{"user_test.go": string(code)}),
+		t, filepath.Join(tools, source+".exe")}
 	build, _ := builds.LoadOrStore(source, sync.OnceValue(func() testkit.Result {
 		return u.goTest("-o", u.binary, "-run=^$")
 	}))
@@ -104,7 +105,8 @@ func (u user) test(words ...string) testkit.Result {
 	if slices.Contains(flags, "-json") {
 		converter, err := test2json()
 		require.NoError(u.t, err)
-		program = slices.Concat([]string{converter, "-t", "-p", "example.com/user"}, program, []string{"-test.v=test2json"})
+		program = slices.Concat([]string{converter, "-t", "-p", "example.com/user"},
+			program, []string{"-test.v=test2json"})
 	}
 	return u.Run(append(env, program...)...)
 }

@@ -17,52 +17,72 @@ import (
 
 func TestVerdictTable(t *testing.T) {
 	const eval = "-run=^TestEval$"
-	for name, c := range map[string]struct {
+	for _, c := range []struct {
+		name                string
 		words               []string
 		goExit, reportExit  int
 		goSays, reportFlags string
 		noCalls             bool
 	}{
-		"every case passes":        {[]string{"SCRIPT=rr", eval}, 0, 0, "PASS every case passed", "", false},
-		"a gate holds":             {[]string{"SCRIPT=rrw", "GATES=score >= 0.5", eval}, 0, 0, "PASS score 0.667", "", false},
-		"a gate fails":             {[]string{"SCRIPT=rww", "GATES=score >= 0.5", eval}, 1, 1, "FAIL score 0.333", "", false},
-		"a wrong case":             {[]string{"SCRIPT=rw", eval}, 1, 1, "--- FAIL: TestEval/c1", "", false},
-		"a panic":                  {[]string{"SCRIPT=prrr", "GATES=score >= 0.5", eval}, 1, 1, "3 of 4 passed", "", false},
-		"Goexit":                   {[]string{"SCRIPT=grrr", "GATES=score >= 0.5", "OPTIONS=serial", eval}, 1, 1, "3 of 4 passed", "", false},
-		"errors leave it open":     {[]string{"SCRIPT=rreeeeeeee", "GATES=score >= 0.9", eval}, 1, 3, "INCONCLUSIVE score 0.200", "", false},
-		"and the test fails too":   {[]string{"SCRIPT=re", "THEN_FAIL=1", eval}, 1, 1, "an ordinary failure", "", false},
-		"inconclusive in subtests": {[]string{"SCRIPT=re", "-run=TestParallel"}, 1, 3, "INCONCLUSIVE", "", false},
-		"only errors":              {[]string{"SCRIPT=ee", "GATES=score >= 0", eval}, 1, 3, "no case completed", "", false},
-		"only a latency gate":      {[]string{"SCRIPT=w" + strings.Repeat("e", 99), "GATES=latency_p95_ms <= 1e6", eval}, 1, 1, "every case must pass", "", false},
-		"a score of NaN":           {[]string{"SCRIPT=rn", eval}, 1, 3, "a score must be from 0 to 1", "", false},
-		"a stuck agent":            {[]string{"SCRIPT=hrr", "OPTIONS=timeout serial", eval}, 1, 3, "timed out after 200ms", "", false},
-		"go test's time-out":       {[]string{"SCRIPT=rrhr", "OPTIONS=serial", "-timeout=3s", eval}, 1, 3, "2 of 4 passed", "", false},
-		"an empty dataset":         {[]string{eval}, 1, 1, "dataset is empty", "", true},
-		"an unknown metric":        {[]string{"SCRIPT=r", "GATES=scores >= 1", eval}, 1, 1, "unknown metric", "", true},
-		"a bad rule":               {[]string{"SCRIPT=r", "GATES=score is 1", eval}, 1, 1, "bad rule", "", true},
-		"duplicate names":          {[]string{"SCRIPT=rr", "NAMES=a;a", eval}, 1, 1, "same name", "", true},
-		"a scorer of other types":  {[]string{"SCRIPT=r", "-run=TestMisfit"}, 1, 1, "int", "", true},
-		"an unreadable setting":    {[]string{"SCRIPT=r", "LABTEST_SHARD=2/2", eval}, 1, 1, "LABTEST_SHARD", "", true},
-		"a chosen case passes":     {[]string{"SCRIPT=rw", eval + "/c0"}, 0, 3, "--- PASS: TestEval/c0", "", false},
-		"a chosen case fails":      {[]string{"SCRIPT=rrw", "GATES=score >= 0.5", eval + "/c2"}, 1, 1, "--- FAIL: TestEval/c2", "", false},
-		"a chosen case errs":       {[]string{"SCRIPT=rre", "GATES=score >= 0.5", eval + "/c2"}, 1, 3, "INCONCLUSIVE", "", false},
-		"no case matches":          {[]string{"SCRIPT=r", eval + "/typo"}, 0, 3, "no tests to run", "", true},
-		"a skipped case":           {[]string{"SCRIPT=rww", "GATES=score >= 0.6", eval, "-skip=TestEval/c2"}, 0, 3, "partial: -skip leaves 2 of 3", "", false},
-		"one shard":                {[]string{"SCRIPT=rrrrwwww", "GATES=score >= 0.6", "LABTEST_SHARD=0/2", eval}, 0, 3, "partial: shard 0/2", "", false},
-		"advisory alone":           {[]string{"SCRIPT=w", "OPTIONS=advisory", eval}, 0, 3, "FAIL (advisory)", "", false},
-		"advisory beside a pass":   {[]string{"SCRIPT=w", "OPTIONS=advisory", "-run=TestEval|TestPasses"}, 0, 0, "FAIL (advisory)", "", false},
-		"advisory and required":    {[]string{"SCRIPT=r", "OPTIONS=advisory", "-run=TestEval|TestPasses"}, 0, 3, "PASS (advisory)", "-require=TestEval", false},
-		"a required run skipped":   {[]string{"SKIP=1", "-run=TestEval|TestPasses"}, 0, 3, "no key", "-require=TestEval", false},
-		"no run":                   {[]string{"-run=TestPlain"}, 0, 3, "PASS", "", true},
-		"a baseline is written":    {[]string{"SCRIPT=rw", "OPTIONS=baseline", "LABTEST_UPDATE=baseline", eval}, 0, 3, "updated: wrote testdata/baselines/TestEval", "", false},
-		"part of a baseline":       {[]string{"SCRIPT=rr", "OPTIONS=baseline", "LABTEST_UPDATE=baseline", eval + "/c0"}, 0, 3, "was not updated", "", false},
-		"a shard with all cases":   {[]string{"SCRIPT=r", "OPTIONS=baseline", "LABTEST_UPDATE=baseline", "LABTEST_SHARD=1/2", eval}, 0, 3, "was not updated", "", false},
-		"baselines could swap":     {[]string{"SCRIPT=r", "OPTIONS=baseline", "LABTEST_UPDATE=baseline", "-run=TestTwice"}, 1, 1, "its own t.Run", "", false},
-		"a baseline is missing":    {[]string{"SCRIPT=rr", "OPTIONS=baseline", eval}, 1, 3, "there is no baseline", "", false},
-		"one of two agents fails":  {[]string{"SCRIPT=rww", "GATES=score >= 0.6", "-run=TestCompare"}, 1, 1, "want score >= 0.6", "", false},
-		"stopped early":            {[]string{"SCRIPT=" + strings.Repeat("r", 500), "GATES=score >= 0.5", "OPTIONS=early", eval}, 0, 0, "stopped early", "", false},
+		{"every case passes", []string{"SCRIPT=rr", eval}, 0, 0, "PASS every case passed", "", false},
+		{"a gate holds", []string{"SCRIPT=rrw", "GATES=score >= 0.5", eval}, 0, 0, "PASS score 0.667", "", false},
+		{"a gate fails", []string{"SCRIPT=rww", "GATES=score >= 0.5", eval}, 1, 1, "FAIL score 0.333", "", false},
+		{"a wrong case", []string{"SCRIPT=rw", eval}, 1, 1, "--- FAIL: TestEval/c1", "", false},
+		{"a panic", []string{"SCRIPT=prrr", "GATES=score >= 0.5", eval}, 1, 1, "3 of 4 passed", "", false},
+		{"Goexit", []string{"SCRIPT=grrr", "GATES=score >= 0.5", "OPTIONS=serial", eval},
+			1, 1, "3 of 4 passed", "", false},
+		{"errors leave it open", []string{"SCRIPT=rreeeeeeee", "GATES=score >= 0.9", eval},
+			1, 3, "INCONCLUSIVE score 0.200", "", false},
+		{"and the test fails too", []string{"SCRIPT=re", "THEN_FAIL=1", eval}, 1, 1, "an ordinary failure", "", false},
+		{"inconclusive in subtests", []string{"SCRIPT=re", "-run=TestParallel"}, 1, 3, "INCONCLUSIVE", "", false},
+		{"only errors", []string{"SCRIPT=ee", "GATES=score >= 0", eval}, 1, 3, "no case completed", "", false},
+		{"only a latency gate", []string{"SCRIPT=w" + strings.Repeat("e", 99), "GATES=latency_p95_ms <= 1e6", eval},
+			1, 1, "every case must pass", "", false},
+		{"a score of NaN", []string{"SCRIPT=rn", eval}, 1, 3, "a score must be from 0 to 1", "", false},
+		{"a stuck agent", []string{"SCRIPT=hrr", "OPTIONS=timeout serial", eval},
+			1, 3, "timed out after 200ms", "", false},
+		{"go test's time-out", []string{"SCRIPT=rrhr", "OPTIONS=serial", "-timeout=3s", eval},
+			1, 3, "2 of 4 passed", "", false},
+		{"an empty dataset", []string{eval}, 1, 1, "dataset is empty", "", true},
+		{"an unknown metric", []string{"SCRIPT=r", "GATES=scores >= 1", eval}, 1, 1, "unknown metric", "", true},
+		{"a bad rule", []string{"SCRIPT=r", "GATES=score is 1", eval}, 1, 1, "bad rule", "", true},
+		{"duplicate names", []string{"SCRIPT=rr", "NAMES=a;a", eval}, 1, 1, "same name", "", true},
+		{"a scorer of other types", []string{"SCRIPT=r", "-run=TestMisfit"}, 1, 1, "int", "", true},
+		{"an unreadable setting", []string{"SCRIPT=r", "LABTEST_SHARD=2/2", eval}, 1, 1, "LABTEST_SHARD", "", true},
+		{"a chosen case passes", []string{"SCRIPT=rw", eval + "/c0"}, 0, 3, "--- PASS: TestEval/c0", "", false},
+		{"a chosen case fails", []string{"SCRIPT=rrw", "GATES=score >= 0.5", eval + "/c2"},
+			1, 1, "--- FAIL: TestEval/c2", "", false},
+		{"a chosen case errs", []string{"SCRIPT=rre", "GATES=score >= 0.5", eval + "/c2"},
+			1, 3, "INCONCLUSIVE", "", false},
+		{"no case matches", []string{"SCRIPT=r", eval + "/typo"}, 0, 3, "no tests to run", "", true},
+		{"a skipped case", []string{"SCRIPT=rww", "GATES=score >= 0.6", eval, "-skip=TestEval/c2"},
+			0, 3, "partial: -skip leaves 2 of 3", "", false},
+		{"one shard", []string{"SCRIPT=rrrrwwww", "GATES=score >= 0.6", "LABTEST_SHARD=0/2", eval},
+			0, 3, "partial: shard 0/2", "", false},
+		{"advisory alone", []string{"SCRIPT=w", "OPTIONS=advisory", eval}, 0, 3, "FAIL (advisory)", "", false},
+		{"advisory beside a pass", []string{"SCRIPT=w", "OPTIONS=advisory", "-run=TestEval|TestPasses"},
+			0, 0, "FAIL (advisory)", "", false},
+		{"advisory and required", []string{"SCRIPT=r", "OPTIONS=advisory", "-run=TestEval|TestPasses"},
+			0, 3, "PASS (advisory)", "-require=TestEval", false},
+		{"a required run skipped", []string{"SKIP=1", "-run=TestEval|TestPasses"},
+			0, 3, "no key", "-require=TestEval", false},
+		{"no run", []string{"-run=TestPlain"}, 0, 3, "PASS", "", true},
+		{"a baseline is written", []string{"SCRIPT=rw", "OPTIONS=baseline", "LABTEST_UPDATE=baseline", eval},
+			0, 3, "updated: wrote testdata/baselines/TestEval", "", false},
+		{"part of a baseline", []string{"SCRIPT=rr", "OPTIONS=baseline", "LABTEST_UPDATE=baseline", eval + "/c0"},
+			0, 3, "was not updated", "", false},
+		{"a shard with all cases", []string{"SCRIPT=r", "OPTIONS=baseline", "LABTEST_UPDATE=baseline",
+			"LABTEST_SHARD=1/2", eval}, 0, 3, "was not updated", "", false},
+		{"baselines could swap", []string{"SCRIPT=r", "OPTIONS=baseline", "LABTEST_UPDATE=baseline", "-run=TestTwice"},
+			1, 1, "its own t.Run", "", false},
+		{"a baseline is missing", []string{"SCRIPT=rr", "OPTIONS=baseline", eval},
+			1, 3, "there is no baseline", "", false},
+		{"one of two agents fails", []string{"SCRIPT=rww", "GATES=score >= 0.6", "-run=TestCompare"},
+			1, 1, "want score >= 0.6", "", false},
+		{"stopped early", []string{"SCRIPT=" + strings.Repeat("r", 500), "GATES=score >= 0.5", "OPTIONS=early", eval},
+			0, 0, "stopped early", "", false},
 	} {
-		t.Run(name, func(t *testing.T) {
+		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			u := newUser(t)
 			out := u.goTest(append(c.words, "-json")...)
@@ -90,12 +110,13 @@ func printed(stream string) string {
 func TestFailureText(t *testing.T) {
 	t.Parallel()
 	out := newUser(t).goTest("SCRIPT=rwwww", "GATES=score >= 0.85", "-run=TestEval")
-	text := regexp.MustCompile(`\(\d+\.\d+s\)|p95 \S+|user_test.go:\d+| +\n`).ReplaceAllStringFunc(out.Stdout, func(varying string) string {
-		if strings.HasSuffix(varying, "\n") {
-			return "\n"
-		}
-		return "~"
-	})
+	text := regexp.MustCompile(`\(\d+\.\d+s\)|p95 \S+|user_test.go:\d+| +\n`).ReplaceAllStringFunc(out.Stdout,
+		func(varying string) string {
+			if strings.HasSuffix(varying, "\n") {
+				return "\n"
+			}
+			return "~"
+		})
 	assert.Contains(t, text, `--- FAIL: TestEval ~
     ~: FAIL score 0.200 [0.036, 0.624], want >= 0.85
         1 of 5 passed, 4 wrong, 0 errors; ~
@@ -136,13 +157,16 @@ func TestSelectionAgreesWithGo(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	for _, flags := range [][]string{
-		{"T/c1"}, {"T/^c1$"}, {"T/"}, {"T//deeper"}, {"T/a b"}, {"T/c1|T/b"}, {"T/(c10|b)$"}, {"T/[/|b]"}, {`T/\|`}, {"Other/c1|T"}, {"T/none"},
-		{"T", "T/c1"}, {"T", "/c1$"}, {"T", "T/c1/deeper"}, {"T/c", "T/0|Other"}, {"T", "Other/c1"}, {"T", "T/c1/x|T/c"},
+		{"T/c1"}, {"T/^c1$"}, {"T/"}, {"T//deeper"}, {"T/a b"}, {"T/c1|T/b"},
+		{"T/(c10|b)$"}, {"T/[/|b]"}, {`T/\|`}, {"Other/c1|T"}, {"T/none"},
+		{"T", "T/c1"}, {"T", "/c1$"}, {"T", "T/c1/deeper"},
+		{"T/c", "T/0|Other"}, {"T", "Other/c1"}, {"T", "T/c1/x|T/c"},
 	} {
 		selected := func(test string) []string {
 			words := []string{"CALLS=calls.txt", "SCRIPT=rrrrr", "NAMES=c1;c10;a b;x|y;b", u.binary}
 			for i, pattern := range flags {
-				words = append(words, []string{"-test.run", "-test.skip"}[i], strings.ReplaceAll(pattern, "T", "^"+test+"$"))
+				words = append(words, []string{"-test.run", "-test.skip"}[i],
+					strings.ReplaceAll(pattern, "T", "^"+test+"$"))
 			}
 			assert.Zero(t, u.Run(words...).Exit)
 			return u.calls()
@@ -160,7 +184,8 @@ func TestAVerdictIsNeverCached(t *testing.T) {
 		assert.NotContains(t, out.Stdout, "(cached)")
 	}
 	u.goTest("CALLS=", "-run=TestPlain", ".")
-	assert.Contains(t, u.goTest("CALLS=", "-run=TestPlain", ".").Stdout, "(cached)", "an ordinary test is, so the check above can fail")
+	assert.Contains(t, u.goTest("CALLS=", "-run=TestPlain", ".").Stdout,
+		"(cached)", "an ordinary test is, so the check above can fail")
 }
 
 func TestOutputsArriveWholeAndForgeNothing(t *testing.T) {
@@ -185,7 +210,8 @@ func TestNoCutOrLossPasses(t *testing.T) {
 		assert.NotZero(t, u.labreport(strings.Join(lines[:i], "")).Exit, "cut before line %d", i+1)
 		if strings.Contains(line, `"Action":"attr"`) {
 			records++
-			assert.Equal(t, 3, u.labreport(strings.Join(lines[:i], "")+strings.Join(lines[i+1:], "")).Exit, "without line %d", i+1)
+			assert.Equal(t, 3, u.labreport(strings.Join(lines[:i], "")+strings.Join(lines[i+1:], "")).Exit,
+				"without line %d", i+1)
 		}
 	}
 	assert.Greater(t, records, 3)
@@ -199,7 +225,8 @@ func gsm8k(t *testing.T, variant string) []string {
 func TestGSM8K(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
-	for variant, want := range map[string]struct{ passed, exit int }{"175b_verification": {742, 0}, "6b_finetuning": {286, 1}} {
+	for variant, want := range map[string]struct{ passed, exit int }{"175b_verification": {742, 0},
+		"6b_finetuning": {286, 1}} {
 		r := u.report(u.test(append(gsm8k(t, variant), "-run=TestGSM8K", "-json")...).Stdout)
 		assert.Equal(t, want.exit, r.Exit)
 		run := r.Runs[0]
@@ -209,7 +236,8 @@ func TestGSM8K(t *testing.T) {
 		labels, err := os.ReadFile(testkit.Shared(t, "data", "gsm8k", "answers_"+variant+".jsonl"))
 		require.NoError(t, err)
 		for i, line := range slices.Collect(strings.Lines(string(labels))) {
-			assert.Equal(t, strings.Contains(line, `"is_correct": true`), run.Cases[i].Score == 1, "%s, line %d", variant, i+1)
+			assert.Equal(t, strings.Contains(line, `"is_correct": true`),
+				run.Cases[i].Score == 1, "%s, line %d", variant, i+1)
 		}
 	}
 }

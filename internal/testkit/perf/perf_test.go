@@ -67,7 +67,8 @@ func (m bench) medians(b *testing.B, commands ...[]string) []cost {
 func (c cost) less(fixed cost) cost { return cost{c.cpu - fixed.cpu, c.wall - fixed.wall} }
 
 func goTest(pkg, test string, cases int, flags ...string) []string {
-	return append([]string{"CASES=" + strconv.Itoa(cases), "go", "test", "-count=1", "-run=^Test" + test + "$", pkg}, flags...)
+	return append([]string{"CASES=" + strconv.Itoa(cases), "go", "test", "-count=1", "-run=^Test" + test + "$", pkg},
+		flags...)
 }
 
 func BenchmarkBesideTableTest(b *testing.B) {
@@ -86,14 +87,16 @@ func BenchmarkBesideTableTest(b *testing.B) {
 func BenchmarkWorkloads(b *testing.B) {
 	m := newBench(b)
 	m.run(b, "out", append([]string{"LABTEST_UPDATE=baseline"}, goTest("./eval", "Baseline", large)...)...)
-	for _, test := range []string{"Echo", "Mixed", "Typed", "Traced", "Repeated", "Compared", "Baseline", "Watched", "Long"} {
+	for _, test := range []string{"Echo", "Mixed", "Typed", "Traced",
+		"Repeated", "Compared", "Baseline", "Watched", "Long"} {
 		calls := large
 		if test == "Long" {
 			calls /= 10
 		}
 		b.Run(test, func(b *testing.B) {
 			for b.Loop() {
-				c := m.medians(b, goTest("./eval", test, 1), goTest("./eval", test, calls), goTest("./eval", test, calls, "-json"))
+				c := m.medians(b, goTest("./eval", test, 1),
+					goTest("./eval", test, calls), goTest("./eval", test, calls, "-json"))
 				plain, json := c[1].less(c[0]), c[2].less(c[0])
 				b.ReportMetric(plain.cpu*1e6/float64(calls), "cpu-µs/call")
 				b.ReportMetric(json.cpu*1e6/float64(calls), "json-cpu-µs/call")
@@ -105,7 +108,8 @@ func BenchmarkWorkloads(b *testing.B) {
 func BenchmarkGrowth(b *testing.B) {
 	m := newBench(b)
 	for b.Loop() {
-		c := m.medians(b, goTest("./eval", "Echo", 1, "-json"), goTest("./eval", "Echo", large, "-json"), goTest("./eval", "Echo", 10*large, "-json"))
+		c := m.medians(b, goTest("./eval", "Echo", 1, "-json"),
+			goTest("./eval", "Echo", large, "-json"), goTest("./eval", "Echo", 10*large, "-json"))
 		small, net := c[1].less(c[0]), c[2].less(c[0])
 		b.ReportMetric(c[2].wall/c[1].wall, "x-wall-with-link")
 		b.ReportMetric(net.wall/small.wall, "x-wall")
@@ -118,12 +122,14 @@ func BenchmarkLabreport(b *testing.B) {
 	for _, cases := range []int{large / 100, large} {
 		m.run(b, "all.jsonl", goTest("./eval", "Mixed", cases, "-json")...)
 		m.run(b, "all.json", labreport, "-format=json", "all.jsonl")
-		commands := [][]string{{"saved", "all.json"}, {"diff", "diff", "all.json", "all.json"}, {"merge"}, {"history", "history", "kept"}}
+		commands := [][]string{{"saved", "all.json"}, {"diff", "diff", "all.json", "all.json"},
+			{"merge"}, {"history", "history", "kept"}}
 		require.NoError(b, os.MkdirAll(filepath.Join(m.Dir, "kept"), 0o755))
 		m.run(b, "kept/all.json", labreport, "-format=json", "all.jsonl")
 		for i := range 4 {
 			file := fmt.Sprintf("shard%d.jsonl", i)
-			m.run(b, file, append([]string{fmt.Sprintf("LABTEST_SHARD=%d/4", i)}, goTest("./eval", "Mixed", cases, "-json")...)...)
+			m.run(b, file,
+				append([]string{fmt.Sprintf("LABTEST_SHARD=%d/4", i)}, goTest("./eval", "Mixed", cases, "-json")...)...)
 			commands[2] = append(commands[2], file)
 		}
 		for _, format := range []string{"text", "json", "markdown", "html", "junit", "csv"} {
@@ -144,7 +150,8 @@ func BenchmarkColdBuild(b *testing.B) {
 	m := newBench(b)
 	for b.Loop() {
 		for _, pkg := range []string{"bare", "eval"} {
-			b.ReportMetric(m.run(b, "out", append([]string{"GOCACHE=" + b.TempDir()}, goTest("./"+pkg, "Echo", 1)...)...).wall, pkg+"-s")
+			b.ReportMetric(m.run(b, "out",
+				append([]string{"GOCACHE=" + b.TempDir()}, goTest("./"+pkg, "Echo", 1)...)...).wall, pkg+"-s")
 		}
 	}
 }

@@ -42,7 +42,8 @@ func TestOutline(t *testing.T) {
 		"none":         {nil, ""},
 		"only a model": {[]steps.Step{model}, "1 model call, no tool call"},
 		"only tools":   {[]steps.Step{search, failed}, "search > book (failed)"},
-		"a loop":       {[]steps.Step{model, search, model, search, failed}, "2 model calls; search x2 > book (failed)"},
+		"a loop": {[]steps.Step{model, search, model, search, failed},
+			"2 model calls; search x2 > book (failed)"},
 	} {
 		assert.Equal(t, tt.want, outline(tt.steps), name)
 	}

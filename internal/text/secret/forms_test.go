@@ -20,7 +20,8 @@ func TestANameNeedNotStandBeforeAColon(t *testing.T) {
 		"a changed password": `{"password":{"new":"@"}}`,
 	} {
 		t.Run(name, func(t *testing.T) {
-			assert.Equal(t, strings.Replace(form, "@", secret.Mask, 1), mask(strings.Replace(form, "@", "k3Jd81mQz0Pw", 1)))
+			assert.Equal(t, strings.Replace(form, "@", secret.Mask, 1),
+				mask(strings.Replace(form, "@", "k3Jd81mQz0Pw", 1)))
 		})
 	}
 	for _, text := range []string{

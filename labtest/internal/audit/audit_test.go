@@ -60,7 +60,8 @@ func (a *audited) holes() (names []string) {
 // quiz has a case for each answer.
 func quiz[O any](answers ...O) (cases labtest.Dataset[string, O]) {
 	for i, answer := range answers {
-		cases.Add(labtest.Case[string, O]{Name: fmt.Sprint("q", i), Input: fmt.Sprint("question ", i), Expected: answer})
+		cases.Add(labtest.Case[string, O]{Name: fmt.Sprint("q", i),
+			Input: fmt.Sprint("question ", i), Expected: answer})
 	}
 	return cases
 }

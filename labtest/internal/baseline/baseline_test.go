@@ -17,16 +17,19 @@ const version1 = `{"labtest_baseline":1}
 
 func TestFormat(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "new", "b.jsonl")
-	require.NoError(t, Write(path, []Entry{{Name: `b "é"`, Score: 0.25, Fingerprint: 1}, {Name: "a", Fingerprint: 255}}))
+	require.NoError(t, Write(path,
+		[]Entry{{Name: `b "é"`, Score: 0.25, Fingerprint: 1}, {Name: "a", Fingerprint: 255}}))
 	written, err := os.ReadFile(path)
 	require.NoError(t, err)
 	assert.Equal(t, version1, string(written))
 
-	for _, text := range []string{version1, "\ufeff" + strings.ReplaceAll(version1, "\n", " \r\n\r\n"), strings.TrimSpace(version1)} {
+	for _, text := range []string{version1,
+		"\ufeff" + strings.ReplaceAll(version1, "\n", " \r\n\r\n"), strings.TrimSpace(version1)} {
 		require.NoError(t, os.WriteFile(path, []byte(text), 0o644))
 		entries, err := Read(path)
 		require.NoError(t, err)
-		assert.Equal(t, map[string]Entry{"a": {Name: "a", Score: 0, Fingerprint: 255}, `b "é"`: {Name: `b "é"`, Score: 0.25, Fingerprint: 1}}, entries)
+		assert.Equal(t, map[string]Entry{"a": {Name: "a", Score: 0, Fingerprint: 255},
+			`b "é"`: {Name: `b "é"`, Score: 0.25, Fingerprint: 1}}, entries)
 	}
 }
 

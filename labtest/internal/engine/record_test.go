@@ -128,15 +128,18 @@ func TestEachRareFieldIsSentAlone(t *testing.T) {
 func TestEveryFieldSurvivesAResume(t *testing.T) {
 	want := filled[record.Case]()
 	spec := Spec{
-		Kind: record.Eval, Scorer: score.Exact(), Zero: "", Options: Options{Trials: 1, Threshold: 1, Timeout: time.Minute},
-		Cases: []Case{{Name: want.Name, Input: want.Input, Expected: want.Expected, Tags: want.Tags, File: "cases.csv", Line: 2}},
+		Kind: record.Eval, Scorer: score.Exact(), Zero: "",
+		Options: Options{Trials: 1, Threshold: 1, Timeout: time.Minute},
+		Cases: []Case{{Name: want.Name, Input: want.Input,
+			Expected: want.Expected, Tags: want.Tags, File: "cases.csv", Line: 2}},
 		Agents: []Agent{{Name: "bot", Answer: func(context.Context, any) (any, error) {
 			t.Error("the agent was called")
 			return "", nil
 		}}},
 		Decode: func(text string, _ ...json.Options) (any, error) { return text, nil },
 	}
-	around := Surroundings{Plan: record.Plan{Name: "TestBot", Binary: "b"}, ChangedInput: func([]byte, []string) string { return "" }}
+	around := Surroundings{Plan: record.Plan{Name: "TestBot", Binary: "b"},
+		ChangedInput: func([]byte, []string) string { return "" }}
 	first, err := New(t.Context(), spec, around)
 	require.NoError(t, err)
 	earlier := first.Runs()[0]

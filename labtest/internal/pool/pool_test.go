@@ -20,7 +20,8 @@ import (
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 // run does n items and returns the error of each that was reported.
-func run(ctx context.Context, t *testing.T, n, workers int, timeout time.Duration, work func(context.Context, int) error) map[int]error {
+func run(ctx context.Context, t *testing.T, n, workers int,
+	timeout time.Duration, work func(context.Context, int) error) map[int]error {
 	var next atomic.Int64
 	var mu sync.Mutex
 	ended := map[int]error{}

@@ -29,7 +29,8 @@ func (server) RoundTrip(r *http.Request) (*http.Response, error) {
 
 func questions(n int) (cases labtest.Cases) {
 	for i := range n {
-		cases.Add(labtest.Case[string, string]{Name: fmt.Sprint("c", i), Input: fmt.Sprint("question ", i), Expected: "right"})
+		cases.Add(labtest.Case[string, string]{Name: fmt.Sprint("c", i),
+			Input: fmt.Sprint("question ", i), Expected: "right"})
 	}
 	return cases
 }
@@ -58,7 +59,8 @@ func TestTalk(t *testing.T) {
 		trace.Tool(ctx, trace.ToolCall{Name: said})
 		return "ok", nil
 	})
-	script := labtest.Conversations{{Input: labtest.Conversation{Turns: []labtest.Turn{{User: "find"}, {User: "refund"}}}}}
+	script := labtest.Conversations{{Input: labtest.Conversation{Turns: []labtest.Turn{{User: "find"},
+		{User: "refund"}}}}}
 	report := labtest.Eval(t, agent, script, labtest.EveryTurn(score.Regexp("ok")))
 	t.Log("second turn:", report.Cases[0].Trace.During(1).ToolCalls)
 }

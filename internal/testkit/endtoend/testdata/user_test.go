@@ -68,7 +68,8 @@ func obey(ctx context.Context, input string) (string, error) {
 func cases() (all labtest.Cases) {
 	names := strings.Split(os.Getenv("NAMES"), ";")
 	for i, letter := range os.Getenv("SCRIPT") {
-		c := labtest.Case[string, string]{Name: fmt.Sprint("c", i), Input: fmt.Sprintf("%c%d", letter, i), Expected: "right" + os.Getenv("EXPECT"+strconv.Itoa(i))}
+		c := labtest.Case[string, string]{Name: fmt.Sprint("c", i), Input: fmt.Sprintf("%c%d", letter, i),
+			Expected: "right" + os.Getenv("EXPECT"+strconv.Itoa(i))}
 		if os.Getenv("NAMES") != "" {
 			c.Name = names[i]
 		}
@@ -93,8 +94,10 @@ func options() (opts []labtest.Option) {
 	}
 	for _, word := range strings.Fields(os.Getenv("OPTIONS")) {
 		opts = append(opts, map[string]labtest.Option{
-			"advisory": labtest.Advisory(), "timeout": labtest.Timeout(200 * time.Millisecond), "serial": labtest.Concurrency(1),
-			"baseline": labtest.NoRegression(0.02), "early": labtest.StopEarly(), "repeat": labtest.Repeat(2), "budget": labtest.TokenBudget(3),
+			"advisory": labtest.Advisory(), "timeout": labtest.Timeout(200 * time.Millisecond),
+			"serial":   labtest.Concurrency(1),
+			"baseline": labtest.NoRegression(0.02), "early": labtest.StopEarly(),
+			"repeat": labtest.Repeat(2), "budget": labtest.TokenBudget(3),
 			"file": labtest.BaselineFile("b.jsonl"), "reference": labtest.Reference("old"),
 			"func": labtest.PassIf(func(m scenario.Metrics) bool { return m.Float("score") >= 0.5 }, "under half"),
 		}[word])
@@ -160,7 +163,8 @@ func TestParallel(t *testing.T) {
 }
 
 func both() map[string]labtest.Agent[string, string] {
-	return map[string]labtest.Agent[string, string]{"old": obey, "new": func(context.Context, string) (string, error) { return "right", nil }}
+	return map[string]labtest.Agent[string, string]{"old": obey,
+		"new": func(context.Context, string) (string, error) { return "right", nil }}
 }
 
 func TestCompare(t *testing.T) { labtest.Compare(t, both(), cases(), scorer, options()...) }

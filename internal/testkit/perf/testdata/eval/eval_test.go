@@ -36,7 +36,8 @@ func TestMixed(t *testing.T) {
 		return "A crate holds a dozen jars, and the shop has counted its crates twice. The count came to " + strconv.Itoa(i)
 	})
 	for i := range cases {
-		cases[i].Expected, cases[i].Tags = strconv.Itoa(i+1-min(i%5, 1)), map[string]string{"topic": strconv.Itoa(i % 7)}
+		cases[i].Expected, cases[i].Tags = strconv.Itoa(i+1-min(i%5,
+			1)), map[string]string{"topic": strconv.Itoa(i % 7)}
 	}
 	labtest.Eval(t, echo, cases, score.LastNumber(), labtest.Gate("score >= 0"), labtest.Gate("score[topic=0] >= 0"))
 }
@@ -50,7 +51,8 @@ func TestLong(t *testing.T) {
 		text.WriteString(strconv.FormatUint(words.Uint64()*40_503, 36) + " ")
 	}
 	page := text.String()
-	labtest.Eval(t, func(_ context.Context, q string) (string, error) { return page + q, nil }, dataset(question), score.Contains())
+	labtest.Eval(t, func(_ context.Context, q string) (string, error) { return page + q, nil },
+		dataset(question), score.Contains())
 }
 
 func TestTyped(t *testing.T) {
@@ -77,11 +79,13 @@ func TestRepeated(t *testing.T) {
 
 func TestCompared(t *testing.T) {
 	cases := dataset(question)
-	labtest.Compare(t, map[string]labtest.Agent[string, string]{"a": echo[string], "b": echo[string]}, cases[:max(len(cases)/2, 1)], nil)
+	labtest.Compare(t, map[string]labtest.Agent[string, string]{"a": echo[string], "b": echo[string]},
+		cases[:max(len(cases)/2, 1)], nil)
 }
 
 func TestBaseline(t *testing.T) {
-	labtest.Eval(t, echo, dataset(question), nil, labtest.NoRegression(0.02), labtest.BaselineFile("baseline"+os.Getenv("CASES")+".jsonl"))
+	labtest.Eval(t, echo, dataset(question), nil, labtest.NoRegression(0.02),
+		labtest.BaselineFile("baseline"+os.Getenv("CASES")+".jsonl"))
 }
 
 // TestWatched is too close to its bar to stop early, so it pays for every look.
