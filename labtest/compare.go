@@ -166,7 +166,7 @@ func (c *Comparison) String() string {
 	}
 	standing := explain.Compare(runs)
 	standing.Details = append(explain.Table(standing.Rows, nil), standing.Notes...)
-	return strings.TrimSpace(standing.Account.String() + "\n\n" + explain.SideBySide(standing.Runs, o))
+	return strings.TrimSpace(standing.String() + "\n\n" + explain.SideBySide(standing.Runs, o))
 }
 
 // runs returns the records behind the reports, by the agents' names.

@@ -118,12 +118,15 @@ type Trace struct {
 	Media     []string     `json:"media,omitempty"`     // the hashes of the run's files that the input or an output holds
 }
 
-// The parts of a trace.
 type (
+	// ToolCall is one use of a tool in a trace.
 	ToolCall = steps.ToolCall
+	// Document is a text that the agent retrieved.
 	Document = steps.Document
-	Turn     = steps.Turn
-	Usage    = steps.Usage
+	// Turn is one exchange of a conversation.
+	Turn = steps.Turn
+	// Usage is what a trial spent.
+	Usage = steps.Usage
 )
 
 // File is an image or another file of a run, kept once however many cases hold it.

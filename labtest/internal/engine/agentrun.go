@@ -60,7 +60,7 @@ func (p *plan) describe(indexes []int) (outcomes []record.Outcome) {
 func (a *agentRun) store(p *plan, slot int, r *result) {
 	r.Mask(p.masker, p.Cases[r.Index].Metadata)
 	r.Media = nil
-	for _, v := range [...]any{p.Cases[r.Index].Input, r.Values.Expected, r.Values.Actual} {
+	for _, v := range [...]any{p.Cases[r.Index].Input, r.Expected, r.Actual} {
 		if scalar(v) {
 			continue
 		}

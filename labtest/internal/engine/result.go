@@ -30,7 +30,7 @@ func (p *plan) newResult(planned record.Outcome) result {
 	c, id := &p.Cases[i], &p.ids[i]
 	r := result{Case: record.Case{Outcome: planned, Detail: record.Detail{Input: id.input, Source: c.source()}}}
 	if p.Kind.Scored() {
-		r.Detail.Expected, r.Values.Expected = id.expected, c.Expected
+		r.Detail.Expected, r.Expected = id.expected, c.Expected
 	}
 	for _, answer := range c.Accepted {
 		r.Accepted = append(r.Accepted, record.Text(answer))
@@ -43,7 +43,7 @@ func (p *plan) newResult(planned record.Outcome) result {
 // digest changes with it, so that a result is not resumed once its golden has.
 func (r *result) expect(golden any) {
 	if golden != nil {
-		r.Values.Expected, r.Detail.Expected = golden, record.Text(golden)
+		r.Expected, r.Detail.Expected = golden, record.Text(golden)
 		r.Metadata = record.Digest(hashText(uint64(r.Metadata), r.Detail.Expected))
 	}
 }
@@ -83,7 +83,7 @@ func (c *call) end(planned record.Outcome, err error, stopped func() error) (*re
 func (c *call) addAgent(r *result, excluded []scope.Excluded) {
 	t := c.trace()
 	if len(t.Steps) > 0 || t.Usage != (trace.Usage{}) || !t.FirstToken.IsZero() || t.Replayed > 0 {
-		r.Values.Trace = new(t)
+		r.Trace = new(t)
 	}
 	r.Steps, r.Counts, r.Usage, r.Replayed = t.Steps, countSteps(t.Steps), usageOf(t), t.Replayed > 0
 	if n := len(t.Turns); n > 0 && t.Turns[n-1].Error != "" && !c.answered {
@@ -92,7 +92,7 @@ func (c *call) addAgent(r *result, excluded []scope.Excluded) {
 	if !c.answered {
 		return
 	}
-	r.Answered, r.Values.Actual, r.Detail.Actual = true, c.actual, c.actualText
+	r.Answered, r.Actual, r.Detail.Actual = true, c.actual, c.actualText
 	if c.saved != nil {
 		r.LatencyMS, r.Untimed = milliseconds(c.latency), c.latency == 0
 		if c.saved.FirstToken > 0 {
@@ -113,7 +113,7 @@ func (c *call) addAgent(r *result, excluded []scope.Excluded) {
 }
 
 func (r *result) addScore(got score.Score) {
-	r.Detail.Reason, r.Values.Reason = got.Reason, got.Reason
+	r.Detail.Reason, r.Reason = got.Reason, got.Reason
 	r.Score, r.Parts, r.Readable = got.Value, maps.Clone(got.Parts), got.Readable
 	r.Label, r.WrongTurn, r.WrongStep = (*record.Label)(got.Label), got.Turn, got.Step
 	for _, name := range got.Skipped {

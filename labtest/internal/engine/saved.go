@@ -128,8 +128,8 @@ func (a *agentRun) resume(p *plan, slot int) *result {
 	}
 	r.Index, r.Subtest, r.Tags, r.Source, r.Reused = now.Index, now.Subtest, now.Tags, now.Source, true
 	r.Baseline, r.BaselineNoise, r.Changed = now.Baseline, now.BaselineNoise, now.Changed
-	r.Values.Actual, _ = p.Decode(r.Detail.Actual, WithMedia(saved.run)) // the score stands, whatever JSON lost
-	r.Values.Reason, r.Values.Trace = r.Detail.Reason, new(TraceOf(&r.Case))
+	r.Actual, _ = p.Decode(r.Detail.Actual, WithMedia(saved.run)) // the score stands, whatever JSON lost
+	r.Reason, r.Trace = r.Detail.Reason, new(TraceOf(&r.Case))
 	r.grade(p.shared.Threshold)
 	return r
 }
