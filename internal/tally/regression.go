@@ -186,13 +186,13 @@ func (t *Tally) judgeChange(gate *record.Gate, margin float64, d [3]difference, 
 		gate.Note += ": p = " + explain.Number("p", p)
 	default:
 		gate.Note += ": too few cases moved to tell it from noise (p = " + explain.Number("p", p) + ")"
-		gate.Note += t.advice(margin, d[best], pairs)
+		gate.Note += t.advice(d[best], pairs)
 	}
 }
 
 // advice says what would keep an agent as noisy as this one from tripping the
 // gate. If nothing has changed, the differences are pure noise around zero.
-func (t *Tally) advice(margin float64, d difference, pairs int) string {
+func (t *Tally) advice(d difference, pairs int) string {
 	noise := math.Sqrt(d.squares) / float64(pairs)
 	if !d.Flat() {
 		noise = max(noise, d.SE) // larger where cases move in clusters

@@ -1,6 +1,7 @@
 package llm_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
@@ -56,5 +57,10 @@ func sentRequests(t *testing.T) string {
 func TestRequestsAreThoseOfTheFirstRelease(t *testing.T) {
 	want, err := os.ReadFile("testdata/released-requests.txt")
 	require.NoError(t, err)
-	assert.Equal(t, strings.ReplaceAll(string(want), "\r\n", "\n"), sentRequests(t))
+	// Every release leaves an invalid byte to encoding/json, which since Go 1.27 does
+	// not escape the character that replaces it. Recordings match either way.
+	invalid, err := json.Marshal("\xff")
+	require.NoError(t, err)
+	onThisGo := strings.NewReplacer("\r\n", "\n", `\ufffd`, strings.Trim(string(invalid), `"`))
+	assert.Equal(t, onThisGo.Replace(string(want)), sentRequests(t))
 }
