@@ -18,6 +18,8 @@ func TestANameNeedNotStandBeforeAColon(t *testing.T) {
 		"XML":                `<user>ann</user><password>@</password>`,
 		"SOAP":               `<wsse:Password Type="text">@</wsse:Password>`,
 		"a changed password": `{"password":{"new":"@"}}`,
+		"a command":          `vault login --token @ --quiet`,
+		"a quoted option":    `{"command":"psql --db-password \"@\" shop"}`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			assert.Equal(t, strings.Replace(form, "@", secret.Mask, 1),
@@ -26,6 +28,7 @@ func TestANameNeedNotStandBeforeAColon(t *testing.T) {
 	}
 	for _, text := range []string{
 		`{"name":"colour","value":"k3Jd81mQz0Pw"}`, `log in with <password> and <b>go</b>`, `{"new":"k3Jd81mQz0Pw"}`,
+		`the --password option is needed`, `--token --verbose2`, `--token $GH_TOKEN`, `--commit k3Jd81mQz0Pw`,
 	} {
 		assert.Equal(t, text, mask(text))
 	}

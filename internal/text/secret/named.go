@@ -14,6 +14,8 @@ func findNamed(text string, names Names, spans []Span) []Span {
 			i = max(i, s.atSeparator(i)-1)
 		} else if c == '<' && strings.HasPrefix(text[i:], "</") {
 			s.atClosingTag(i)
+		} else if c == '-' && strings.HasPrefix(text[i:], "--") {
+			i = s.atFlag(i) - 1
 		}
 	}
 	return s.spans
@@ -110,6 +112,27 @@ func (s *scanner) atClosingTag(i int) {
 	if tag, _, _ = strings.Cut(tag, " "); tag == name && value != "" && !strings.ContainsAny(value, "\"\\\n") {
 		s.hide(name, i-len(value), i, "")
 	}
+}
+
+// atFlag looks at the option of a command that starts at i, as in --token VALUE,
+// and returns where to go on.
+func (s *scanner) atFlag(i int) int {
+	end := i
+	for end < len(s.text) && isNameByte(s.text[end]) {
+		end++
+	}
+	if !strings.HasPrefix(s.text[end:], " ") || strings.HasPrefix(s.text[end:], " -") {
+		return end
+	}
+	name := strings.TrimLeft(s.text[i:end], "-")
+	f := field{name: name, kind: s.names.kindOf(name)}
+	switch {
+	case f.kind != likely && f.kind != certain:
+		return end
+	case quoteAt(s.text, end+1) != "":
+		return s.quoted(f, end+1)
+	}
+	return s.bare(f, end+1)
 }
 
 func (s *scanner) fieldBefore(separator int) (f field) {
