@@ -47,6 +47,17 @@ func TestToolCallsAreScoredAsTheyWereAskedFor(t *testing.T) {
 	}
 }
 
+func TestAnErrorInsideAChoiceIsNoAnswer(t *testing.T) {
+	for inside, answers := range map[string]bool{`null`: true, `{"code":502,"message":"upstream died"}`: false} {
+		server := standin.Serve(t, standin.Fixed(200, `{"choices":[{"message":{"content":"Half"},`+
+			`"finish_reason":"stop","error":`+inside+`}]}`))
+		model := llm.OpenAI("m", llm.BaseURL(server.URL+"/v1"), llm.APIKey("k"), llm.Retries(0))
+		if _, err := llm.Agent(model, "")(t.Context(), "go"); (err == nil) != answers {
+			t.Errorf("%s: the error is %v", inside, err)
+		}
+	}
+}
+
 func TestAGatewaysStopHidesNoBadEnding(t *testing.T) {
 	for native, answers := range map[string]bool{
 		"STOP": true, "its_own_word": true, "MAX_TOKENS": false, "MALFORMED_FUNCTION_CALL": false,

@@ -18,6 +18,7 @@ type chatReply struct {
 		Delta        *chatMessage `json:"delta"`
 		FinishReason string       `json:"finish_reason"`
 		NativeFinish loose        `json:"native_finish_reason"` // OpenRouter
+		Error        loose        `json:"error"`                // the same
 	} `json:"choices"`
 	Usage *chatUsage `json:"usage"`
 	Groq  struct {
@@ -127,6 +128,9 @@ func (c *chatReader) read(data []byte, into *gathered) (found bool, err error) {
 		into.Finish = cmp.Or(choice.FinishReason, into.Finish)
 		if native := string(choice.NativeFinish); EndingOf(into.Finish) == Answered && endsBadly(native) {
 			into.Finish = native
+		}
+		if choice.Error != "" {
+			into.Finish = "error"
 		}
 		if m := cmp.Or(choice.Message, choice.Delta); m != nil {
 			c.message(m, choice.Message == nil, into)
