@@ -58,6 +58,21 @@ func TestAnErrorInsideAChoiceIsNoAnswer(t *testing.T) {
 	}
 }
 
+func TestALaterStopHidesNoBadEndingOfAStream(t *testing.T) {
+	for earlier, answers := range map[string]bool{
+		`"finish_reason":null`: true, `"finish_reason":"null"`: true, `"finish_reason":"stop"`: true,
+		`"finish_reason":"length"`: false, `"finish_reason":"abort"`: false, `"error":{"code":502}`: false,
+	} {
+		server := standin.Serve(t, standin.Fixed(200,
+			`data: {"choices":[{"delta":{"content":"Half"},`+earlier+"}]}\n\n"+
+				`data: {"choices":[{"delta":{},"finish_reason":"stop"}]}`+"\n\ndata: [DONE]\n\n"))
+		model := llm.OpenAI("m", llm.BaseURL(server.URL+"/v1"), llm.APIKey("k"), llm.Retries(0), llm.Stream())
+		if _, err := llm.Agent(model, "")(t.Context(), "go"); (err == nil) != answers {
+			t.Errorf("%s: the error is %v", earlier, err)
+		}
+	}
+}
+
 func TestAGatewaysStopHidesNoBadEnding(t *testing.T) {
 	for native, answers := range map[string]bool{
 		"STOP": true, "its_own_word": true, "MAX_TOKENS": false, "MALFORMED_FUNCTION_CALL": false,
