@@ -81,7 +81,7 @@ func (a *anthropicReader) event(data []byte, into *gathered) error {
 
 func (a *anthropicReader) message(r *anthropicReply, into *gathered) error {
 	into.identify(r.ID, r.Model)
-	into.Finish = cmp.Or(r.StopReason, r.Delta.StopReason, into.Finish)
+	into.end(cmp.Or(r.StopReason, r.Delta.StopReason))
 	// Counts are totals so far, and an event leaves out those that it does not update.
 	u := r.Usage
 	into.out, into.cached = cmp.Or(u.Out, into.out), cmp.Or(u.Cached, into.cached)

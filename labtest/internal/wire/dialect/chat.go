@@ -125,11 +125,7 @@ func (c *chatReader) read(data []byte, into *gathered) (found bool, err error) {
 		if choice.Index != 0 {
 			continue
 		}
-		// A bad ending stays, whatever a later chunk says. The text "null" is no ending.
-		failed := EndingOf(into.Finish) == Failed && into.Finish != "null"
-		if !failed && !endsBadly(into.Finish) {
-			into.Finish = cmp.Or(choice.FinishReason, into.Finish)
-		}
+		into.end(choice.FinishReason)
 		if native := string(choice.NativeFinish); EndingOf(into.Finish) == Answered && endsBadly(native) {
 			into.Finish = native
 		}

@@ -78,6 +78,58 @@ func TestOnlyKnownGoodEndingsAreAnswers(t *testing.T) {
 	}
 }
 
+func TestALaterStopHidesNoBadEnding(t *testing.T) {
+	gemini := func(word string) string { return `{"candidates":[{"finishReason":"` + word + `"}]}` }
+	anthropic := func(word string) string { return `{"type":"message_delta","delta":{"stop_reason":"` + word + `"}}` }
+	done := func(item string) string { return `{"type":"response.output_item.done","item":` + item + `}` }
+	const (
+		words      = `{"type":"response.output_text.delta","delta":"Half"}`
+		completed  = `{"type":"response.completed","response":{"status":"completed"}}`
+		incomplete = `{"type":"response.incomplete","response":{"incomplete_details":{"reason":"max_output_tokens"}}}`
+		cutMessage = `{"type":"message","status":"incomplete","content":"Half"}`
+	)
+	for name, row := range map[string]struct {
+		api  API
+		data []string
+		want Ending
+	}{
+		"Anthropic cut":        {Anthropic, []string{anthropic("max_tokens"), anthropic("end_turn")}, Truncated},
+		"Anthropic refusal":    {Anthropic, []string{anthropic("refusal"), anthropic("end_turn")}, Refused},
+		"Anthropic abort":      {Anthropic, []string{anthropic("abort"), anthropic("end_turn")}, Failed},
+		"Anthropic error":      {Anthropic, []string{`{"type":"error"}`, anthropic("end_turn")}, Failed},
+		"Anthropic ends twice": {Anthropic, []string{anthropic("end_turn"), anthropic("end_turn")}, Answered},
+		"Anthropic cut last":   {Anthropic, []string{anthropic("end_turn"), anthropic("max_tokens")}, Truncated},
+
+		"Gemini cut":         {Gemini, []string{gemini("MAX_TOKENS"), geminiStop}, Truncated},
+		"Gemini filter":      {Gemini, []string{gemini("SAFETY"), geminiStop}, Refused},
+		"Gemini bad call":    {Gemini, []string{gemini("MALFORMED_FUNCTION_CALL"), geminiStop}, Failed},
+		"Gemini blocked":     {Gemini, []string{`{"promptFeedback":{"blockReason":"OTHER"}}`, geminiStop}, Refused},
+		"Gemini array error": {Gemini, []string{`[{"error":{"code":503}},` + geminiStop + "]"}, Failed},
+		"Gemini has no word": {Gemini, []string{gemini("FINISH_REASON_UNSPECIFIED"), geminiStop}, Answered},
+
+		"Responses cut":         {Responses, []string{words, incomplete, completed}, Truncated},
+		"Responses cut message": {Responses, []string{words, done(cutMessage), completed}, Failed},
+		"Responses cut call": {Responses, []string{
+			done(`{"type":"function_call","status":"incomplete"}`), completed}, Failed},
+		"Responses cut message, whole": {Responses, []string{
+			`{"status":"completed","output":[` + cutMessage + `]}`}, Failed},
+		"Responses cut message, by a filter": {Responses, []string{
+			done(cutMessage), strings.Replace(incomplete, "max_output_tokens", "content_filter", 1)}, Refused},
+		"Responses status against its event": {Responses, []string{
+			words, `{"type":"response.incomplete","response":{"status":"completed"}}`}, Failed},
+		"Responses refusal after words": {Responses, []string{
+			words, `{"type":"response.refusal.delta","delta":"no"}`, completed}, Refused},
+		"Responses failed search": {Responses, []string{
+			done(`{"type":"web_search_call","status":"incomplete"}`), words, completed}, Answered},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r, err := read(row.api, row.data...)
+			require.NoError(t, err)
+			assert.Equal(t, row.want, r.Ending)
+		})
+	}
+}
+
 func TestABodyOfAnotherAPIIsForeign(t *testing.T) {
 	for _, api := range []API{Chat, Responses, Anthropic, Gemini} {
 		for _, body := range []string{"", "<html>", "{}", "[]", "null", `{"answers":[1]}`} {

@@ -44,6 +44,7 @@ func (g *geminiReader) whole(data []byte, into *gathered) error {
 		}
 	}
 	for _, chunk := range chunks {
+		into.Error = cmp.Or(into.Error, ReadError(chunk))
 		if err := g.event(chunk, into); err != nil {
 			return err
 		}
@@ -71,7 +72,8 @@ func (g *geminiReader) event(data []byte, into *gathered) error {
 		if candidate.Index != 0 {
 			continue
 		}
-		g.found, into.Finish = true, cmp.Or(candidate.FinishReason, into.Finish)
+		g.found = true
+		into.end(candidate.FinishReason)
 		for _, value := range candidate.Content.Parts {
 			var p part
 			if err := decode(value, &p); err != nil {

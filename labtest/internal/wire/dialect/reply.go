@@ -62,6 +62,15 @@ func (g *gathered) identify(id, model loose) {
 	g.ID, g.Model = cmp.Or(g.ID, string(id)), cmp.Or(g.Model, string(model))
 }
 
+// end notes a word with which the reply ended. A bad ending stays, whatever a
+// later event says, since a gateway may close any stream with a stop of its own.
+func (g *gathered) end(word string) {
+	placeholder := g.Finish == "null" || g.Finish == "FINISH_REASON_UNSPECIFIED" // sent in place of no word
+	if word != "" && (placeholder || EndingOf(g.Finish) != Failed && !endsBadly(g.Finish)) {
+		g.Finish = word
+	}
+}
+
 // usage returns the counts if they can be true. No prompt is empty and no text
 // is free, so a server that says 0 does not count.
 func (g *gathered) usage() Usage {

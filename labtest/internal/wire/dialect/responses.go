@@ -34,6 +34,7 @@ type responsesEvent struct {
 type responsesReader struct {
 	items    []jsontext.Value
 	calls    []ToolCall
+	cut      bool // a message or a tool call of the model's was left incomplete
 	streamed bool // words of the item under way have come
 }
 
@@ -60,7 +61,10 @@ func (o *responsesReader) event(data []byte, into *gathered) error {
 	case "response.reasoning_summary_text.delta", "response.reasoning_text.delta":
 		o.streamed = true
 		into.addReasoning(string(e.Delta))
-	case "response.function_call_arguments.delta", "response.refusal.delta":
+	case "response.refusal.delta":
+		o.streamed, into.Begun = true, true
+		into.refusal.WriteString(string(e.Delta))
+	case "response.function_call_arguments.delta":
 		into.Begun = true
 	case "response.output_item.done":
 		return o.item(e.Item, into)
@@ -69,7 +73,9 @@ func (o *responsesReader) event(data []byte, into *gathered) error {
 			return ErrForeign
 		}
 		into.closed = true
-		e.Response.Status = cmp.Or(e.Response.Status, e.Type[len("response."):])
+		if e.Response.Status == "" || e.Response.Status == "completed" { // the worse of the two counts
+			e.Response.Status = e.Type[len("response."):]
+		}
 		return o.response(e.Response, into)
 	case "response.created":
 		if e.Response != nil {
@@ -82,12 +88,12 @@ func (o *responsesReader) event(data []byte, into *gathered) error {
 func (o *responsesReader) response(r *response, into *gathered) error {
 	into.identify(r.ID, r.Model)
 	if r.Status != "in_progress" && r.Status != "queued" {
-		into.Finish = cmp.Or(r.Incomplete.Reason, r.Status)
+		into.end(cmp.Or(r.Incomplete.Reason, r.Status))
 	}
 	into.in, into.out = r.Usage.In, r.Usage.Out
 	into.cached, into.cacheWritten = r.Usage.Details.Read, r.Usage.Details.Written
 	if len(r.Output) > 0 { // it repeats all that was streamed
-		*o = responsesReader{}
+		*o = responsesReader{cut: o.cut}
 		into.text.Reset()
 		into.reasoning.Reset()
 		into.refusal.Reset()
@@ -97,9 +103,13 @@ func (o *responsesReader) response(r *response, into *gathered) error {
 			return err
 		}
 	}
-	// Ollama calls a reply that it aborted completed, and gives it no tokens at all.
-	if u := r.Usage; u.In != nil && u.Out != nil && *u.In == 0 && *u.Out == 0 && into.Begun && r.Status == "completed" {
-		into.Finish = ""
+	if into.Finish != "completed" {
+		return nil
+	}
+	if o.cut {
+		into.Finish = "incomplete"
+	} else if u := r.Usage; u.In != nil && u.Out != nil && *u.In == 0 && *u.Out == 0 && into.Begun {
+		into.Finish = "" // Ollama calls a reply that it aborted completed, and gives it no tokens at all
 	}
 	return nil
 }
@@ -110,6 +120,7 @@ func (o *responsesReader) item(value jsontext.Value, into *gathered) error {
 		return err
 	}
 	o.items = append(o.items, value)
+	o.cut = o.cut || e.Status == "incomplete" && (e.Type == "message" || e.Type == "function_call")
 	into.Reasoned = into.Reasoned || e.Type == "reasoning"
 	if call, ok := e.toolCall(); ok {
 		o.calls, into.Begun = append(o.calls, call), true
