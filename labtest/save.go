@@ -1,8 +1,6 @@
 package labtest
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -10,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/golabtest/go-labtest/internal/files/disk"
+	"github.com/golabtest/go-labtest/internal/values/plainjson"
 	"github.com/golabtest/go-labtest/labtest/internal/datafile"
 	"github.com/golabtest/go-labtest/labtest/media"
 )
@@ -33,10 +32,10 @@ type savedCase[I, O any] struct {
 // What is saved loads back equal. A dataset that would not, because of an
 // unexported field or text that is not UTF-8, say, is refused.
 func (d Dataset[I, O]) Save(path string) error {
-	data, err := d.encode(datafile.FormatOf(path))
-	data, files := namingFiles(data, media.Find(d))
+	text, err := d.encode(datafile.FormatOf(path))
+	text, files := namingFiles(text, media.Find(d))
 	if err == nil {
-		err = d.loadsBack(path, data, files)
+		err = d.loadsBack(path, text, files)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot save %s: %w", path, err)
@@ -46,14 +45,11 @@ func (d Dataset[I, O]) Save(path string) error {
 			return err
 		}
 	}
-	return disk.Write(path, data)
+	return disk.Write(path, []byte(text))
 }
 
 // namingFiles puts the path of each file in place of its reference.
-func namingFiles(data []byte, files []media.File) ([]byte, map[string]media.File) {
-	if len(files) == 0 {
-		return data, nil
-	}
+func namingFiles(text string, files []media.File) (string, map[string]media.File) {
 	byPath := map[string]media.File{}
 	var pairs []string
 	for _, file := range files {
@@ -62,39 +58,30 @@ func namingFiles(data []byte, files []media.File) ([]byte, map[string]media.File
 		byPath[name] = file
 		pairs = append(pairs, `"`+file.String()+`"`, `"`+name+`"`)
 	}
-	return []byte(strings.NewReplacer(pairs...).Replace(string(data))), byPath
+	return strings.NewReplacer(pairs...).Replace(text), byPath
 }
 
-func (d Dataset[I, O]) encode(format datafile.Format) ([]byte, error) {
+func (d Dataset[I, O]) encode(format datafile.Format) (text string, err error) {
 	if format != datafile.JSON && format != datafile.JSONLines {
-		return nil, errors.New("the name must end in .json or .jsonl")
+		return "", errors.New("the name must end in .json or .jsonl")
 	}
 	if len(d) == 0 {
-		return nil, errors.New("the dataset is empty")
+		return "", errors.New("the dataset is empty")
 	}
-	var out bytes.Buffer
-	e := json.NewEncoder(&out)
-	e.SetEscapeHTML(false)
+	indent := ""
 	if format == datafile.JSON {
-		e.SetIndent("  ", "  ")
-		out.WriteString("[")
+		indent = "  "
 	}
+	cases := make([]string, len(d))
 	for i := range d {
-		if format == datafile.JSON {
-			out.WriteString("\n  ")
-		}
-		if err := e.Encode(d[i].saved()); err != nil {
-			return nil, fmt.Errorf("case %d: %w", i+1, err)
-		}
-		if format == datafile.JSON {
-			out.Bytes()[out.Len()-1] = ',' // in place of the encoder's newline
+		if cases[i], err = plainjson.Text(d[i].saved(), indent); err != nil {
+			return "", fmt.Errorf("case %d: %w", i+1, err)
 		}
 	}
-	if format == datafile.JSON {
-		out.Truncate(out.Len() - 1)
-		out.WriteString("\n]\n")
+	if format == datafile.JSONLines {
+		return strings.Join(cases, "\n") + "\n", nil
 	}
-	return out.Bytes(), nil
+	return "[\n  " + strings.ReplaceAll(strings.Join(cases, ",\n"), "\n", "\n  ") + "\n]\n", nil
 }
 
 func (c *Case[I, O]) saved() *savedCase[I, O] {
@@ -120,9 +107,9 @@ func emptyForNil[T any](value T) T {
 	return value
 }
 
-func (d Dataset[I, O]) loadsBack(path string, data []byte, files map[string]media.File) error {
+func (d Dataset[I, O]) loadsBack(path, text string, files map[string]media.File) error {
 	var back Dataset[I, O]
-	file, err := datafile.Read(path, bytes.NewReader(data), len(data))
+	file, err := datafile.Read(path, strings.NewReader(text), len(text))
 	if err == nil {
 		file.Media = files
 		back, err = decodeDataset[I, O](file, loadSettingsOf[I, O](nil).layout)

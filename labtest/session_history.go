@@ -10,6 +10,7 @@ import (
 	"github.com/golabtest/go-labtest/internal/text/safetext"
 	"github.com/golabtest/go-labtest/internal/text/secret"
 	"github.com/golabtest/go-labtest/internal/values/deep"
+	"github.com/golabtest/go-labtest/internal/values/plainjson"
 	"github.com/golabtest/go-labtest/labtest/internal/datafile"
 )
 
@@ -28,14 +29,11 @@ func (s *Session) Save(path string) error {
 		return fmt.Errorf("cannot save %s: the name of a history must end in .json", path)
 	}
 	entries := deep.MapStrings(s.History(), secret.NewMasker().Mask)
-	var out strings.Builder
-	e := json.NewEncoder(&out)
-	e.SetEscapeHTML(false)
-	e.SetIndent("", "  ")
-	if err := e.Encode(historyFile{historySchema, s.name, emptyForNil(entries)}); err != nil {
+	text, err := plainjson.Text(historyFile{historySchema, s.name, emptyForNil(entries)}, "  ")
+	if err != nil {
 		return fmt.Errorf("cannot save %s: %w", path, err)
 	}
-	return disk.Write(path, []byte(out.String()))
+	return disk.Write(path, []byte(text+"\n"))
 }
 
 // Restore replaces the history with one that [Session.Save] wrote, so that the

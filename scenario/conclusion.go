@@ -1,8 +1,6 @@
 package scenario
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"io/fs"
 	"os"
@@ -11,11 +9,12 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/natefinch/atomic"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/golabtest/go-labtest/internal/files/disk"
 	"github.com/golabtest/go-labtest/internal/text/secret"
 	"github.com/golabtest/go-labtest/internal/values/deep"
+	"github.com/golabtest/go-labtest/internal/values/plainjson"
 )
 
 // schema is the version of the files that this package writes.
@@ -61,7 +60,7 @@ func saveConfig(f Folders, id string, s Scenario) error {
 	if err != nil {
 		return fmt.Errorf("cannot save the configuration: %w", err)
 	}
-	return save(filepath.Join(f.Conclusion, "config.yaml"), data)
+	return disk.Write(filepath.Join(f.Conclusion, "config.yaml"), data)
 }
 
 func saveResult(f Folders, r RunResult) error {
@@ -72,25 +71,15 @@ func saveResult(f Folders, r RunResult) error {
 }
 
 func saveJSON(path string, v any) error {
-	var data bytes.Buffer
-	encoder := json.NewEncoder(&data)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(v); err != nil {
-		return err
-	}
-	return save(path, data.Bytes())
-}
-
-func save(path string, data []byte) error {
-	err := atomic.WriteFile(path, bytes.NewReader(data))
-	if err == nil {
-		err = os.Chmod(path, 0o644) // it was made as a private temporary file
-	}
-	if err != nil {
+	// A folder that has gone took the run's other files with it, so it is not made again.
+	if _, err := os.Stat(filepath.Dir(path)); err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
-	return nil
+	text, err := plainjson.Text(v, "  ")
+	if err != nil {
+		return err
+	}
+	return disk.Write(path, []byte(text+"\n"))
 }
 
 // filesIn lists what it can read of a run's files.

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/golabtest/go-labtest/internal/call/scope"
+	"github.com/golabtest/go-labtest/internal/values/plainjson"
 	"github.com/golabtest/go-labtest/labtest/internal/rawdata"
 	"github.com/golabtest/go-labtest/labtest/media"
 	"github.com/golabtest/go-labtest/labtest/trace"
@@ -137,13 +138,10 @@ func forModel(value any) (text string, files []media.File, err error) {
 		}
 		return "", []media.File{file}, nil
 	}
-	var data strings.Builder
-	encoder := json.NewEncoder(&data)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
+	if text, err = plainjson.Text(value, ""); err != nil {
 		return "", nil, fmt.Errorf("cannot be written as JSON: %w", err)
 	}
-	text, files = strings.TrimSuffix(data.String(), "\n"), media.Find(value)
+	files = media.Find(value)
 	for i, file := range files {
 		text = strings.ReplaceAll(text, file.String(), fmt.Sprintf("[attached file %d]", i+1))
 	}

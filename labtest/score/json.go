@@ -2,13 +2,14 @@ package score
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/golabtest/go-labtest/internal/values/plainjson"
 )
 
 // ValidJSON scores 1 if the answer is one JSON value, bare or in a Markdown code
@@ -179,9 +180,6 @@ func countFields(v any) int {
 }
 
 func showJSON(v any) string {
-	var b strings.Builder
-	enc := json.NewEncoder(&b)
-	enc.SetEscapeHTML(false)
-	_ = enc.Encode(v) // v came from JSON
-	return clip(strings.TrimSpace(b.String()))
+	text, _ := plainjson.Text(v, "") // v came from JSON
+	return clip(text)
 }

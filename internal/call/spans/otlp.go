@@ -1,13 +1,14 @@
 package spans
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"strconv"
 	"time"
+
+	"github.com/golabtest/go-labtest/internal/values/plainjson"
 )
 
 // ErrNotOTLP says that a JSON value is no export of spans.
@@ -67,11 +68,8 @@ func Text(value any) string {
 	if text, ok := value.(string); ok {
 		return text
 	}
-	var b bytes.Buffer
-	e := json.NewEncoder(&b)
-	e.SetEscapeHTML(false)
-	_ = e.Encode(value) // a number that is not finite gives no text
-	return string(bytes.TrimSpace(b.Bytes()))
+	text, _ := plainjson.Text(value, "") // a number that is not finite gives no text
+	return text
 }
 
 // ReadOTLP returns the spans in one JSON value of OTLP, also with the older

@@ -9,26 +9,25 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/golabtest/go-labtest/internal/values/plainjson"
 )
 
 // JSON returns v as encoding/json writes it, with a final line break, or an error
 // if v is or holds a struct of which nothing would be written.
 func JSON(v any, indent string) (string, error) {
-	var b strings.Builder
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", indent)
-	if err := encoder.Encode(addressable(v)); err != nil {
+	text, err := plainjson.Text(addressable(v), indent)
+	if err != nil {
 		return "", fmt.Errorf("cannot keep a %T as JSON: %w", v, err)
 	}
 	// The encoder has refused a cycle by now, and writes what is opaque as {}.
-	if strings.Contains(b.String(), "{}") {
+	if strings.Contains(text, "{}") {
 		if t := find(reflect.ValueOf(v)); t != nil {
 			return "", fmt.Errorf("%v has no exported field, so every value of it would match: "+
 				`export its fields, give it a MarshalJSON method, keep its text, or leave it out with json:"-"`, t)
 		}
 	}
-	return b.String(), nil
+	return text + "\n", nil
 }
 
 // addressable returns a pointer to a copy of v. Without one, package json ignores
