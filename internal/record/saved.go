@@ -22,7 +22,7 @@ func (c *Case) texts() [len(textFields)]*string {
 
 // Set makes s hold c.
 func (s *SavedCase) Set(c Case) {
-	turns, _ := steps.Turns(c.Steps)
+	turns := steps.Turns(c.Steps)
 	*s = SavedCase{Case: c, Lists: Lists{steps.ToolCalls(c.Steps), steps.Documents(c.Steps), turns}}
 	for i, text := range s.texts() {
 		if !utf8.ValidString(*text) {

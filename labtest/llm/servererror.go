@@ -31,31 +31,37 @@ func (e *serverError) Error() string { return e.text }
 const statusNoCapacity = 498
 
 // These share their statuses with errors of other kinds, so only the words tell.
-var (
-	noQuota = regexp.MustCompile(`(?i)insufficient_quota|billing_(error|not_active|hard_limit)|` +
+const (
+	noQuota = `(?i)insufficient_quota|billing_(error|not_active|hard_limit)|` +
 		`spend_limit|credit_balance|credit balance is too low|API usage limits|` +
-		`blocked_api_access|(budget|key) limit exceeded`)
-	badKey       = regexp.MustCompile(`(?i)invalid_api_key|authentication_error|API key not valid|valid API key`)
-	filteredKind = regexp.MustCompile(`(?i)content_?filter|content_policy|moderation`)
-	flaggedInput = regexp.MustCompile(`(?i)\bflagged|\bmoderation\b`)
-	serverFault  = regexp.MustCompile(`overloaded|api_error|timeout_error|server_error|unavailable`)
+		`blocked_api_access|(budget|key) limit exceeded`
+	badKey       = `(?i)invalid_api_key|authentication_error|API key not valid|valid API key`
+	filteredKind = `(?i)content_?filter|content_policy|moderation`
+	flaggedInput = `(?i)\bflagged|\bmoderation\b`
+	serverFault  = `overloaded|api_error|timeout_error|server_error|unavailable`
+	namesFormat  = `(?i)response.format|json_schema`
+	lacksFormat  = `(?i)not support|unsupported|unavailable|json_object`
 )
+
+// matches compiles the pattern each time. Errors are rare, and every test binary
+// would pay at its start for patterns that are kept.
+func matches(pattern, text string) bool { return regexp.MustCompile(pattern).MatchString(text) }
 
 // filtered reports whether a content filter stopped this one request.
 func (e *serverError) filtered() bool {
 	mayBeFlagged := e.status == http.StatusForbidden || strings.Contains(e.kind, "invalid_prompt")
-	return !e.passing() && (filteredKind.MatchString(e.kind) || mayBeFlagged && flaggedInput.MatchString(e.body))
+	return !e.passing() && (matches(filteredKind, e.kind) || mayBeFlagged && matches(flaggedInput, e.body))
 }
 
 func (e *serverError) outOfQuota() bool {
 	if e.status == http.StatusPaymentRequired {
 		return !e.overloaded()
 	}
-	return noQuota.MatchString(e.text)
+	return matches(noQuota, e.text)
 }
 
 func (e *serverError) wrongKey() bool {
-	return e.status == http.StatusUnauthorized || badKey.MatchString(e.text)
+	return e.status == http.StatusUnauthorized || matches(badKey, e.text)
 }
 
 // overloaded reports whether fewer requests at once would help. OpenRouter
@@ -72,25 +78,20 @@ func (e *serverError) passing() bool {
 	return !e.final && (broken || e.overloaded() || slices.Contains(statuses, e.status))
 }
 
-var (
-	namesFormat = regexp.MustCompile(`(?i)response.format|json_schema`)
-	lacksFormat = regexp.MustCompile(`(?i)not support|unsupported|unavailable|json_object`)
-)
-
 // unsupported returns the features of a request that the server says it lacks.
 func (e *serverError) unsupported() (features compose.Feature) {
 	if e.status != http.StatusBadRequest && e.status != http.StatusUnprocessableEntity {
 		return 0
 	}
 	if strings.Contains(e.body, "max_completion_tokens") && strings.Contains(e.body, "max_tokens") &&
-		lacksFormat.MatchString(e.body) {
+		matches(lacksFormat, e.body) {
 		features |= compose.MaxTokens
 	}
 	if strings.Contains(e.body, "stream_options") {
 		features |= compose.StreamOptions
 	}
 	// A fault in the schema is the user's to mend.
-	if namesFormat.MatchString(e.body) && lacksFormat.MatchString(e.body) &&
+	if matches(namesFormat, e.body) && matches(lacksFormat, e.body) &&
 		!strings.Contains(strings.ToLower(e.body), "invalid schema") {
 		features |= compose.JSONSchema
 	}
@@ -119,7 +120,7 @@ func (c *client) serverError(status int, sent *dialect.ServerError) *serverError
 			e.status = sent.Status
 		case strings.Contains(e.kind, "rate_limit"):
 			e.status = http.StatusTooManyRequests
-		case serverFault.MatchString(e.kind):
+		case matches(serverFault, e.kind):
 			e.status = http.StatusInternalServerError
 		}
 	}

@@ -128,8 +128,8 @@ func (t Tool) count(ctx context.Context) int {
 	return int(t.calls.Add(1))
 }
 
-// toolName is what all providers take.
-var toolName = regexp.MustCompile(`^[\w-]{1,64}$`)
+// toolName is what all providers take, up to 64 bytes.
+var toolName = regexp.MustCompile(`^[\w-]+$`)
 
 func (t Tool) check() error {
 	var schema struct{ Type any }
@@ -139,7 +139,7 @@ func (t Tool) check() error {
 		problem = t.broken
 	case t.run == nil:
 		problem = errors.New("it has no function: make it with llm.NewTool")
-	case !toolName.MatchString(t.Name):
+	case !toolName.MatchString(t.Name) || len(t.Name) > 64:
 		problem = errors.New("a name is 1 to 64 ASCII letters, digits, _ and -")
 	case json.Unmarshal([]byte(t.Schema), &schema) != nil || schema.Type != "object":
 		problem = errors.New(`its arguments must be a struct, or have a Schema of "type": "object"`)

@@ -1,6 +1,10 @@
 package trace
 
-import "github.com/golabtest/go-labtest/internal/record/steps"
+import (
+	"slices"
+
+	"github.com/golabtest/go-labtest/internal/record/steps"
+)
 
 // Step is one thing that an agent did: a model call, a tool call, a retrieval or
 // a span.
@@ -39,15 +43,23 @@ const NoParent = steps.NoParent
 // from them. Its Usage is left for the caller to set.
 func FromSteps(list []Step) Trace {
 	t := Trace{Steps: list}
-	for _, call := range steps.ToolCalls(list) {
-		t.ToolCalls = append(t.ToolCalls, ToolCall(call))
-	}
-	for _, document := range steps.Documents(list) {
-		t.Documents = append(t.Documents, Document(document))
-	}
-	turns, ends := steps.Turns(list)
-	for i := range turns {
-		t.Turns, t.TurnEnds = append(t.Turns, Turn(turns[i])), append(t.TurnEnds, TurnEnd(ends[i]))
+	turnAt := NoParent
+	for i := range list {
+		s := &list[i]
+		if s.Kind == ToolStep {
+			t.ToolCalls = append(t.ToolCalls, ToolCall{s.Name, s.Arguments, s.Result, s.Error})
+		}
+		t.Documents = slices.Grow(t.Documents, len(s.Documents))
+		for _, document := range s.Documents {
+			t.Documents = append(t.Documents, Document(document))
+		}
+		// A turn comes before its own steps, and ends with the last of them.
+		end := TurnEnd{len(t.ToolCalls), len(t.Documents)}
+		if s.Turn != nil {
+			t.Turns, t.TurnEnds, turnAt = append(t.Turns, Turn(*s.Turn)), append(t.TurnEnds, end), i
+		} else if turnAt != NoParent && s.Parent >= turnAt {
+			t.TurnEnds[len(t.TurnEnds)-1] = end
+		}
 	}
 	return t
 }

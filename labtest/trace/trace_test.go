@@ -99,3 +99,21 @@ func BenchmarkNoSteps(b *testing.B) {
 		r.Trace()
 	}
 }
+
+// A first token takes the outer trace off the short way that plain reports go.
+func TestPlainReportsGiveTheSameStepsEitherWay(t *testing.T) {
+	outer := trace.Record(t.Context())
+	trace.FirstToken(outer)
+	inner := trace.Record(outer)
+	trace.Tool(inner, trace.ToolCall{Name: "search", Arguments: "{}", Result: "none", Error: "slow"})
+	trace.Retrieved(inner, trace.Document{ID: "a"}, trace.Document{ID: "b"})
+	trace.Cost(inner, 1)
+	trace.Unpriced(inner)
+
+	want, got := outer.Trace(), inner.Trace()
+	want.FirstToken = got.FirstToken
+	for i := range got.Steps {
+		want.Steps[i].StartMS = got.Steps[i].StartMS // each counts from its own start
+	}
+	assert.Equal(t, want, got)
+}

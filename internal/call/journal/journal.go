@@ -231,6 +231,11 @@ func (j *Journal) Summary() Summary {
 	entries, byHand, first, shifts := l.entries, l.byHand, l.firstToken, l.shifts
 	j.mu.Unlock()
 
+	if first == 0 && shifts == nil {
+		if list, ok := plainSteps(entries, j.start); ok {
+			return Summary{Steps: list, Usage: meter(nil, Setting{ByHand: byHand})}
+		}
+	}
 	reports := reportsOf(entries)
 	var firstSeen time.Duration
 	for i := range reports {

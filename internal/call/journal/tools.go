@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/golabtest/go-labtest/internal/record/steps"
@@ -92,7 +93,10 @@ func (n *node) takeResults(messages []*Message, repeated int, sent time.Duration
 	return others
 }
 
-var errorText = regexp.MustCompile(`(?i)^\s*(tool )?error( (calling|executing|invoking|running) [^:\n]{1,80})?:`)
+// errorText is compiled on first use, which spares the start of every test binary.
+var errorText = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^\s*(tool )?error( (calling|executing|invoking|running) [^:\n]{1,80})?:`)
+})
 
 // readsAsError reports whether a result has one of the usual forms of an error.
 // Only Anthropic's API has a field that says so.
@@ -106,7 +110,7 @@ func readsAsError(result string) bool {
 		Anthropic     bool `json:"is_error"`
 	}
 	if json.Unmarshal([]byte(result), &object) != nil {
-		return errorText.MatchString(result)
+		return errorText().MatchString(result)
 	}
 	value := string(object.Error)
 	return value == "true" || len(value) > 2 && (value[0] == '"' || value[0] == '{') ||

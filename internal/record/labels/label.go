@@ -90,7 +90,7 @@ func rest(d *record.Detail) record.Digest {
 		parts = append(parts, fmt.Sprintf("tool %q %s", valid(call.Name), valid(call.Arguments)))
 	}
 	slices.Sort(parts)
-	turns, _ := steps.Turns(d.Steps)
+	turns := steps.Turns(d.Steps)
 	for _, turn := range turns {
 		parts = append(parts, "user "+valid(turn.User), "agent "+valid(turn.Agent))
 	}

@@ -10,9 +10,6 @@ type ToolCall struct {
 	Error     string `json:"error,omitempty"`
 }
 
-// TurnEnd is how many tool calls and documents there were when a turn ended.
-type TurnEnd struct{ ToolCalls, Documents int }
-
 // ToolCalls returns the tool calls among the steps, in order.
 func ToolCalls(list []Step) (calls []ToolCall) {
 	for i := range list {
@@ -31,24 +28,14 @@ func Documents(list []Step) (documents []Document) {
 	return documents
 }
 
-// Turns returns the turns of the conversation, and where each ended. A turn
-// comes before its own steps, so it ends where the next begins or its children do.
-func Turns(list []Step) (turns []Turn, ends []TurnEnd) {
-	var seen TurnEnd
-	turnAt := NoParent
+// Turns returns the turns of the conversation, in order.
+func Turns(list []Step) (turns []Turn) {
 	for i := range list {
-		s := &list[i]
-		if s.Kind == Tool {
-			seen.ToolCalls++
-		}
-		seen.Documents += len(s.Documents)
-		if s.Turn != nil {
-			turns, ends, turnAt = append(turns, *s.Turn), append(ends, seen), i
-		} else if turnAt != NoParent && s.Parent >= turnAt {
-			ends[len(ends)-1] = seen
+		if turn := list[i].Turn; turn != nil {
+			turns = append(turns, *turn)
 		}
 	}
-	return turns, ends
+	return turns
 }
 
 // FromLists returns the steps for a record of version 1, which kept three flat

@@ -70,7 +70,7 @@ func Case(r *record.Run, i int, o Options) string {
 	var b strings.Builder
 	b.WriteString(title(&c) + " (" + state(r, &c.Outcome) + ")")
 	o.field(&b, "input", c.Input)
-	turns, _ := steps.Turns(c.Steps)
+	turns := steps.Turns(c.Steps)
 	if n := c.WrongTurn; n >= 1 && n <= len(turns) {
 		o.field(&b, fmt.Sprintf("turn %d", n), turns[n-1].User)
 		o.field(&b, "reply", turns[n-1].Agent)
