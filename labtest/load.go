@@ -97,7 +97,7 @@ func loadSettingsOf[I, O any](opts []LoadOption) (s loadSettings) {
 
 func readDatasetFile[I, O any](path string, opts []LoadOption) (Dataset[I, O], *datafile.File, error) {
 	s := loadSettingsOf[I, O](opts)
-	file, err := datafile.Open(s.fsys, path)
+	file, err := datafile.Open(s.fsys, path, datafile.FormatOf(path))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -109,7 +109,7 @@ func logSkipped(tb testing.TB, file *datafile.File) {
 	tb.Helper()
 	if len(file.Skipped) > 0 {
 		tb.Logf("%s%s: lines %v are titles or headers, not cases",
-			explain.Aside, safetext.Line(file.Path()), file.Skipped)
+			explain.Aside, safetext.Line(file.Path), file.Skipped)
 	}
 }
 
@@ -127,7 +127,7 @@ func decodeDataset[I, O any](file *datafile.File, layout datafile.Layout) (Datas
 
 func (c *Case[I, O]) decode(file *datafile.File, row *datafile.Case) error {
 	c.Name, c.Tags, c.Metadata = row.Name, row.Tags, row.Metadata
-	c.origin = origin{file: file.Path(), line: row.Line}
+	c.origin = origin{file: file.Path, line: row.Line}
 	if err := file.Decode(row.Input, "input", &c.Input); err != nil {
 		return err
 	}

@@ -27,6 +27,8 @@ func TestLoadRefusesWhatItWouldMisread(t *testing.T) {
 			`a.yaml:2: YAML drops "&mut" as an anchor`},
 		"a Windows path":      {"a.yaml", `- input: "C:\Users"`, "a backslash starts an escape"},
 		"a bracket in braces": {"a.yaml", "- {input: a[0], expected: x}", "quote text that holds a comma"},
+		"an open quote":       {"a.yaml", "- input: q\n- input: 'r\n- input: s\n", "a.yaml:2: invalid YAML"},
+		"a missing colon":     {"a.yaml", "- input: q\n  expected a\n\n\n  topic: t", "a.yaml:2: invalid YAML"},
 		"a later YAML":        {"a.yaml", "%YAML 1.3\n---\n- q", "remove the %YAML line"},
 		"turns":               {"a.yaml", "- turns: [hi, bye]", "labtest.LoadAs[labtest.Conversation, string]"},
 		"a goal":              {"a.csv", "id,goal\na,Get a refund", "labtest.Conversation"},

@@ -2,7 +2,6 @@ package labtest
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"testing"
@@ -60,7 +59,7 @@ func LoadOutputsAs[I, O any](tb testing.TB, path string, opts ...LoadOption) Out
 		err = outputs.ReadRows(file, s.layout, add)
 		all.numberTrials()
 	case l.Input+l.Expected+l.Name+l.Output != "" || l.Tags != nil || kind == outputs.Spans && l.Within != "":
-		err = file.Fault(0, errors.New("a report or a file of spans has no columns to choose: leave the option out"))
+		err = file.Errorf(0, "a report or a file of spans has no columns to choose: leave the option out")
 	case kind == outputs.Spans:
 		note, err = outputs.ReadSpans(file, add)
 	default:

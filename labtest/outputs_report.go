@@ -51,19 +51,19 @@ func ReadReports(path string) ([]*Report, error) {
 // reportedOutputs returns the outputs of the run that choice names.
 func reportedOutputs[I, O any](file *datafile.File, choice string) (all Outputs[I, O], note string, err error) {
 	var run *record.Run
-	runs, err := outputs.ReadRuns(strings.NewReader(file.Text()))
+	runs, err := outputs.ReadRuns(strings.NewReader(file.Text))
 	if err == nil {
 		run, err = outputs.PickRun(runs, choice)
 	}
 	if err != nil {
-		return nil, "", file.Fault(0, err)
+		return nil, "", file.Errorf(0, "%v", err)
 	}
 	files := engine.WithMedia(run)
 	all = make(Outputs[I, O], len(run.Cases))
 	for i := range all {
 		c := run.Case(i)
 		if err := all[i].restore(&c, files); err != nil {
-			return nil, "", file.Fault(0, fmt.Errorf("case %q is not of the types asked for: %w", c.Name, err))
+			return nil, "", file.Errorf(0, "case %q is not of the types asked for: %v", c.Name, err)
 		}
 	}
 	if cases := len(all.Dataset()); cases < run.Total {

@@ -39,15 +39,15 @@ func (s *Session) Save(path string) error {
 // Restore replaces the history with one that [Session.Save] wrote, so that the
 // conversation can go on. After an error the history is as it was.
 func (s *Session) Restore(path string) error {
-	file, err := datafile.Open(nil, path)
+	file, err := datafile.Open(nil, path, datafile.FormatOf(path))
 	if err != nil {
 		return err
 	}
 	var saved historyFile
 	// A value of the wrong type does not stop Unmarshal, so a newer schema is still seen.
-	err = json.Unmarshal([]byte(file.Text()), &saved)
+	err = json.Unmarshal([]byte(file.Text), &saved)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		line := 1 + strings.Count(file.Text()[:syntax.Offset], "\n")
+		line := 1 + strings.Count(file.Text[:syntax.Offset], "\n")
 		return fmt.Errorf("%s:%d: invalid JSON: %w", path, line, err)
 	}
 	switch {

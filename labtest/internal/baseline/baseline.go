@@ -67,7 +67,7 @@ func Read(path string) (map[string]Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	return parse(path, decoded.Text())
+	return parse(path, decoded.Text)
 }
 
 func parse(path, text string) (map[string]Entry, error) {
@@ -77,7 +77,7 @@ func parse(path, text string) (map[string]Entry, error) {
 		return fmt.Errorf("%s:%d: %s: restore the baseline from version control, "+
 			"or rewrite it with LABTEST_UPDATE=baseline", path, max(number, 1), problem)
 	}
-	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)) {
+	for line := range strings.Lines(text) {
 		number++
 		var h header
 		var entry struct {

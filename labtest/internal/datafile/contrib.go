@@ -18,19 +18,19 @@ func (f *File) unpack(r io.Reader) error {
 	const missing = `to read this format, add: import _ "github.com/golabtest/go-labtest/contrib/%s"`
 	switch {
 	case f.format == Workbook && tablefile.ReadWorkbook == nil:
-		return f.errorf(0, missing, "xlsx")
+		return f.Errorf(0, missing, "xlsx")
 	case f.format == Parquet && tablefile.ReadParquet == nil:
-		return f.errorf(0, missing, "parquet")
+		return f.Errorf(0, missing, "parquet")
 	case strings.HasPrefix(string(data[:min(len(data), 64)]), "version https://git-lfs"):
 		err = errors.New("this is a Git LFS pointer: run git lfs pull")
 	case f.format == Workbook:
 		f.sheets, err = tablefile.ReadWorkbook(data)
 	default:
 		f.format = JSONLines
-		f.text, err = tablefile.ReadParquet(data)
+		f.Text, err = tablefile.ReadParquet(data)
 	}
 	if err != nil {
-		return f.errorf(0, "%w", err)
+		return f.Errorf(0, "%v", err)
 	}
 	return nil
 }
@@ -56,15 +56,15 @@ func (f *File) readWorkbook(m *mapper, row rowFunc) error {
 	case len(shown) == 0:
 		return nil
 	case len(fitting) > 1:
-		return f.errorf(0, "several sheets could be the cases, %s: choose one with labtest.Within", quoteAll(fitting))
+		return f.Errorf(0, "several sheets could be the cases, %s: choose one with labtest.Within", quoteAll(fitting))
 	default:
 		chosen = slices.Concat(fitting, shown)[0]
 	}
 	i := indexOf(names, chosen)
 	if i < 0 {
-		return f.errorf(0, "there is no sheet %s among %s", quote(chosen), quoteAll(names))
+		return f.Errorf(0, "there is no sheet %s among %s", quote(chosen), quoteAll(names))
 	} else if err := f.sheets[i].Err; err != nil {
-		return f.errorf(0, "sheet %s: %w", quote(names[i]), err)
+		return f.Errorf(0, "sheet %s: %v", quote(names[i]), err)
 	}
 	return f.readTable(m, []table{sheetTable(f.sheets[i]).start()}, row)
 }

@@ -62,6 +62,9 @@ func FormatOf(path string) Format { return formats[strings.ToLower(filepath.Ext(
 
 // File is the text of a dataset. The strings read from it share its memory.
 type File struct {
+	Path string // that it was opened by
+	Text string // in UTF-8, with no byte-order mark, and with LF for each line end
+
 	// Skipped lists the lines of a table that were neither blank, nor its
 	// header, nor cases: titles, and repeats of the header.
 	Skipped []int
@@ -70,9 +73,7 @@ type File struct {
 	Media map[string]media.File
 
 	fsys       fs.FS
-	path       string
 	format     Format
-	text       string
 	sheets     []tablefile.Sheet
 	mediaBytes int64
 	// The last offset whose line was asked for, and the line ends before it.
@@ -81,15 +82,12 @@ type File struct {
 }
 
 // Open reads a file from fsys or, if that is nil, from the disk.
-func Open(fsys fs.FS, path string) (*File, error) { return OpenAs(fsys, path, FormatOf(path)) }
-
-// OpenAs is [Open] for a file whose extension need not tell its format.
-func OpenAs(fsys fs.FS, path string, format Format) (*File, error) {
-	f := &File{fsys: fsys, path: path, format: format}
+func Open(fsys fs.FS, path string, format Format) (*File, error) {
+	f := &File{fsys: fsys, Path: path, format: format}
 	limit := int64(maxBytes)
 	switch f.format {
 	case Unknown:
-		return nil, f.errorf(0, "cannot tell the format: save it as .json, .jsonl, .csv, .tsv, .yaml or .xlsx")
+		return nil, f.Errorf(0, "cannot tell the format: save it as .json, .jsonl, .csv, .tsv, .yaml or .xlsx")
 	case YAML:
 		limit = maxYAMLBytes
 	}
@@ -102,10 +100,10 @@ func OpenAs(fsys fs.FS, path string, format Format) (*File, error) {
 		return nil, f.unreadable(err)
 	}
 	if !info.Mode().IsRegular() {
-		return nil, f.errorf(0, "is not a regular file")
+		return nil, f.Errorf(0, "is not a regular file")
 	}
 	if info.Size() > limit {
-		return nil, f.errorf(0, "is larger than the limit of %d MiB: split it (JSON Lines and CSV may be %d MiB)",
+		return nil, f.Errorf(0, "is larger than the limit of %d MiB: split it (JSON Lines and CSV may be %d MiB)",
 			limit>>20, maxBytes>>20)
 	}
 	r, err := open(path)
@@ -121,7 +119,7 @@ func OpenAs(fsys fs.FS, path string, format Format) (*File, error) {
 
 // Read is [Open] for text of about size bytes that r holds.
 func Read(path string, r io.Reader, size int) (*File, error) {
-	f := &File{path: path, format: FormatOf(path)}
+	f := &File{Path: path, format: FormatOf(path)}
 	return f, f.readText(r, size)
 }
 
@@ -134,19 +132,18 @@ func (f *File) readText(r io.Reader, size int) error {
 	if err := errors.Join(err, w.Close()); err != nil {
 		return f.unreadable(err)
 	}
-	f.text = text.String()
-	if at := notText(f.text); at >= 0 {
-		return f.errorf(f.lineAt(at),
-			`the byte 0x%02X is not UTF-8 text: save the file as UTF-8 (in Excel, as "CSV UTF-8")`, f.text[at])
+	// Files that were joined end to end keep their byte-order marks.
+	f.Text = strings.ReplaceAll(lineFeeds(text.String()), "\n\ufeff", "\n")
+	if at := notText(f.Text); at >= 0 {
+		return f.Errorf(f.lineAt(at),
+			`the byte 0x%02X is not UTF-8 text: save the file as UTF-8 (in Excel, as "CSV UTF-8")`, f.Text[at])
 	}
 	return nil
 }
 
-// Path returns the name that the file was opened by.
-func (f *File) Path() string { return f.path }
-
-// Text returns the file as UTF-8, with no byte-order mark.
-func (f *File) Text() string { return f.text }
+func lineFeeds(s string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(s, "\r\n", "\n"), "\r", "\n")
+}
 
 // notText returns the offset of a NUL or a byte that is not UTF-8, or -1.
 func notText(s string) int {
@@ -165,7 +162,7 @@ func (f *File) Capacity() int {
 	if f.format != JSONLines {
 		return 0
 	}
-	return min(strings.Count(f.text, "\n")+1, len(f.text)/32, maxRows)
+	return min(strings.Count(f.Text, "\n")+1, len(f.Text)/32, maxRows)
 }
 
 // Cases calls yield for each case, and adds the file and line to its error.
@@ -175,10 +172,10 @@ func (f *File) Cases(layout Layout, yield func(*Case) error) error {
 	rows := 0
 	row := func(line int, members []member) error {
 		if rows++; rows > maxRows {
-			return f.errorf(line, "more than the limit of %d cases: split the file", maxRows)
+			return f.Errorf(line, "more than the limit of %d cases: split the file", maxRows)
 		}
 		if len(members) > maxColumns {
-			return f.errorf(line, "%w", errTooWide)
+			return f.Errorf(line, "%v", errTooWide)
 		}
 		c, err := m.caseOf(members)
 		if err == nil {
@@ -186,7 +183,7 @@ func (f *File) Cases(layout Layout, yield func(*Case) error) error {
 			err = yield(c)
 		}
 		if err != nil {
-			return f.errorf(line, "%w", err)
+			return f.Errorf(line, "%v", err)
 		}
 		return nil
 	}
@@ -205,45 +202,32 @@ func (f *File) Cases(layout Layout, yield func(*Case) error) error {
 		return err
 	}
 	if rows == 0 {
-		return f.errorf(0, "holds no cases")
+		return f.Errorf(0, "holds no cases")
 	}
 	if err := m.unused(); err != nil {
-		return f.errorf(0, "%w", err)
+		return f.Errorf(0, "%v", err)
 	}
 	return nil
 }
 
-// withoutMarks drops the byte-order marks that remain in files joined end to end.
-func withoutMarks(text string) string { return strings.ReplaceAll(text, "\n\ufeff", "\n") }
-
 // A rowFunc receives the rows of a file. It does not keep members.
 type rowFunc func(line int, members []member) error
 
-// fileError escapes its text, which quotes the file.
-type fileError struct {
-	where string
-	err   error
-}
-
-func (e *fileError) Error() string { return safetext.Line(e.where + ": " + e.err.Error()) }
-func (e *fileError) Unwrap() error { return e.err }
-
-func (f *File) errorf(line int, format string, args ...any) error {
-	where := f.path
+// Errorf returns an error that starts with the file's name, and with the line
+// unless that is 0. Its text is escaped, as it may quote the file.
+func (f *File) Errorf(line int, format string, args ...any) error {
+	where := f.Path
 	if line > 0 {
-		where = fmt.Sprintf("%s:%d", f.path, line)
+		where = fmt.Sprintf("%s:%d", f.Path, line)
 	}
-	return &fileError{where, fmt.Errorf(format, args...)}
+	return errors.New(safetext.Line(where + ": " + fmt.Sprintf(format, args...)))
 }
-
-// Fault puts the file's name before err, and the line unless that is 0.
-func (f *File) Fault(line int, err error) error { return f.errorf(line, "%w", err) }
 
 func (f *File) unreadable(err error) error {
 	if path, ok := errors.AsType[*fs.PathError](err); ok {
 		err = path.Err
 	}
-	return f.errorf(0, "cannot read the dataset: %w", err)
+	return fmt.Errorf("%s: cannot read the dataset: %w", safetext.Line(f.Path), err)
 }
 
 // lineAt counts on from the last call, as rows are read in order.
@@ -251,23 +235,15 @@ func (f *File) lineAt(offset int) int {
 	if offset < f.counted {
 		f.counted, f.lines = 0, 0
 	}
-	f.counted, f.lines = offset, f.lines+lineEnds(f.text[f.counted:offset])
+	f.counted, f.lines = offset, f.lines+strings.Count(f.Text[f.counted:offset], "\n")
 	return 1 + f.lines
 }
 
 func (f *File) lineOf(v Value) int {
-	if v.node != nil {
+	if f.format == YAML {
 		return v.at
 	}
 	return f.lineAt(v.at)
-}
-
-func lineEnds(s string) int {
-	n := strings.Count(s, "\n")
-	if returns := strings.Count(s, "\r"); returns > 0 {
-		n += returns - strings.Count(s, "\r\n")
-	}
-	return n
 }
 
 // quote shows a name or value from the file in a message.

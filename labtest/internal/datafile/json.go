@@ -103,7 +103,7 @@ func unquote(text string) string {
 // eachJSON calls visit for each value at the top of the file, with its members
 // and the reader that read it.
 func (f *File) eachJSON(visit func(r *jsonReader, v Value, members []member) error) error {
-	f.text = withoutNaN(withoutMarks(f.text))
+	f.Text = withoutNaN(f.Text)
 	var r jsonReader
 	var members []member
 	collect := func(m member) bool {
@@ -112,8 +112,8 @@ func (f *File) eachJSON(visit func(r *jsonReader, v Value, members []member) err
 		}
 		return true
 	}
-	for rest := skipSpace(f.text); rest != ""; members = members[:0] {
-		r.reset(rest, len(f.text)-len(rest))
+	for rest := skipSpace(f.Text); rest != ""; members = members[:0] {
+		r.reset(rest, len(f.Text)-len(rest))
 		v, err := r.value(collect)
 		if err != nil {
 			return f.syntaxError(&r, err)
@@ -129,7 +129,7 @@ func (f *File) eachJSON(visit func(r *jsonReader, v Value, members []member) err
 func skipSpace(text string) string { return strings.TrimLeft(text, " \t\r\n") }
 
 // after returns the text that follows a value, from the first that is no space.
-func (f *File) after(v Value) string { return skipSpace(f.text[v.at+len(v.text):]) }
+func (f *File) after(v Value) string { return skipSpace(f.Text[v.at+len(v.text):]) }
 
 // readJSON reads a series of rows or one document that holds them, whichever
 // the text is: tools disagree on which of the two is called .json.
@@ -140,10 +140,10 @@ func (f *File) readJSON(m *mapper, row rowFunc) error {
 		case count == 1 && f.after(v) == "", m.Within != "":
 			return f.readDocument(m, v, f.format == JSONLines, row)
 		case count == 1 && v.kind == list && f.format == JSON && !m.isLog(v):
-			return f.errorf(f.lineAt(len(f.text)-len(f.after(v))),
+			return f.Errorf(f.lineAt(len(f.Text)-len(f.after(v))),
 				"text follows the end of the list of cases: move it inside, or remove it")
 		case r.checkSize() != nil:
-			return f.errorf(f.lineOf(v), "%w", r.checkSize())
+			return f.Errorf(f.lineOf(v), "%v", r.checkSize())
 		}
 		return f.readRow(m, v, columns, row)
 	})
@@ -180,17 +180,17 @@ func (f *File) syntaxError(r *jsonReader, err error) error {
 		at, fix = min(int(syntax.ByteOffset), len(strings.TrimRight(r.text, " \t\r\n"))), syntax.Err.Error()
 	}
 	// A line that is cut short is noticed only on the next one.
-	if end := strings.IndexAny(r.text, "\r\n"); f.format == JSONLines && 1 < end && end < at {
-		return f.errorf(f.lineAt(r.at), "invalid JSON: the value that starts here is not complete")
+	if end := strings.IndexByte(r.text, '\n'); f.format == JSONLines && 1 < end && end < at {
+		return f.Errorf(f.lineAt(r.at), "invalid JSON: the value that starts here is not complete")
 	}
 	line := f.lineAt(r.at + at)
 	starts := func(prefix string) bool { return strings.HasPrefix(r.text[at:], prefix) }
 	afterComma := strings.HasSuffix(strings.TrimSpace(r.text[:at]), ",")
 	switch {
 	case ok && errors.Is(err, jsontext.ErrDuplicateName):
-		return f.errorf(line, "%w", repeatedKey(syntax.JSONPointer.LastToken()))
+		return f.Errorf(line, "%v", repeatedKey(syntax.JSONPointer.LastToken()))
 	case r.deepest > 2*maxDepth:
-		return f.errorf(line, "%w", errTooDeep)
+		return f.Errorf(line, "%v", errTooDeep)
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		fix = "the file ends inside a value; was it cut short?"
 	case starts(","), afterComma && (starts("]") || starts("}")):
@@ -200,7 +200,7 @@ func (f *File) syntaxError(r *jsonReader, err error) error {
 	case starts("```"):
 		fix = "remove the Markdown fence"
 	}
-	return f.errorf(line, "invalid JSON: %s", fix)
+	return f.Errorf(line, "invalid JSON: %s", fix)
 }
 
 func repeatedKey(key string) error {

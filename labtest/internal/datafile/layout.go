@@ -110,7 +110,7 @@ func (s source) in(row []member) Value {
 	if !slices.ContainsFunc(columns, func(m member) bool { return !m.Missing() }) {
 		return Value{}
 	}
-	return Value{kind: object, columns: &columns}
+	return Value{kind: object, parts: columns}
 }
 
 // locate finds a column that the user chose.

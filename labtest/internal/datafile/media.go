@@ -20,9 +20,9 @@ var errOutside = errors.New("a dataset may name only files in its own folder or 
 // mediaFile returns the file that v names or holds.
 func (f *File) mediaFile(v Value) (file media.File, err error) {
 	if v = v.opened(); v.kind == object { // as Hugging Face stores an image
-		if inline := v.child("bytes"); !inline.Missing() {
+		if inline := v.Member("bytes"); !inline.Missing() {
 			v = inline
-		} else if v = v.child("path"); v.Missing() {
+		} else if v = v.Member("path"); v.Missing() {
 			return file, errors.New("want the path of an image or a PDF")
 		}
 	}
@@ -53,7 +53,7 @@ func (f *File) readBeside(name string) ([]byte, error) {
 	}
 	folder := f.fsys
 	if folder == nil {
-		root, err := os.OpenRoot(filepath.Dir(f.path))
+		root, err := os.OpenRoot(filepath.Dir(f.Path))
 		if err != nil {
 			return nil, err
 		}
@@ -61,7 +61,7 @@ func (f *File) readBeside(name string) ([]byte, error) {
 		folder = root.FS()
 	} else {
 		var err error
-		if folder, err = fs.Sub(folder, path.Dir(f.path)); err != nil {
+		if folder, err = fs.Sub(folder, path.Dir(f.Path)); err != nil {
 			return nil, err
 		}
 		// An fs.FS follows a link wherever it leads.

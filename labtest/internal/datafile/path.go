@@ -29,7 +29,7 @@ func (v Value) reach(path []string, open bool) []Value {
 		v = v.opened()
 	}
 	if path[0] != every || v.scalar() {
-		return v.child(path[0]).reach(path[1:], open)
+		return v.Member(path[0]).reach(path[1:], open)
 	}
 	var values []Value
 	for item := range v.each {
@@ -53,12 +53,12 @@ func (v Value) follow(path []string) Value {
 	if len(items) == 0 && len(values) > 0 {
 		return Value{}
 	}
-	return Value{kind: list, columns: &items}
+	return Value{kind: list, parts: items}
 }
 
-// child returns an entry of an object, or an item of a list, counted from 0 or
-// back from -1.
-func (v Value) child(name string) Value {
+// Member returns an entry of an object, or an item of a list, counted from 0 or
+// back from -1. It is missing if there is none.
+func (v Value) Member(name string) Value {
 	members := v.members()
 	i, err := strconv.Atoi(name)
 	if v.kind != list || err != nil {

@@ -74,7 +74,7 @@ func (l *Layout) isLog(v Value) bool {
 	case !l.Outputs:
 		return false
 	case v.kind == list:
-		return v.first().child("role").kind != absent
+		return v.first().Member("role").kind != absent
 	}
 	members := v.members()
 	s := l.findLog(keysOf(members))
@@ -85,7 +85,7 @@ func (l *Layout) isLog(v Value) bool {
 // Keys returns the keys of the first object of a JSON file, or of the list that
 // starts it. They tell what kind of file it is.
 func (f *File) Keys() []string {
-	text := strings.TrimLeft(f.text, "[ \t\r\n")
+	text := strings.TrimLeft(f.Text, "[ \t\r\n")
 	if f.format != JSON && f.format != JSONLines || !strings.HasPrefix(text, "{") {
 		return nil
 	}
@@ -104,14 +104,14 @@ func (f *File) Values(yield func(line int, v Value) error) error {
 	return f.eachJSON(func(r *jsonReader, v Value, _ []member) error {
 		items := []member{{Value: v}}
 		if r.deepest > maxDepth {
-			return f.errorf(f.lineOf(v), "%w", errTooDeep)
+			return f.Errorf(f.lineOf(v), "%v", errTooDeep)
 		} else if v.kind == list {
 			items = v.members()
 		}
 		for _, item := range items {
 			line := f.lineOf(item.Value)
 			if err := yield(line, item.Value); err != nil {
-				return f.errorf(line, "%w", err)
+				return f.Errorf(line, "%v", err)
 			}
 		}
 		return nil
@@ -123,19 +123,6 @@ func TextValue(text string) Value { return Value{kind: plain, text: text} }
 
 // IsObject reports whether v is an object.
 func (v Value) IsObject() bool { return v.kind == object }
-
-// Member returns the member of an object, which is missing if there is none.
-func (v Value) Member(name string) Value { return v.child(name) }
-
-// Last returns the last item of a list, which is missing if there is none.
-func (v Value) Last() (last Value) {
-	if v.kind == list {
-		for m := range v.each {
-			last = m.Value
-		}
-	}
-	return last
-}
 
 // JSON returns v as JSON.
 func (v Value) JSON() []byte {

@@ -60,19 +60,14 @@ func (t table) start() table {
 	return t
 }
 
-func lineFeeds(s string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(s, "\r\n", "\n"), "\r", "\n")
-}
-
 func (f *File) readSeparated(m *mapper, row rowFunc) error {
-	f.text = lineFeeds(withoutMarks(f.text))
 	separators := ",;\t"
 	if f.format == TSV {
 		separators = "\t,;"
 	}
 	var tables []table
 	for _, separator := range []byte(separators) {
-		tables = append(tables, table{rows: splitRows(f.text, separator), separator: separator}.start())
+		tables = append(tables, table{rows: splitRows(f.Text, separator), separator: separator}.start())
 	}
 	return f.readTable(m, tables, row)
 }
@@ -90,15 +85,15 @@ func (f *File) readTable(m *mapper, tables []table, row rowFunc) error {
 		widest := slices.MaxFunc(tables, func(a, b table) int { return a.head[0].filled() - b.head[0].filled() })
 		first := widest.head[0]
 		if first.err != nil {
-			return f.errorf(first.line, "%w", first.err)
+			return f.Errorf(first.line, "%v", first.err)
 		}
-		return f.errorf(first.line, `%w; without a header, number the columns: labtest.Fields("1", "2")`,
+		return f.Errorf(first.line, `%v; without a header, number the columns: labtest.Fields("1", "2")`,
 			m.noInput(first.cells))
 	}
 	header, above := t.head[at], t.head[max(at-1, 0)]
 	// What is as wide as the header, and not set off from it, may well be a case.
 	if at > 0 && above.next == header.line && above.filled() >= header.filled() && !isRemark(above) {
-		return f.errorf(above.line, "this row is above the header on line %d: "+
+		return f.Errorf(above.line, "this row is above the header on line %d: "+
 			"move it below or, if it is a title, put a blank line after it", header.line)
 	}
 	for _, title := range t.head[:at] {
@@ -146,9 +141,9 @@ func (f *File) readNumbered(m *mapper, tables []table, row rowFunc) error {
 	t := slices.MaxFunc(tables, func(a, b table) int { return even(a) - even(b) })
 	switch first := t.head[0]; {
 	case first.err != nil:
-		return f.errorf(first.line, "%w", first.err)
+		return f.Errorf(first.line, "%v", first.err)
 	case first.width < need:
-		return f.errorf(first.line,
+		return f.Errorf(first.line,
 			"this row has no column %d: without a header every row is a case, so remove any title", need)
 	case m.namesPositions(first.cells):
 		return f.tableRows(m, t, first, row)
@@ -167,31 +162,31 @@ func (f *File) tableRows(m *mapper, t table, header tableRow, row rowFunc) error
 	if header.line > 0 {
 		p, err := m.planFor(members)
 		if err != nil {
-			return f.errorf(header.line, "%w", err)
+			return f.Errorf(header.line, "%v", err)
 		}
 		model, least = "the header", p.width()
 	}
-	spare := 16*len(f.text) + maxColumns // bounds the blanks that short rows of text stand for
+	spare := 16*len(f.Text) + maxColumns // bounds the blanks that short rows of text stand for
 	for r := range t.rows {
 		switch {
 		case r.line <= header.line:
 			continue
 		case r.err != nil:
-			return f.errorf(r.line, "%w", r.err)
+			return f.Errorf(r.line, "%v", r.err)
 		case len(r.cells) == 0:
 			continue
 		case header.line > 0 && len(r.cells) > 1 && sameNames(r.cells, header.cells):
 			if !slices.EqualFunc(r.cells, header.cells, strings.EqualFold) {
-				return f.errorf(r.line, "this row repeats the header in another order: "+
+				return f.Errorf(r.line, "this row repeats the header in another order: "+
 					"give the rows below it a file of their own, or the same order")
 			}
 			f.Skipped = append(f.Skipped, r.line)
 			continue
 		case len(r.cells) > len(members):
-			return f.errorf(r.line, "this row has %d cells and %s has %d: if a cell holds %q, %s",
+			return f.Errorf(r.line, "this row has %d cells and %s has %d: if a cell holds %q, %s",
 				len(r.cells), model, len(members), t.separator, howToQuote)
 		case r.width < least || spare < 0:
-			return f.errorf(r.line, "this row has only %d of the %d cells of %s: "+
+			return f.Errorf(r.line, "this row has only %d of the %d cells of %s: "+
 				"add a %q for each blank one, or quote a cell that spans lines",
 				r.width, len(members), model, t.separator)
 		}

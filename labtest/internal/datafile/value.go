@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"go.yaml.in/yaml/v4"
 )
 
 type kind uint8
@@ -27,11 +26,10 @@ const (
 // A Value is part of a file, kept as it was written until its type is known.
 // The zero Value is one that the row does not have.
 type Value struct {
-	kind    kind
-	text    string     // of a scalar, or of a JSON list or object
-	at      int        // where it is in its file: the offset of JSON, or the line of YAML
-	node    *yaml.Node // of a value from YAML
-	columns *[]member  // of an object gathered from a row
+	kind  kind
+	text  string   // of a scalar, or of a JSON list or object, which is cut up only when asked
+	at    int      // where it is in its file: the offset of JSON, or the line of YAML
+	parts []member // of any other list or object
 }
 
 // A member is a column of a row, an entry of an object, or an item of a list.
@@ -98,16 +96,12 @@ func (v Value) appendJSON(b []byte) []byte {
 func (v Value) each(yield func(member) bool) { _ = v.scan(yield) }
 
 // scan is each, with an error if v is too much for one case.
-func (v Value) scan(yield func(member) bool) (err error) {
-	switch {
-	case v.scalar():
-	case v.columns != nil:
-		slices.Values(*v.columns)(yield)
-	case v.node != nil:
-		slices.Values(yamlMembers(v.node))(yield)
-	default:
-		_, err = scanJSON(v.text, v.at, yield)
+func (v Value) scan(yield func(member) bool) error {
+	if v.scalar() || v.text == "" {
+		slices.Values(v.parts)(yield)
+		return nil
 	}
+	_, err := scanJSON(v.text, v.at, yield)
 	return err
 }
 
@@ -124,16 +118,14 @@ func (v Value) untyped(num func(string) any) any {
 	case number:
 		return num(v.text)
 	case list:
-		members := v.members()
-		items := make([]any, len(members))
-		for i, m := range members {
-			items[i] = m.untyped(num)
+		items := []any{}
+		for m := range v.each {
+			items = append(items, m.untyped(num))
 		}
 		return items
 	case object:
-		members := v.members()
-		entries := make(map[string]any, len(members))
-		for _, m := range members {
+		entries := map[string]any{}
+		for m := range v.each {
 			entries[m.key] = m.untyped(num)
 		}
 		return entries

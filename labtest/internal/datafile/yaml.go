@@ -5,7 +5,6 @@ import (
 	"io"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -21,45 +20,43 @@ var (
 	pastedSpace = regexp.MustCompile(`(?m)^[ -]*(\w+:)?\x{a0}`)
 	version12   = regexp.MustCompile(`(?m)^%YAML 1\.2\b`)
 	scalarTag   = regexp.MustCompile(`^!!(str|int|float|bool|null|binary|timestamp|merge|python/.*)$`)
-	yamlMessage = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
 )
 
 func (f *File) readYAML(m *mapper, row rowFunc) error {
-	values := lineEnds(f.text) // an estimate, since counting would take the parser
-	for _, mark := range []string{",", "[", "{", "- ", "? "} {
-		values += strings.Count(f.text, mark)
+	values := 0 // an estimate, since counting would take the parser
+	for _, mark := range []string{"\n", ",", "[", "{", "- ", "? "} {
+		values += strings.Count(f.Text, mark)
 	}
 	if values > maxValues {
-		return f.errorf(0, "more than the limit of %d lines, items and commas in YAML: "+
-			"split the file, or use JSON Lines",
-			maxValues)
+		return f.Errorf(0, "more than the limit of %d lines, items and commas in YAML: "+
+			"split the file, or use JSON Lines", maxValues)
 	}
 	// The parser takes only 1.1, which differs in how it types scalars. Here they stay as written.
-	f.text = version12.ReplaceAllString(withoutMarks(f.text), "%YAML 1.1")
-	var docs []*yaml.Node
-	check := yamlCheck{file: f, anchors: map[*yaml.Node]extent{}, used: map[*yaml.Node]bool{}}
-	for d := yaml.NewDecoder(strings.NewReader(f.text)); ; {
-		var doc yaml.Node
-		if err := d.Decode(&doc); errors.Is(err, io.EOF) {
+	f.Text = version12.ReplaceAllString(f.Text, "%YAML 1.1")
+	var docs []Value
+	r := yamlReader{file: f, anchors: map[*yaml.Node]sizedValue{}, used: map[*yaml.Node]bool{}}
+	for d := yaml.NewDecoder(strings.NewReader(f.Text)); ; {
+		var node yaml.Node
+		if err := d.Decode(&node); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
 			return f.yamlError(err)
 		}
-		if _, err := check.walk(doc.Content[0], 0); err != nil {
+		doc, err := r.value(node.Content[0], 0)
+		if err != nil {
 			return err
-		}
-		if yamlValue(doc.Content[0]).kind != null {
-			docs = append(docs, doc.Content[0])
+		} else if doc.kind != null {
+			docs = append(docs, doc.Value)
 		}
 	}
-	for _, n := range check.named {
-		if !check.used[n] {
-			return f.errorf(n.Line, "YAML drops %s as an anchor, which no alias uses: "+
+	for _, n := range r.named {
+		if !r.used[n] {
+			return f.Errorf(n.Line, "YAML drops %s as an anchor, which no alias uses: "+
 				"put the text in quotes, or remove the anchor", quote("&"+n.Anchor))
 		}
 	}
 	for _, doc := range docs {
-		if err := f.readDocument(m, yamlValue(doc), len(docs) > 1, row); err != nil {
+		if err := f.readDocument(m, doc, len(docs) > 1, row); err != nil {
 			return err
 		}
 	}
@@ -67,174 +64,150 @@ func (f *File) readYAML(m *mapper, row rowFunc) error {
 }
 
 func (f *File) yamlError(err error) error {
-	parts := yamlMessage.FindStringSubmatch(err.Error())
-	if parts == nil {
-		return f.errorf(0, "invalid YAML: %w", err)
+	fault, ok := errors.AsType[*yaml.LoadError](err)
+	if !ok {
+		return f.Errorf(0, "invalid YAML: %v", err)
 	}
-	line, _ := strconv.Atoi(parts[1]) // left out for some faults
-	if strings.Contains(parts[2], "max depth") {
-		return f.errorf(line, "%w", errTooDeep)
+	line, cause := fault.Mark.Line, fault.Message
+	if strings.Contains(cause, "max depth") {
+		return f.Errorf(line, "%v", errTooDeep)
 	}
-	if strings.HasPrefix(f.text, "```") {
-		return f.errorf(1, "invalid YAML: remove the Markdown fence")
+	if strings.HasPrefix(f.Text, "```") {
+		return f.Errorf(1, "invalid YAML: remove the Markdown fence")
 	}
-	if at := pastedSpace.FindStringIndex(f.text); at != nil {
-		return f.errorf(f.lineAt(at[0]), "invalid YAML: replace the no-break space with a plain one (%s)", parts[2])
+	if at := pastedSpace.FindStringIndex(f.Text); at != nil {
+		return f.Errorf(f.lineAt(at[0]), "invalid YAML: replace the no-break space with a plain one (%s)", cause)
 	}
 	fix := `indent with spaces, and quote text that holds ": " or starts with a symbol`
-	switch cause := parts[2]; {
+	switch {
 	case strings.Contains(cause, "escape"), strings.Contains(cause, "hexadecimal"):
 		fix = "in double quotes a backslash starts an escape: double it, or use single quotes"
 	case strings.Contains(cause, "expected ','"):
 		fix = "close each [ and {, and between them quote text that holds a comma, a colon or a bracket"
 	case strings.Contains(cause, "incompatible"):
 		fix = "remove the %YAML line"
+	case fault.ContextMsg == "while scanning a quoted scalar", fault.ContextMsg == "while scanning a simple key":
+		line = fault.ContextMark.Line // an open quote or a missing colon is noticed only further down
 	}
-	return f.errorf(line, "invalid YAML: %s (%s)", parts[2], fix)
+	return f.Errorf(line, "invalid YAML: %s (%s)", cause, fix)
 }
 
-func yamlValue(n *yaml.Node) Value {
-	line := n.Line
-	if n.Kind == yaml.AliasNode {
-		n = n.Alias
-	}
-	v := Value{kind: plain, text: n.Value, at: line, node: n}
-	switch tag := n.ShortTag(); {
-	case n.Kind == yaml.SequenceNode:
-		v.kind = list
-	case n.Kind == yaml.MappingNode:
-		v.kind = object
-	case tag == "!!null":
-		v.kind = null
-	case tag == "!!bool" && (strings.EqualFold(n.Value, "true") || strings.EqualFold(n.Value, "false")):
-		v.kind = boolean
-	case (tag == "!!int" || tag == "!!float") && jsonNumber.MatchString(n.Value):
-		v.kind = number // 007 and 0x1F stay text
-	}
-	return v
-}
-
-func yamlMembers(n *yaml.Node) []member {
-	if n.Kind == yaml.SequenceNode {
-		items := make([]member, len(n.Content))
-		for i, item := range n.Content {
-			items[i].Value = yamlValue(item)
-		}
-		return items
-	}
-	members := make([]member, 0, len(n.Content)/2)
-	var merged []member
-	for pair := range slices.Chunk(n.Content, 2) {
-		if !isMerge(pair[0]) {
-			members = append(members, member{yamlValue(pair[0]).text, yamlValue(pair[1])})
-			continue
-		}
-		for _, source := range mergeSources(pair[1]) {
-			merged = append(merged, source.members()...)
-		}
-	}
-	if merged == nil {
-		return members
-	}
-	seen := map[string]bool{}
-	return slices.DeleteFunc(append(members, merged...), func(m member) bool {
-		overridden := seen[m.key]
-		seen[m.key] = true
-		return overridden
-	})
-}
-
-func isMerge(key *yaml.Node) bool { return key.ShortTag() == "!!merge" }
-
-func mergeSources(n *yaml.Node) []member {
-	if v := yamlValue(n); v.kind != list {
-		return []member{{Value: v}}
-	}
-	return yamlValue(n).members()
-}
-
-// extent is the size that a value has once its aliases are expanded.
-type extent struct{ bytes, depth int }
-
-// A yamlCheck refuses a document that would be unsafe or ambiguous to read. It
-// visits each node once, however many aliases name it.
-type yamlCheck struct {
+// A yamlReader makes Values of nodes, and refuses what would be unsafe or
+// ambiguous to read. It visits each node once, however many aliases name it.
+type yamlReader struct {
 	file    *File
-	anchors map[*yaml.Node]extent
-	aliased int
+	anchors map[*yaml.Node]sizedValue
+	aliased int                 // bytes
 	named   []*yaml.Node        // scalars with an anchor, which may be text such as "&mut self"
 	used    map[*yaml.Node]bool // by an alias
 }
 
-func (c *yamlCheck) walk(n *yaml.Node, depth int) (extent, error) {
-	size := extent{bytes: nodeBytes + len(n.Value)}
+// A sizedValue is a Value with the size that it has once its aliases are expanded.
+type sizedValue struct {
+	Value
+	bytes, depth int
+}
+
+func (r *yamlReader) value(n *yaml.Node, depth int) (v sizedValue, err error) {
+	v = sizedValue{Value: Value{kind: yamlKind(n), text: n.Value}, bytes: nodeBytes + len(n.Value)}
 	if n.Kind == yaml.AliasNode {
-		c.used[n.Alias] = true
-		var complete bool
-		if size, complete = c.anchors[n.Alias]; !complete {
-			return size, c.file.errorf(n.Line, "the alias %s is inside the value that it names", quote(n.Value))
+		r.used[n.Alias] = true
+		if v = r.anchors[n.Alias]; v.kind == absent {
+			return v, r.file.Errorf(n.Line, "the alias %s is inside the value that it names", quote(n.Value))
 		}
-		if c.aliased += size.bytes; c.aliased > maxAliasBytes {
-			return size, c.file.errorf(n.Line, "aliases expand to more than the limit of %d MiB", maxAliasBytes>>20)
+		if r.aliased += v.bytes; r.aliased > maxAliasBytes {
+			return v, r.file.Errorf(n.Line, "aliases expand to more than the limit of %d MiB", maxAliasBytes>>20)
 		}
 	}
-	if err := c.dropped(n); err != nil {
-		return size, err
+	v.at = n.Line
+	if err := r.dropped(n); err != nil {
+		return v, err
 	}
 	const aboveColumns = 3 // an object, its list of cases, and a case
-	if depth+size.depth > maxDepth+aboveColumns {
-		return size, c.file.errorf(n.Line, "%w", errTooDeep)
+	if depth+v.depth > maxDepth+aboveColumns {
+		return v, r.file.Errorf(n.Line, "%v", errTooDeep)
 	}
 	for _, child := range n.Content {
-		inner, err := c.walk(child, depth+1)
+		inner, err := r.value(child, depth+1)
 		if err != nil {
-			return size, err
+			return v, err
 		}
-		size = extent{size.bytes + inner.bytes, max(size.depth, inner.depth+1)}
-	}
-	if n.Anchor != "" {
-		c.anchors[n] = size
-		if n.Kind == yaml.ScalarNode {
-			c.named = append(c.named, n)
-		}
+		v.parts = append(v.parts, member{Value: inner.Value})
+		v.bytes, v.depth = v.bytes+inner.bytes, max(v.depth, inner.depth+1)
 	}
 	if n.Kind == yaml.MappingNode {
-		return size, c.keys(n)
+		v.parts, err = r.entries(n, v.parts)
 	}
-	return size, nil
+	if n.Anchor != "" {
+		if r.anchors[n] = v; v.scalar() {
+			r.named = append(r.named, n)
+		}
+	}
+	return v, err
+}
+
+func yamlKind(n *yaml.Node) kind {
+	switch tag := n.ShortTag(); {
+	case n.Kind == yaml.SequenceNode:
+		return list
+	case n.Kind == yaml.MappingNode:
+		return object
+	case tag == "!!null":
+		return null
+	case tag == "!!bool" && (strings.EqualFold(n.Value, "true") || strings.EqualFold(n.Value, "false")):
+		return boolean
+	case (tag == "!!int" || tag == "!!float") && jsonNumber.MatchString(n.Value):
+		return number // 007 and 0x1F stay text
+	}
+	return plain
 }
 
 // dropped refuses text that the parser took for syntax and left out, as it does
 // the end of "Where is order #1042?".
-func (c *yamlCheck) dropped(n *yaml.Node) error {
+func (r *yamlReader) dropped(n *yaml.Node) error {
 	scalar := n.Kind == yaml.ScalarNode
 	unknown := n.Style&yaml.TaggedStyle != 0 &&
 		(!strings.HasPrefix(n.Tag, "!!") || scalar && !scalarTag.MatchString(n.Tag))
 	switch comment := n.LineComment; {
 	case n.Tag == "!", unknown:
-		return c.file.errorf(n.Line, "YAML drops %s as a tag: put the text in quotes, or remove the tag", quote(n.Tag))
+		return r.file.Errorf(n.Line, "YAML drops %s as a tag: put the text in quotes, or remove the tag", quote(n.Tag))
 	case scalar && n.Style == 0 && len(comment) > 1 && '0' <= comment[1] && comment[1] <= '9':
-		return c.file.errorf(n.Line, "YAML drops %s as a comment: "+
+		return r.file.Errorf(n.Line, "YAML drops %s as a comment: "+
 			"put the text in quotes or, if it is a comment, a space after the #", quote(comment))
 	}
 	return nil
 }
 
-func (c *yamlCheck) keys(n *yaml.Node) error {
+// entries pairs the keys and values that alternate in the content of a mapping.
+// Those that it merges in with "<<" come last, unless their key is taken.
+func (r *yamlReader) entries(n *yaml.Node, content []member) ([]member, error) {
+	var entries, sources []member
 	seen := map[string]bool{}
-	noObject := func(m member) bool { return m.kind != object }
-	for pair := range slices.Chunk(n.Content, 2) {
-		key, line := yamlValue(pair[0]), pair[0].Line
+	for i := 0; i < len(content); i += 2 {
+		key, value := content[i], content[i+1]
 		switch {
 		case !key.scalar():
-			return c.file.errorf(line, "a key is a list or an object: quote text such as {{name}}")
+			return nil, r.file.Errorf(key.at, "a key is a list or an object: quote text such as {{name}}")
 		case seen[key.text]:
-			return c.file.errorf(line, `the key %s appears twice: remove one, or start a new case with "- "`,
+			return nil, r.file.Errorf(key.at, `the key %s appears twice: remove one, or start a new case with "- "`,
 				quote(key.text))
-		case isMerge(pair[0]) && slices.ContainsFunc(mergeSources(pair[1]), noObject):
-			return c.file.errorf(line, "<< merges only objects")
+		case n.Content[i].ShortTag() != "!!merge":
+			entries = append(entries, member{key.text, value.Value})
+		case value.kind == object:
+			sources = append(sources, value)
+		case value.kind == list && !slices.ContainsFunc(value.parts, func(m member) bool { return m.kind != object }):
+			sources = append(sources, value.parts...)
+		default:
+			return nil, r.file.Errorf(key.at, "<< merges only objects")
 		}
 		seen[key.text] = true
 	}
-	return nil
+	for _, source := range sources {
+		for _, m := range source.parts {
+			if !seen[m.key] {
+				entries, seen[m.key] = append(entries, m), true
+			}
+		}
+	}
+	return entries, nil
 }

@@ -55,7 +55,7 @@ func (r *Row) readLog() error {
 		last = dialect.Message{Role: dialect.Assistant, Text: reply.Text, ToolCalls: reply.ToolCalls}
 		messages = append(messages, last)
 	} else if r.Err == nil && isAgents(last) {
-		end := r.Saved.Log.Last()
+		end := r.Saved.Log.Member("-1")
 		r.Err = badEnding(func(key string) any { return end.Member(key).Text() })
 	}
 	if r.Actual.Missing() {

@@ -31,12 +31,12 @@ var testEvent = regexp.MustCompile(`(?m)^\{"(Time|Action|ImportPath)":.*"(Packag
 // Open reads a file, and tells its kind by what it holds. A name such as
 // "run.log" is taken for JSON.
 func Open(fsys fs.FS, path string) (*datafile.File, Kind, error) {
-	file, err := datafile.OpenAs(fsys, path, cmp.Or(datafile.FormatOf(path), datafile.JSONLines))
+	file, err := datafile.Open(fsys, path, cmp.Or(datafile.FormatOf(path), datafile.JSONLines))
 	if err != nil {
 		return nil, 0, err
 	}
 	const head = 64 << 10 // go may print other lines before the first event
-	keys, text := file.Keys(), file.Text()
+	keys, text := file.Keys(), file.Text
 	switch has := func(key string) bool { return slices.Contains(keys, key) }; {
 	case has("schema") && has("runs") && has("verdict"), testEvent.MatchString(text[:min(len(text), head)]):
 		return file, Report, nil

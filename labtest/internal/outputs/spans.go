@@ -34,12 +34,11 @@ func ReadSpans(file *datafile.File, yield func(*Row) error) (note string, err er
 		return t.Input == "" && t.Output == "" && !slices.ContainsFunc(t.Steps, works)
 	})
 	if len(traces) == 0 {
-		return "", file.Fault(0,
-			errors.New("no trace has spans of an agent, in the GenAI or OpenInference conventions"))
+		return "", file.Errorf(0, "no trace has spans of an agent, in the GenAI or OpenInference conventions")
 	}
 	for _, t := range traces {
 		if err := yield(traceRow(&t, lines[t.ID])); err != nil {
-			return "", file.Fault(lines[t.ID], err)
+			return "", file.Errorf(lines[t.ID], "%v", err)
 		}
 	}
 	if others := len(lines) - len(traces); others > 0 {
