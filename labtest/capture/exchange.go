@@ -82,17 +82,14 @@ func (x *exchange) copyRequest(req *http.Request) io.ReadCloser {
 	if req.GetBody == nil || req.ContentLength <= 0 || req.ContentLength > maxBody {
 		return &tee{req.Body, x.sending}
 	}
-	data := make([]byte, req.ContentLength+1)
-	n, err := 0, error(nil)
-	for more := 0; err == nil && n < len(data); n += more {
-		more, err = req.Body.Read(data[n:])
-	}
+	held := bytes.NewBuffer(make([]byte, 0, req.ContentLength+bytes.MinRead))
+	n, err := held.ReadFrom(io.LimitReader(req.Body, req.ContentLength+1))
 	x.mu.Lock()
-	x.seen.request.data = data[:n:n]
+	x.seen.request.data = held.Bytes()[:n:n]
 	x.mu.Unlock()
-	if errors.Is(err, io.EOF) {
+	if err == nil && n <= req.ContentLength {
 		req.Body.Close()
-		return io.NopCloser(bytes.NewReader(data[:n]))
+		return io.NopCloser(held)
 	}
 	// The body failed, or is longer than it says. That is for the transport to find.
 	var rest io.Reader = &tee{req.Body, x.sending}
@@ -102,7 +99,7 @@ func (x *exchange) copyRequest(req *http.Request) io.ReadCloser {
 	return struct {
 		io.Reader
 		io.Closer
-	}{io.MultiReader(bytes.NewReader(data[:n]), rest), req.Body}
+	}{io.MultiReader(held, rest), req.Body}
 }
 
 type failedReader struct{ err error }

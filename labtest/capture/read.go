@@ -42,7 +42,7 @@ func (x *exchange) read(t traffic) (r journal.Report, over bool) {
 	if !isModel || t.status/100 == 3 { // the request that a redirect leads to is captured in its turn
 		return r, over
 	}
-	secrets := x.secrets()
+	secrets := wire.Credentials(x.header, x.url) // a server may quote them
 	secret.Note(secrets...)
 
 	call := observe.Answered(observe.Asked(x.pool, request), reply)
@@ -70,22 +70,6 @@ func (x *exchange) read(t traffic) (r journal.Report, over bool) {
 	}
 	r.Error = secrets.Scrub(r.Error)
 	return r, over
-}
-
-// secrets returns the credentials that were sent, since a server may quote them.
-func (x *exchange) secrets() (values secret.Values) {
-	for name, sent := range x.header {
-		if secret.IsHeader(name) {
-			values.AddHeader(name, sent)
-		}
-	}
-	for name, sent := range x.url.Query() {
-		if secret.IsParam(name) || secret.IsVagueParam(name) {
-			values.Add(sent...)
-		}
-	}
-	values.AddUser(x.url.User)
-	return values
 }
 
 // plain returns the body without its compression. net/http removes that only

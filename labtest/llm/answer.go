@@ -11,7 +11,7 @@ import (
 )
 
 // answer returns the text of a last reply, with an error if that is no whole answer.
-func (c *client) answer(ctx context.Context, r *reply) (string, error) {
+func (c *client) answer(ctx context.Context, r dialect.Reply) (string, error) {
 	whole := c.secrets.Redact(r.Text)
 	answer, thought := reasoning.Strip(whole)
 	text := answer
@@ -43,7 +43,7 @@ func (c *client) answer(ctx context.Context, r *reply) (string, error) {
 
 // usedEveryToken finds the truncated replies that the Responses API of llama.cpp
 // and of Ollama calls completed.
-func (c *client) usedEveryToken(r *reply) bool {
+func (c *client) usedEveryToken(r dialect.Reply) bool {
 	if c.api != dialect.Responses || r.Ending != dialect.Answered {
 		return false
 	}

@@ -75,9 +75,6 @@ func (c *client) configure(path string, opts []Option, authorize func(http.Heade
 		if strings.ContainsFunc(values[0], func(r rune) bool { return r < ' ' || r == 0x7f }) {
 			c.misuse("the header %s holds a line break or another control character", name)
 		}
-		if secret.IsHeader(name) {
-			c.secrets.AddHeader(name, values)
-		}
 	}
 
 	policy := c.http.CheckRedirect
@@ -97,13 +94,8 @@ func (c *client) configure(path string, opts []Option, authorize func(http.Heade
 		c.misuse("the base URL is not of the form http://host:port/path or https://host/path")
 		return c
 	}
-	c.secrets.AddUser(base.User)
+	c.secrets = wire.Credentials(header, base)
 	c.secrets.AddPath(base.Path, secret.Environment())
-	for name, values := range base.Query() {
-		if secret.IsParam(name) || secret.IsVagueParam(name) {
-			c.secrets.Add(values...)
-		}
-	}
 	c.url, c.host = base.JoinPath(path).String(), base.Host
 	secret.Note(c.secrets...)
 	c.local = net.ParseIP(base.Hostname()).IsLoopback() || base.Hostname() == "localhost"

@@ -1,7 +1,6 @@
 package llm
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"maps"
@@ -13,6 +12,7 @@ import (
 	"github.com/golabtest/go-labtest/internal/call/scope"
 	"github.com/golabtest/go-labtest/internal/record/steps"
 	"github.com/golabtest/go-labtest/labtest/internal/wire/compose"
+	"github.com/golabtest/go-labtest/labtest/internal/wire/dialect"
 	"github.com/golabtest/go-labtest/labtest/trace"
 )
 
@@ -29,12 +29,9 @@ const leastContext = 2048
 // padding returns a text of more than n tokens.
 func padding(n int) string { return strings.Repeat(" the", n+4) }
 
-// signedByOllama reports whether a reply of chat completions is from Ollama.
-func signedByOllama(data []byte) bool { return bytes.Contains(data, []byte(`"fp_ollama"`)) }
-
 // checkPromptWasRead returns an error if the server answered from only a part of
 // r. lastPrompt is the count for the request that r continues, or 0.
-func (c *client) checkPromptWasRead(ctx context.Context, r compose.Request, got *reply, lastPrompt int) error {
+func (c *client) checkPromptWasRead(ctx context.Context, r compose.Request, got dialect.Reply, lastPrompt int) error {
 	if !got.Usage.Known || len(r.Messages) == 0 {
 		return nil
 	}
@@ -47,7 +44,7 @@ func (c *client) checkPromptWasRead(ctx context.Context, r compose.Request, got 
 	}
 	// The reply took the total past a size that the context may have.
 	limit := 1 << bits.Len(uint(tokens+got.Usage.Out-1)) / 2
-	if got.fromOllama && limit > tokens && limit >= leastContext && limit-tokens <= maxPadding {
+	if got.FromOllama && limit > tokens && limit >= leastContext && limit-tokens <= maxPadding {
 		if longer, known := c.countLonger(ctx, r, limit-tokens); known && longer <= limit {
 			return fmt.Errorf("the server cut the prompt while it answered, since %d tokens and a reply of %d "+
 				"do not fit its context: %s", tokens, got.Usage.Out, raiseContext)
@@ -63,13 +60,13 @@ func isDefaultContext(tokens int) bool {
 	return tokens >= leastContext && bits.OnesCount(uint(tokens)) == 1
 }
 
-func looksCut(r compose.Request, got *reply, size, lastPrompt int) bool {
+func looksCut(r compose.Request, got dialect.Reply, size, lastPrompt int) bool {
 	const mostBytesPerToken = 6 // in all but odd texts
 	tokens := got.Usage.In
 	switch {
 	case tokens > 2*size: // a token is at least a byte, and a template adds few
 		return false
-	case !got.fromOllama: // or it is, behind a gateway or in another API
+	case !got.FromOllama: // or it is, behind a gateway or in another API
 		return tokens >= leastContext && tokens%1024 == 0
 	case tokens%256 == 0, tokens%500 == 0, tokens > 256 && tokens <= lastPrompt:
 		return true

@@ -24,18 +24,12 @@ const (
 
 var errCut = errors.New("the stream ended before the reply did")
 
-// reply is what one model call gave.
-type reply struct {
-	dialect.Reply
-	fromOllama bool
-}
-
 // ask makes one model call, with its retries. If the server lacks a feature that
 // the request can do without, this and all later requests do without it.
-func (c *client) ask(ctx context.Context, r compose.Request) (*reply, error) {
+func (c *client) ask(ctx context.Context, r compose.Request) (got dialect.Reply, err error) {
 	original, err := compose.Body(c.api, r)
 	if err != nil {
-		return nil, hopeless{fmt.Errorf("an option's value cannot be sent: %w", err)}
+		return got, hopeless{fmt.Errorf("an option's value cannot be sent: %w", err)}
 	}
 	var refused []byte
 	for {
@@ -45,9 +39,8 @@ func (c *client) ask(ctx context.Context, r compose.Request) (*reply, error) {
 			body, _ = compose.Body(c.api, r) // of the same values as the original
 		}
 		if bytes.Equal(body, refused) {
-			return nil, err
+			return got, err
 		}
-		var got *reply
 		err = c.persist(ctx, func() (err error) {
 			got, err = c.exchange(sendCtx, body)
 			return err
@@ -88,14 +81,16 @@ func (c *client) post(ctx context.Context, body []byte, read func(*http.Response
 }
 
 // exchange makes one attempt at a model call.
-func (c *client) exchange(ctx context.Context, body []byte) (*reply, error) {
+func (c *client) exchange(ctx context.Context, body []byte) (got dialect.Reply, err error) {
 	ctx, step := observe.ModelCall(ctx, c.api, body, c.price)
-	got, billed := new(reply), false
-	err := c.post(ctx, body, func(resp *http.Response) (err error) {
+	billed := false
+	err = c.post(ctx, body, func(resp *http.Response) (err error) {
 		if wire.IsEventStream(resp.Header) {
-			err = c.readStream(resp.Body, got, step)
+			stream := dialect.NewStream(c.api)
+			err = c.readStream(resp.Body, stream, step)
+			got = stream.Reply()
 		} else {
-			err = c.readWhole(resp.Body, got)
+			got, err = c.readWhole(resp.Body)
 		}
 		if got.Error != nil {
 			err = c.serverError(http.StatusOK, got.Error)
@@ -103,7 +98,7 @@ func (c *client) exchange(ctx context.Context, body []byte) (*reply, error) {
 		billed = got.Error == nil || got.Begun // the model may have run
 		return err
 	})
-	step.End(got.Reply, err, billed)
+	step.End(got, err, billed)
 	return got, err
 }
 
@@ -115,21 +110,19 @@ func (c *client) readAll(body io.Reader, mib int) ([]byte, error) {
 	return data, nil
 }
 
-func (c *client) readWhole(body io.Reader, into *reply) error {
+func (c *client) readWhole(body io.Reader) (got dialect.Reply, err error) {
 	data, err := c.readAll(body, maxReply)
 	if err != nil {
-		return err
+		return got, err
 	}
-	if into.Reply, err = dialect.ReadReply(c.api, data); err != nil {
-		return c.foreign(data)
+	if got, err = dialect.ReadReply(c.api, data); err != nil {
+		return got, c.foreign(data)
 	}
-	into.fromOllama = signedByOllama(data)
-	return nil
+	return got, nil
 }
 
-func (c *client) readStream(body io.Reader, into *reply, step *observe.Call) error {
-	events, stream := wire.NewEvents(wire.Limit(body, maxStream)), dialect.NewStream(c.api)
-	defer func() { into.Reply = stream.Reply() }()
+func (c *client) readStream(body io.Reader, stream *dialect.Stream, step *observe.Call) error {
+	events := wire.NewEvents(wire.Limit(body, maxStream))
 	for !stream.Closed() {
 		e, err := events.Next()
 		switch {
@@ -149,7 +142,6 @@ func (c *client) readStream(body io.Reader, into *reply, step *observe.Call) err
 		}
 		if stream.Begun() && !begun {
 			step.FirstToken()
-			into.fromOllama = signedByOllama(e.Data)
 		}
 	}
 	return nil

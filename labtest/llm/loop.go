@@ -56,12 +56,9 @@ func (c *client) loop(ctx context.Context, r Request) (string, error) {
 			return "", fmt.Errorf("%w, last %s, and gave no answer in %d model calls: llm.MaxSteps sets the limit",
 				ErrTooManySteps, c.quote(calls[0].Name), step)
 		}
-		round := compose.Round{Results: c.runTools(ctx, tools, calls)}
+		round := compose.Round{Turn: got.Turn, Results: c.runTools(ctx, tools, calls)}
 		if err := ctx.Err(); err != nil {
 			return "", err
-		}
-		for _, item := range got.Turn {
-			round.Turn = append(round.Turn, json.RawMessage(item))
 		}
 		last := &request.Messages[len(request.Messages)-1]
 		last.Rounds, lastPrompt = append(last.Rounds, round), got.Usage.In

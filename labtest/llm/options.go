@@ -29,13 +29,7 @@ func APIKey(key string) Option {
 // HTTPClient sends requests through c, such as a replay.Client. Redirects to
 // another host are refused whatever its policy.
 func HTTPClient(c *http.Client) Option {
-	return func(m *client) {
-		if c == nil {
-			m.misuse("HTTPClient was given nil")
-			return
-		}
-		m.http = *c
-	}
+	return checked(c != nil, func(m *client) { m.http = *c }, "HTTPClient was given nil")
 }
 
 // Header adds a header to each request.
@@ -47,12 +41,7 @@ func Temperature(t float64) Option { return Param("temperature", t) }
 // MaxTokens limits the length of each reply, under the name that the server
 // takes. Anthropic requires a limit, and gets 4096 by default.
 func MaxTokens(n int) Option {
-	return func(c *client) {
-		if n < 1 {
-			c.misuse("MaxTokens(%d): want 1 or more", n)
-		}
-		c.params["max_tokens"] = n
-	}
+	return checked(n >= 1, Param("max_tokens", n), "MaxTokens(%d): want 1 or more", n)
 }
 
 // Param sends any other top-level field of the request, such as seed or
@@ -73,12 +62,7 @@ func Stream() Option { return func(c *client) { c.stream = true } }
 // MaxSteps limits the model calls that an agent with tools makes for one input;
 // the default is 20. An agent that has not answered by then gets [ErrTooManySteps].
 func MaxSteps(n int) Option {
-	return func(c *client) {
-		if n < 1 {
-			c.misuse("MaxSteps(%d): want 1 or more", n)
-		}
-		c.maxSteps = n
-	}
+	return checked(n >= 1, func(c *client) { c.maxSteps = n }, "MaxSteps(%d): want 1 or more", n)
 }
 
 // OneToolAtATime runs the tool calls of a reply in order, and not all at once.
@@ -90,35 +74,31 @@ func OneToolAtATime() Option { return func(c *client) { c.oneTool = true } }
 // cost_usd is reported. Cached input is counted at the full price; to price it
 // apart, leave this out and use labtest.Prices.
 func Price(in, out float64) Option {
-	return func(c *client) {
-		if !(in >= 0 && out >= 0) || math.IsInf(in+out, 0) {
-			c.misuse("Price(%v, %v): want dollars a million tokens, 0 or more", in, out)
-		}
-		c.price = &journal.Price{In: in, Out: out}
-	}
+	valid := in >= 0 && out >= 0 && !math.IsInf(in+out, 0)
+	set := func(c *client) { c.price = &journal.Price{In: in, Out: out} }
+	return checked(valid, set, "Price(%v, %v): want dollars a million tokens, 0 or more", in, out)
 }
 
 // Retries sets how often a call is tried again after a server error or a
 // dropped connection; the default is 4. A 429 is tried again twice as often,
 // and up to ten times as often once some call has got through.
 func Retries(n int) Option {
-	return func(c *client) {
-		if n < 0 || n > 100 {
-			c.misuse("Retries(%d): want 0 to 100", n)
-		}
-		c.retries = n
-	}
+	return checked(n >= 0 && n <= 100, func(c *client) { c.retries = n }, "Retries(%d): want 0 to 100", n)
 }
 
 // RateLimit spaces requests, retries included, to at most perMinute. It does
 // not slow a replay.
 func RateLimit(perMinute float64) Option {
-	return func(c *client) {
-		if !(perMinute > 0) {
-			c.misuse("RateLimit(%v): want requests a minute, above 0", perMinute)
-		}
-		c.rate = rate.NewLimiter(rate.Limit(perMinute/60), 1)
+	set := func(c *client) { c.rate = rate.NewLimiter(rate.Limit(perMinute/60), 1) }
+	return checked(perMinute > 0, set, "RateLimit(%v): want requests a minute, above 0", perMinute)
+}
+
+// checked returns set if its value is valid, and otherwise an option that says why not.
+func checked(valid bool, set Option, format string, args ...any) Option {
+	if valid {
+		return set
 	}
+	return func(c *client) { c.misuse(format, args...) }
 }
 
 func (c *client) misuse(format string, args ...any) {

@@ -55,6 +55,7 @@ func Client(tb testing.TB, opts ...Option) *http.Client {
 	}
 	t := &transport{test: tb.Name(), mode: mode(set.Replay), next: wire.Transport}
 	t.reader.names, t.reader.environment = secret.Names{}, secret.Environment()
+	t.repeats.outside, t.repeats.vacated = map[string]int{}, map[series][]int{}
 	t.masker = secret.NewMasker()
 	for _, opt := range opts {
 		opt(t)

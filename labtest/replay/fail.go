@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"testing/iotest"
 
 	"github.com/golabtest/go-labtest/internal/call/scope"
 	"github.com/golabtest/go-labtest/labtest/internal/wire"
@@ -61,7 +62,7 @@ func (t *transport) fail(r *request, err error) (*http.Response, error) {
 	case wire.IsFinal(err) && req.Header.Get("X-Stainless-Retry-Count") != "":
 		// The official SDKs retry every transport error, but hand on the error
 		// from reading the body of a response that asks for no retry.
-		resp := newResponse(http.StatusFailedDependency, io.NopCloser(failedBody{err}))
+		resp := newResponse(http.StatusFailedDependency, io.NopCloser(iotest.ErrReader(err)))
 		resp.Header.Set("X-Should-Retry", "false")
 		resp.Request = req
 		return resp, nil
@@ -84,7 +85,3 @@ func deferredError(req *http.Request) error {
 	err, _ := req.Response.Request.Context().Value(deferredKey{}).(error)
 	return err
 }
-
-type failedBody struct{ err error }
-
-func (b failedBody) Read([]byte) (int, error) { return 0, b.err }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -37,15 +38,16 @@ type folder struct {
 	indexAll    func()
 	catalog     func() []entry
 
+	claims    sync.Map // of chan struct{}, by fileSlot; see [folder.claim]
+	requested atomic.Bool
+	misses    atomic.Int64
+	lossy     atomic.Int64 // replies that were stored with a value masked for good
+
 	mu           sync.Mutex
 	files        map[string]*caseFile // by name
 	anyCase      map[slot]foundIn
-	claims       map[fileSlot]chan struct{}
-	version1Used map[string]bool // by name: whether any case can now do without it
-	requested    bool
-	misses       int
+	version1Used map[string]bool     // by name: whether any case can now do without it
 	unrecorded   map[fileSlot]string // why, for replies that were not recorded
-	lossy        int                 // replies that were stored with a value masked for good
 }
 
 type fileSlot struct {
@@ -99,8 +101,7 @@ func newFolder(path, dir string, set settings.Settings) *folder {
 		path: path, shown: safetext.Line(filepath.ToSlash(dir)),
 		settings: set, unfinished: scope.Unfinished.Load(),
 		files: map[string]*caseFile{}, anyCase: map[slot]foundIn{},
-		claims: map[fileSlot]chan struct{}{}, version1Used: map[string]bool{},
-		unrecorded: map[fileSlot]string{},
+		version1Used: map[string]bool{}, unrecorded: map[fileSlot]string{},
 	}
 	f.version1IDs = sync.OnceValue(f.readVersion1IDs)
 	f.indexAll = sync.OnceFunc(f.readAll)
@@ -125,9 +126,7 @@ func isCaseFile(name string) bool { return strings.HasSuffix(name, fileSuffix) }
 // fileFor returns the file of the case with a name. A case is in one shard only,
 // but each shard may make requests outside its cases.
 func (f *folder) fileFor(name string) *caseFile {
-	f.mu.Lock()
-	f.requested = true
-	f.mu.Unlock()
+	f.requested.Store(true)
 	switch {
 	case name != "":
 		return f.file(safetext.FileName(name) + fileSuffix)
@@ -200,36 +199,30 @@ func (f *folder) claim(ctx context.Context, l *lookup) (release func(), waited t
 	if l.mayShare() {
 		key.file = nil
 	}
+	mine := make(chan struct{})
 	for start := time.Now(); ; waited = time.Since(start) {
-		f.mu.Lock()
-		other, taken := f.claims[key]
+		other, taken := f.claims.LoadOrStore(key, mine)
 		if !taken {
-			mine := make(chan struct{})
-			f.claims[key] = mine
-			f.mu.Unlock()
 			return func() {
-				f.mu.Lock()
-				defer f.mu.Unlock()
-				delete(f.claims, key)
+				f.claims.Delete(key)
 				close(mine)
 			}, waited, nil
 		}
-		f.mu.Unlock()
 		select {
-		case <-other:
+		case <-other.(chan struct{}):
 		case <-ctx.Done():
 			return nil, 0, ctx.Err()
 		}
 	}
 }
 
-func (f *folder) noteRecorded(l *lookup, e *exchange, lossy bool) {
+func (f *folder) noteRecorded(l *lookup, e *exchange) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.anyCase[l.slot] = foundIn{e, l.file}
 	delete(f.unrecorded, fileSlot{l.file, l.slot}) // a retry has mended it
-	if lossy {
-		f.lossy++
+	if e.unmasked != nil {
+		f.lossy.Add(1)
 	}
 }
 

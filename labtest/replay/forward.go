@@ -26,7 +26,7 @@ const drainTime = 30 * time.Second
 type outcomeFunc func(got *response, whyNot error) error
 
 // forward sends a request for real. When recording it calls done exactly once:
-// with the response to keep, or else with why there is none.
+// with the response, or with why there is none to keep.
 func (t *transport) forward(r *request, done outcomeFunc) (*http.Response, error) {
 	scope.From(r.http.Context()).Note(func(n *scope.Notes) { n.Live = true })
 	start := time.Now()
@@ -63,7 +63,7 @@ func (t *transport) forward(r *request, done outcomeFunc) (*http.Response, error
 	got.MS = milliseconds(time.Since(start))
 	whyNot := faultOf(r, resp, body)
 	if whyNot != nil {
-		body, got = []byte(r.secrets.Scrub(string(body))), nil
+		body = []byte(r.secrets.Scrub(string(body)))
 	} else {
 		body = []byte(r.secrets.Redact(string(body)))
 		got.content = contentOf(body)
@@ -182,10 +182,7 @@ func (t *tap) end(whyNot error) error {
 		return nil
 	}
 	t.ended = true
-	if whyNot != nil {
-		return t.done(nil, whyNot)
-	}
-	return t.done(t.got, nil)
+	return t.done(t.got, whyNot)
 }
 
 // Close reads the rest, since a reader that stops early will need the same

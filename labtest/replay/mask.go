@@ -1,7 +1,6 @@
 package replay
 
 import (
-	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -35,9 +34,8 @@ var echo = regexp.MustCompile(regexp.QuoteMeta(echoStart) + `\d+\]`)
 
 const echoStart = secret.MaskStart + "#"
 
-// maskExchange returns a reply and its request as they are to be stored, and
-// whether the reply has lost a value that no replay can put back.
-func (t *transport) maskExchange(l *lookup, got *response) (e *exchange, r requestText, lossy bool) {
+// maskExchange returns a reply and its request as they are to be stored.
+func (t *transport) maskExchange(l *lookup, got *response) (*exchange, requestText) {
 	// Note what the reply names first, since the request may hold it unnamed.
 	got.rewrite(func(pieces []string) []string {
 		return wire.MaskEvents(pieces, func(text string) []secret.Span {
@@ -46,7 +44,8 @@ func (t *transport) maskExchange(l *lookup, got *response) (e *exchange, r reque
 		}, nil)
 	})
 	l.masked = nil
-	r = *t.maskRequest(l)
+	r := *t.maskRequest(l)
+	e := &exchange{Schema: schema, ID: l.slot.id, Trial: l.slot.trial, Repeat: l.slot.repeat}
 	text := r.String()
 	hidden, _ := fillMasks(text, l.plain.String())
 	mask := func(value string) string {
@@ -57,24 +56,16 @@ func (t *transport) maskExchange(l *lookup, got *response) (e *exchange, r reque
 		if len(value) >= shortestWord && strings.Contains(text, " "+value) {
 			return value // a plain word of the prompt, which the file shows anyway
 		}
-		lossy = true
+		e.unmasked = got // no replay can put this value back
 		return secret.Mask
 	}
-	stored := got.rewrite(func(pieces []string) []string {
-		return wire.MaskEvents(pieces, t.findSecrets, mask)
-	})
-	stored.Headers = maps.Clone(got.Headers)
-	for name, value := range stored.Headers {
-		stored.Headers[name] = t.maskText(value)
+	e.Response = *got.rewrite(func(pieces []string) []string { return wire.MaskEvents(pieces, t.findSecrets, mask) })
+	e.Response.Headers = map[string]string{}
+	for name, value := range got.Headers {
+		e.Response.Headers[name] = t.maskText(value)
 	}
-	stored.Says = stored.spokenText(l.request)
-	e = &exchange{
-		Schema: schema, ID: l.slot.id, Trial: l.slot.trial, Repeat: l.slot.repeat, Response: *stored,
-	}
-	if lossy {
-		e.unmasked = got
-	}
-	return e, r, lossy
+	e.Response.Says = e.Response.spokenText(l.request)
+	return e, r
 }
 
 // restore returns a recorded reply with as many of its masks undone as can be.

@@ -59,10 +59,7 @@ func (f *caseFile) entries() []entry {
 // miss returns the error for a request that has no recording.
 func (t *transport) miss(l *lookup) error {
 	f, r := t.folder, t.maskRequest(l)
-	f.mu.Lock()
-	f.misses++
-	explain := f.misses <= maxExplained
-	f.mu.Unlock()
+	explain := f.misses.Add(1) <= maxExplained
 	if _, cut := l.file.all(); cut != nil {
 		return cut
 	}

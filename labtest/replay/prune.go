@@ -39,8 +39,8 @@ func (f *folder) logFaults(tb testing.TB) {
 	tb.Helper()
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.misses > 0 {
-		tb.Logf("replay: requests with no recording in %s: %d; %s", f.shown, f.misses, howToRecord)
+	if misses := f.misses.Load(); misses > 0 {
+		tb.Logf("replay: requests with no recording in %s: %d; %s", f.shown, misses, howToRecord)
 	}
 	const mostReasons = 5
 	reasons := slices.Compact(slices.Sorted(maps.Values(f.unrecorded)))
@@ -50,9 +50,9 @@ func (f *folder) logFaults(tb testing.TB) {
 	if len(f.unrecorded) > min(len(reasons), mostReasons) {
 		tb.Logf("replay: replies not recorded in %s: %d", f.shown, len(f.unrecorded))
 	}
-	if f.lossy > 0 {
+	if lossy := f.lossy.Load(); lossy > 0 {
 		tb.Logf("replay: replies stored with a credential masked in %s: %d; a replay gets [redacted] "+
-			"there, so name any field that holds no real credential in replay.Match", f.shown, f.lossy)
+			"there, so name any field that holds no real credential in replay.Match", f.shown, lossy)
 	}
 }
 
@@ -67,7 +67,7 @@ func (f *folder) doubt(tb testing.TB) string {
 		return "other tests may use a folder given by replay.Dir"
 	case tb.Failed() || tb.Skipped() || panicking():
 		return "the test did not pass"
-	case f.misses > 0 || len(f.unrecorded) > 0:
+	case f.misses.Load() > 0 || len(f.unrecorded) > 0:
 		return "some requests have no recording"
 	case strings.Contains(patterns, "/") ||
 		settings.Flag("test.short") == "true" || settings.Flag("test.failfast") == "true":
@@ -76,7 +76,7 @@ func (f *folder) doubt(tb testing.TB) string {
 		return "a shard, a resumed run, -failed or -regrade leaves out requests"
 	case scope.Unfinished.Load() != f.unfinished:
 		return "a run stopped early, had errors or was an audit"
-	case !f.requested:
+	case !f.requested.Load():
 		return "the test made no request; delete the folder if it needs none"
 	}
 	return ""

@@ -39,9 +39,6 @@ func (r *repeats) take(s series) int {
 	if s.call != nil {
 		return s.call.Repeat(s.id)
 	}
-	if r.outside == nil {
-		r.outside = map[string]int{}
-	}
 	r.outside[s.id]++
 	return r.outside[s.id] - 1
 }
@@ -49,9 +46,6 @@ func (r *repeats) take(s series) int {
 func (r *repeats) vacate(s series, repeat int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.vacated == nil {
-		r.vacated = map[series][]int{}
-	}
 	r.vacated[s] = append(r.vacated[s], repeat)
 	slices.Sort(r.vacated[s])
 }

@@ -40,11 +40,9 @@ type requestText struct {
 	body        string
 }
 
-func (r requestText) headerMap() (headers map[string]string) {
+func (r requestText) headerMap() map[string]string {
+	headers := map[string]string{}
 	for line := range strings.Lines(r.headers) {
-		if headers == nil {
-			headers = map[string]string{}
-		}
 		name, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), ": ")
 		headers[name] = value
 	}

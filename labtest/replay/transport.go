@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"sync"
@@ -141,10 +142,7 @@ func (t *transport) identify(l *lookup) string {
 	if l.file.hasRequest(id) {
 		return id
 	}
-	if alike := l.file.requestAlike(*masked, t.mode.records()); alike != "" {
-		return alike
-	}
-	return id
+	return cmp.Or(l.file.requestAlike(*masked, t.mode.records()), id)
 }
 
 // vacate gives up the repeat numbers of a request that got no reply to keep.
@@ -187,24 +185,24 @@ func (t *transport) find(l *lookup) (*response, error) {
 
 // keep records the reply to a request, or else notes why not.
 func (t *transport) keep(l *lookup, got *response, whyNot error) (err error) {
-	if got != nil {
+	if whyNot == nil {
 		err = t.save(l, got)
 	} else {
 		why := t.masker.Mask(l.secrets.Scrub(whyNot.Error()))
 		t.folder.noteUnrecorded(l, t.maskRequest(l), why)
 	}
-	if got == nil || err != nil {
+	if whyNot != nil || err != nil {
 		t.vacate(l)
 	}
 	return err
 }
 
 func (t *transport) save(l *lookup, got *response) error {
-	e, request, lossy := t.maskExchange(l, got)
+	e, request := t.maskExchange(l, got)
 	if err := l.file.add(e, request); err != nil {
 		return wire.Final(fmt.Errorf("replay: %w", err))
 	}
-	t.folder.noteRecorded(l, e, lossy)
+	t.folder.noteRecorded(l, e)
 	return nil
 }
 

@@ -74,10 +74,11 @@ func Check(t *testing.T, agent labtest.Agent[string, string]) (traces []*trace.T
 	var cases labtest.Dataset[string, string]
 	for i := range atOnce {
 		order := fmt.Sprintf("order-%02d", i)
-		cases = append(cases, labtest.Case[string, string]{Input: order, Metadata: map[string]any{"calls": []trace.ToolCall{
+		calls := []trace.ToolCall{
 			{Name: "lookup", Arguments: trace.Args(Query{order + "a"})},
 			{Name: "lookup", Arguments: trace.Args(Query{order + "b"})},
-		}}})
+		}
+		cases = append(cases, labtest.Case[string, string]{Input: order, Metadata: map[string]any{"calls": calls}})
 	}
 	report := labtest.Eval(t, agent, cases, score.ToolCalls("calls", score.NoExtraCalls()), labtest.Concurrency(atOnce),
 		labtest.Gate("model_calls == 32"), labtest.Gate("tool_calls == 32"))

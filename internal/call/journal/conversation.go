@@ -35,13 +35,10 @@ type thread struct {
 // followConversations gives each model call what it added to its conversation,
 // and its tool calls with their results.
 func followConversations(nodes []*node) {
-	var t *thread
+	t := thread{map[place][]*node{}, map[string]*node{}, map[*Message]bool{}}
 	for _, n := range nodes {
 		if n.Call == nil {
 			continue
-		}
-		if t == nil {
-			t = &thread{map[place][]*node{}, map[string]*node{}, map[*Message]bool{}}
 		}
 		earlier, added := t.read(n)
 		if n.Kind != steps.Model {

@@ -141,9 +141,6 @@ func mergeToolCalls(nodes []*node) {
 	for _, n := range nodes {
 		asked = append(asked, n.asked...)
 	}
-	if asked == nil {
-		return
-	}
 	pair(asked, only(nodes, steps.Tool, ByHand, Client, Spans), func(wanted, tool *node) bool {
 		if tool.order < wanted.order {
 			return false // it ran before the model was asked

@@ -55,7 +55,8 @@ func meter(nodes []*node, s Setting) steps.Usage {
 		}
 		u := n.usage(s.Prices)
 		if n.Kind == steps.Model {
-			n.Model = &steps.ModelCall{Finish: n.Call.Finish, Reasoning: n.Call.Reasoning, Unreadable: n.Call.Unreadable}
+			c := n.Call
+			n.Model = &steps.ModelCall{Finish: c.Finish, Reasoning: c.Reasoning, Unreadable: c.Unreadable}
 			if u != (steps.Usage{}) {
 				n.Model.Usage = &u
 			}

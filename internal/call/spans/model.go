@@ -111,20 +111,18 @@ func (a Attributes) tools(offered []tool) (names []string) {
 	return names
 }
 
-// messages reads a list that is JSON under one key, or flattened under any of the prefixes.
-func (a Attributes) messages(key string, prefixes ...string) []journal.Message {
+// messages reads a list that is JSON under key, or flattened under a prefix or its older name.
+func (a Attributes) messages(key, prefix, older string) (found []journal.Message) {
 	var list []message
 	if decode(a.first(key+".otel", key), &list) { // trpc-agent-go has a form of its own under key
 		return neutral(list)
 	}
-	var found []journal.Message
-	for _, prefix := range prefixes {
-		for _, item := range a.list(prefix) {
-			found = append(found, item.message())
-		}
-		if found != nil {
-			break
-		}
+	items := a.list(prefix)
+	if items == nil {
+		items = a.list(older)
+	}
+	for _, item := range items {
+		found = append(found, item.message())
 	}
 	return found
 }

@@ -11,9 +11,6 @@ import (
 	"github.com/golabtest/go-labtest/internal/values/plainjson"
 )
 
-// ErrNotOTLP says that a JSON value is no export of spans.
-var ErrNotOTLP = errors.New(`it has no "resourceSpans", so it is not OTLP JSON`)
-
 type otlpScope struct {
 	Spans []struct {
 		TraceID, SpanID, ParentSpanID, Name string
@@ -85,7 +82,7 @@ func ReadOTLP(data []byte) ([]Span, error) {
 		return nil, err
 	}
 	if export.ResourceSpans == nil && export.Batches == nil {
-		return nil, ErrNotOTLP
+		return nil, errors.New(`it has no "resourceSpans", so it is not OTLP JSON`)
 	}
 	var list []Span
 	for _, resource := range append(export.ResourceSpans, export.Batches...) {

@@ -8,6 +8,7 @@ package spans
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -49,30 +50,23 @@ func (a Attributes) number(keys ...string) (float64, bool) {
 }
 
 // list undoes the flattening of a list into keys of the form prefix.N.rest.
-func (a Attributes) list(prefix string) []Attributes {
-	var items map[int]Attributes
-	var indexes []int
+func (a Attributes) list(prefix string) (list []Attributes) {
+	prefix += "."
+	items := map[int]Attributes{}
 	for key, value := range a {
 		rest, ok := strings.CutPrefix(key, prefix)
-		if !ok || !strings.HasPrefix(rest, ".") {
+		if !ok {
 			continue
 		}
-		number, rest, _ := strings.Cut(rest[1:], ".")
-		i, err := strconv.Atoi(number)
-		if err != nil {
-			continue
+		number, rest, _ := strings.Cut(rest, ".")
+		if i, err := strconv.Atoi(number); err == nil {
+			if items[i] == nil {
+				items[i] = Attributes{}
+			}
+			items[i][rest] = value
 		}
-		if items == nil {
-			items = map[int]Attributes{}
-		}
-		if items[i] == nil {
-			items[i], indexes = Attributes{}, append(indexes, i)
-		}
-		items[i][rest] = value
 	}
-	slices.Sort(indexes)
-	var list []Attributes
-	for _, i := range indexes {
+	for _, i := range slices.Sorted(maps.Keys(items)) {
 		list = append(list, items[i])
 	}
 	return list

@@ -117,7 +117,8 @@ const odd = `
 	{"traceId":"t","spanId":"c","parentSpanId":"a","name":"execute_tool pay","startTimeUnixNano":1,
 		"status":{"code":2,"message":"declined"},"attributes":[
 		{"key":"gen_ai.operation.name","value":{"stringValue":"execute_tool"}},
-		{"key":"gen_ai.tool.call.arguments","value":{"kvlistValue":{"values":[{"key":"n","value":{"intValue":"3"}}]}}}]}`
+		{"key":"gen_ai.tool.call.arguments",
+			"value":{"kvlistValue":{"values":[{"key":"n","value":{"intValue":"3"}}]}}}]}`
 
 func TestOddSpans(t *testing.T) {
 	list, err := spans.ReadOTLP(export(odd + "," + odd))

@@ -11,6 +11,8 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"github.com/golabtest/go-labtest/internal/text/secret"
 )
 
 // Transport keeps every connection for reuse. The standard one keeps two a
@@ -46,6 +48,22 @@ func Cause(err error) error {
 	return err
 }
 
+// Credentials returns those in a request's headers and URL, but for its path.
+func Credentials(header http.Header, u *url.URL) (values secret.Values) {
+	for name, sent := range header {
+		if secret.IsHeader(name) {
+			values.AddHeader(name, sent)
+		}
+	}
+	for name, sent := range u.Query() {
+		if secret.IsParam(name) || secret.IsVagueParam(name) {
+			values.Add(sent...)
+		}
+	}
+	values.AddUser(u.User)
+	return values
+}
+
 // Limit returns a reader that fails, finally, once r has given more than mib MiB.
 func Limit(r io.Reader, mib int) io.Reader { return &limited{r, mib, mib << 20} }
 
@@ -68,7 +86,8 @@ func (l *limited) Read(p []byte) (int, error) {
 func Redirect(next *http.Request, via []*http.Request) error {
 	from, to := via[0].URL, next.URL
 	if from.Scheme != to.Scheme || !strings.EqualFold(from.Host, to.Host) {
-		return Final(fmt.Errorf("refused a redirect to %s://%s, since credentials go to no other host: if you trust it, use it as the base URL", to.Scheme, to.Host))
+		return Final(fmt.Errorf("refused a redirect to %s://%s, since credentials go to no other host: "+
+			"if you trust it, use it as the base URL", to.Scheme, to.Host))
 	}
 	if len(via) >= 10 {
 		return Final(errors.New("stopped after 10 redirects"))

@@ -9,6 +9,8 @@ import (
 	"encoding/json"
 	"maps"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/golabtest/go-labtest/labtest/internal/wire/dialect"
 	"github.com/golabtest/go-labtest/labtest/media"
 )
@@ -43,8 +45,8 @@ type Tool struct {
 
 // Round is a reply that asked for tools, and what they gave back.
 type Round struct {
-	Turn    []json.RawMessage // see [dialect.Reply]
-	Results []Result          // in the order of the tool calls
+	Turn    []jsontext.Value // see [dialect.Reply]
+	Results []Result         // in the order of the tool calls
 }
 
 // Result is what one tool call gave back.
@@ -130,7 +132,7 @@ func (w partWriter) appendTurns(list []any, messages []Message, appendRound func
 	return list
 }
 
-func appendRaw(list []any, values []json.RawMessage) []any {
+func appendRaw(list []any, values []jsontext.Value) []any {
 	for _, value := range values {
 		list = append(list, value)
 	}

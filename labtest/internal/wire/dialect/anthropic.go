@@ -55,9 +55,7 @@ func (a *anthropicReader) whole(data []byte, into *gathered) error {
 	if err := decode(data, &r); err != nil {
 		return err
 	}
-	if r.Content == nil && r.StopReason == "" {
-		return ErrForeign
-	}
+	into.found = r.Content != nil || r.StopReason != ""
 	return a.message(&r, into)
 }
 
@@ -101,9 +99,6 @@ func (a *anthropicReader) start(index int, value jsontext.Value, into *gathered)
 	b := &growingBlock{start: value}
 	if err := decode(value, &b.part); err != nil {
 		return err
-	}
-	if a.byIndex == nil {
-		a.byIndex = map[int]*growingBlock{}
 	}
 	a.blocks, a.byIndex[index] = append(a.blocks, b), b
 	b.part.addTo(into)

@@ -3,7 +3,6 @@ package dialect
 import (
 	"bytes"
 	"cmp"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -94,24 +93,12 @@ type growingCall struct {
 	extra     jsontext.Value
 }
 
-func (c *chatReader) whole(data []byte, into *gathered) error {
-	found, err := c.read(data, into)
-	if err == nil && !found {
-		return ErrForeign
-	}
-	return err
-}
+func (c *chatReader) whole(data []byte, into *gathered) error { return c.event(data, into) }
 
 func (c *chatReader) event(data []byte, into *gathered) error {
-	_, err := c.read(data, into)
-	return err
-}
-
-// read also reports whether data held a message or an ending.
-func (c *chatReader) read(data []byte, into *gathered) (found bool, err error) {
 	var r chatReply
 	if err := decode(data, &r); err != nil {
-		return false, err
+		return err
 	}
 	into.identify(r.ID, r.Model)
 	if u := cmp.Or(r.Usage, r.Groq.Usage); u != nil {
@@ -134,18 +121,12 @@ func (c *chatReader) read(data []byte, into *gathered) (found bool, err error) {
 		}
 		if m := cmp.Or(choice.Message, choice.Delta); m != nil {
 			c.message(m, choice.Message == nil, into)
-			return true, nil
+			into.found = true
+			break
 		}
-		found = endingOf(&into.Reply) == Refused // a filter may leave no message
+		into.found = endingOf(&into.Reply) == Refused // a filter may leave no message
 	}
-	return found, nil
-}
-
-// endsBadly reports whether a provider's own word is known to mean no answer,
-// although a gateway may have called it "stop".
-func endsBadly(word string) bool {
-	ending := EndingOf(word)
-	return ending == Truncated || ending == Refused || strings.EqualFold(word, "malformed_function_call")
+	return nil
 }
 
 func (c *chatReader) message(m *chatMessage, isDelta bool, into *gathered) {
@@ -182,9 +163,6 @@ func (c *chatReader) addCall(piece chatCall, isDelta bool) bool {
 	call := c.byIndex[piece.Index]
 	if call == nil || !isDelta || call.isFollowedBy(next) {
 		call = new(growingCall)
-		if c.byIndex == nil {
-			c.byIndex = map[int]*growingCall{}
-		}
 		c.calls, c.byIndex[piece.Index] = append(c.calls, call), call
 	}
 	call.id, call.name = cmp.Or(call.id, next.ID), cmp.Or(call.name, next.Name)

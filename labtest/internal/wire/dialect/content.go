@@ -128,10 +128,8 @@ func (p *part) toolResult() (Message, bool) {
 
 // isForeign reports whether the part holds words or a tool call in a form that is not read.
 func (p *part) isForeign() bool {
-	if _, ok := p.toolCall(); ok {
-		return false
-	}
-	if _, ok := p.toolResult(); ok {
+	_, isCall := p.toolCall()
+	if _, isResult := p.toolResult(); isCall || isResult {
 		return false
 	}
 	return p.ToolUse != nil || p.isText() && p.Text == "" && len(p.Content) > 0 ||

@@ -55,6 +55,13 @@ var endings = map[string]Ending{
 // EndingOf returns the ending for a word that a log has kept apart from its reply.
 func EndingOf(finish string) Ending { return endingOf(&Reply{Finish: finish}) }
 
+// endsBadly reports whether a provider's own word is known to mean no answer,
+// although a gateway may have called it "stop".
+func endsBadly(word string) bool {
+	ending := EndingOf(word)
+	return ending == Truncated || ending == Refused || strings.EqualFold(word, "malformed_function_call")
+}
+
 func endingOf(r *Reply) Ending {
 	// Gemini's copy of chat completions adds a cause: "content_filter: RECITATION".
 	word, _, _ := strings.Cut(strings.ToLower(r.Finish), ":")

@@ -2,6 +2,7 @@ package dialect
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -13,7 +14,7 @@ type geminiReply struct {
 	Candidates []struct {
 		Index   int `json:"index"`
 		Content struct {
-			Parts []jsontext.Value `json:"parts"`
+			Parts []part `json:"parts"`
 		} `json:"content"`
 		FinishReason string `json:"finishReason"`
 	} `json:"candidates"`
@@ -29,11 +30,7 @@ type geminiReply struct {
 	} `json:"usageMetadata"`
 }
 
-type geminiReader struct {
-	parts []jsontext.Value
-	list  callList
-	found bool // a candidate, or the reason that there is none
-}
+type geminiReader struct{ list callList }
 
 func (g *geminiReader) whole(data []byte, into *gathered) error {
 	chunks := []jsontext.Value{data}
@@ -49,9 +46,6 @@ func (g *geminiReader) whole(data []byte, into *gathered) error {
 			return err
 		}
 	}
-	if !g.found {
-		return ErrForeign
-	}
 	return nil
 }
 
@@ -66,20 +60,15 @@ func (g *geminiReader) event(data []byte, into *gathered) error {
 		into.cached = u.Cached
 	}
 	if reason := r.Feedback.BlockReason; reason != "" {
-		g.found, into.Finish = true, "content_filter: "+reason
+		into.found, into.Finish = true, "content_filter: "+reason
 	}
 	for _, candidate := range r.Candidates {
 		if candidate.Index != 0 {
 			continue
 		}
-		g.found = true
+		into.found = true
 		into.end(candidate.FinishReason)
-		for _, value := range candidate.Content.Parts {
-			var p part
-			if err := decode(value, &p); err != nil {
-				return err
-			}
-			g.parts = append(g.parts, value)
+		for _, p := range candidate.Content.Parts {
 			p.addTo(into)
 			into.Begun = g.list.add(&p) || into.Begun
 		}
@@ -87,7 +76,4 @@ func (g *geminiReader) event(data []byte, into *gathered) error {
 	return nil
 }
 
-func (g *geminiReader) complete(r *Reply) {
-	r.ToolCalls = append([]ToolCall(nil), g.list.calls...)
-	r.Turn = []jsontext.Value{encode(map[string]any{"role": "model", "parts": g.parts})}
-}
+func (g *geminiReader) complete(r *Reply) { r.ToolCalls = slices.Clone(g.list.calls) }

@@ -12,14 +12,15 @@ import (
 // Reply is a model's reply, or as much of it as has come. Of several choices or
 // candidates it is the first.
 type Reply struct {
-	ID, Model string
-	Text      string
-	Reasoning string // what was shown of it, apart from the text
-	Refusal   string
-	ToolCalls []ToolCall
-	HasText   bool // there was text, if only an empty one
-	Reasoned  bool // there was reasoning, if only hidden
-	Begun     bool // a token of any kind has come
+	ID, Model  string
+	Text       string
+	Reasoning  string // what was shown of it, apart from the text
+	Refusal    string
+	ToolCalls  []ToolCall
+	HasText    bool // there was text, if only an empty one
+	Reasoned   bool // there was reasoning, if only hidden
+	Begun      bool // a token of any kind has come
+	FromOllama bool // it bears the signature of Ollama's chat completions
 
 	Finish string // why it ended, in the provider's word
 	Ending Ending
@@ -27,7 +28,7 @@ type Reply struct {
 	Error  *ServerError
 
 	// Turn is the reply as the API takes it back, with its signatures: the
-	// values to append to the messages, input or contents of the next request.
+	// values to append to the messages or input of the next request. Gemini's is left out.
 	Turn []jsontext.Value
 }
 
@@ -45,7 +46,8 @@ type gathered struct {
 	text, reasoning, refusal strings.Builder
 	in, out                  *float64
 	cached, cacheWritten     float64
-	closed                   bool
+	closed                   bool // the API's last event has come
+	found                    bool // something that only a reply of this API holds
 }
 
 func (g *gathered) addText(text string) {
@@ -103,11 +105,11 @@ func NewStream(api API) *Stream {
 	case Responses:
 		return &Stream{reader: new(responsesReader)}
 	case Anthropic:
-		return &Stream{reader: new(anthropicReader)}
+		return &Stream{reader: &anthropicReader{byIndex: map[int]*growingBlock{}}}
 	case Gemini:
 		return &Stream{reader: new(geminiReader)}
 	}
-	return &Stream{reader: new(chatReader)}
+	return &Stream{reader: &chatReader{byIndex: map[int]*growingCall{}}}
 }
 
 // Event reads one server-sent event, and keeps no hold of data. It returns
@@ -116,6 +118,9 @@ func NewStream(api API) *Stream {
 func (s *Stream) Event(name string, data []byte) error {
 	if len(data) == 0 {
 		return nil
+	}
+	if !s.got.Begun {
+		s.got.FromOllama = signedByOllama(data)
 	}
 	e := ReadError(data)
 	if e == nil && name == "error" {
@@ -160,9 +165,11 @@ func (s *Stream) Reply() Reply {
 func ReadReply(api API, body []byte) (Reply, error) {
 	body = bytes.TrimPrefix(body, []byte("\uFEFF"))
 	s := NewStream(api)
-	s.got.Error = ReadError(body)
-	if err := s.reader.whole(body, &s.got); err != nil && s.got.Error == nil {
-		return Reply{}, err
+	s.got.Error, s.got.FromOllama = ReadError(body), signedByOllama(body)
+	if err := s.reader.whole(body, &s.got); (err != nil || !s.got.found) && s.got.Error == nil {
+		return Reply{}, ErrForeign
 	}
 	return s.Reply(), nil
 }
+
+func signedByOllama(data []byte) bool { return bytes.Contains(data, []byte(`"fp_ollama"`)) }

@@ -43,9 +43,7 @@ func (o *responsesReader) whole(data []byte, into *gathered) error {
 	if err := decode(data, &r); err != nil {
 		return err
 	}
-	if r.Output == nil {
-		return ErrForeign
-	}
+	into.found = r.Output != nil
 	return o.response(&r, into)
 }
 
