@@ -73,6 +73,28 @@ func TestALaterStopHidesNoBadEndingOfAStream(t *testing.T) {
 	}
 }
 
+func TestAnErrorWithNoDataLineIsNoAnswer(t *testing.T) {
+	for name, row := range map[string]struct {
+		between string
+		answers bool
+	}{
+		"a bare error":         {`{"error":{"message":"upstream died"}}`, false},
+		"an empty error event": {"event: error", false},
+		"a comment":            {": no error so far", true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			server := standin.Serve(t, standin.Fixed(200,
+				`data: {"choices":[{"delta":{"content":"Half"}}]}`+"\n\n"+row.between+"\n\n"+
+					`data: {"choices":[{"delta":{},"finish_reason":"stop"}]}`+"\n\ndata: [DONE]\n\n"))
+			model := llm.OpenAI("m", llm.BaseURL(server.URL+"/v1"), llm.APIKey("k"), llm.Retries(0), llm.Stream())
+			_, err := llm.Agent(model, "")(t.Context(), "go")
+			if (err == nil) != row.answers {
+				t.Errorf("the error is %v", err)
+			}
+		})
+	}
+}
+
 func TestAGatewaysStopHidesNoBadEnding(t *testing.T) {
 	for native, answers := range map[string]bool{
 		"STOP": true, "its_own_word": true, "MAX_TOKENS": false, "MALFORMED_FUNCTION_CALL": false,

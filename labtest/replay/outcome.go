@@ -191,7 +191,7 @@ func (p *progress) note(e wire.Event) {
 	if p.failure == nil {
 		p.failure = dialect.ReadError(e.Data)
 	}
-	if p.failure == nil && (e.Name == "error" || isBareError(e)) {
+	if p.failure == nil && e.Name == "error" {
 		p.failure = &dialect.ServerError{Raw: e.Raw}
 	}
 	if string(e.Data) == "[DONE]" {
@@ -223,10 +223,6 @@ func (p *progress) recognize(data []byte) *dialect.Stream {
 	}
 	return nil
 }
-
-// isBareError reports whether an event is an error with no "data:" before it,
-// which is how Gemini ends a stream that failed.
-func isBareError(e wire.Event) bool { return len(e.Data) == 0 && dialect.ReadError(e.Raw) != nil }
 
 // ended reports whether nothing that may follow can change the outcome.
 func (p *progress) ended() bool { return p.closed || p.failure != nil }

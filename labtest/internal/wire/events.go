@@ -6,6 +6,8 @@ import (
 	"io"
 	"net/http"
 	"strings"
+
+	"github.com/golabtest/go-labtest/labtest/internal/wire/dialect"
 )
 
 // IsEventStream reports whether a response is made of server-sent events.
@@ -49,6 +51,9 @@ func (s Events) Next() (Event, error) {
 		}
 		if len(line) == 0 || err != nil {
 			e.Data = bytes.TrimSuffix(e.Data, []byte("\n"))
+			if len(e.Data) == 0 && dialect.ReadError(e.Raw) != nil {
+				e.Data = e.Raw // Gemini ends a stream that failed with an error and no "data:"
+			}
 			return e, nil
 		}
 	}

@@ -116,7 +116,7 @@ func NewStream(api API) *Stream {
 // [ErrForeign] or nil: an error of the server goes to [Reply.Error], and closes
 // the stream.
 func (s *Stream) Event(name string, data []byte) error {
-	if len(data) == 0 {
+	if len(data) == 0 && name != "error" {
 		return nil
 	}
 	if !s.got.Begun {
