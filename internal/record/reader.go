@@ -112,9 +112,30 @@ func (r *Reader) readBatch(a *Arrival) error {
 	return nil
 }
 
-// Sort puts the cases in dataset order, and the trials of each in theirs.
+// Sort puts the cases in dataset order, and the trials of each in theirs. Cases of
+// different shards may claim one index, and then go by name.
 func (r *Run) Sort() {
-	slices.SortStableFunc(r.Cases, func(a, b Outcome) int {
-		return cmp.Or(cmp.Compare(a.Index, b.Index), cmp.Compare(a.Trial, b.Trial))
+	// An Outcome is large, so their places are sorted, and each is then moved once.
+	cases, from := r.Cases, make([]int, len(r.Cases))
+	for i := range from {
+		from[i] = i
+	}
+	slices.SortFunc(from, func(i, j int) int {
+		a, b := &cases[i], &cases[j]
+		if a.Index != b.Index {
+			return cmp.Compare(a.Index, b.Index)
+		}
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Trial, b.Trial), i-j)
 	})
+	for start := range cases {
+		if from[start] == start {
+			continue
+		}
+		held, i := cases[start], start
+		for from[i] != start {
+			next := from[i]
+			cases[i], from[i], i = cases[next], i, next
+		}
+		cases[i], from[i] = held, i
+	}
 }

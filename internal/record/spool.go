@@ -23,7 +23,10 @@ type Spool struct {
 }
 
 // Add appends a case to a run whose details are in s.
-func (s *Spool) Add(r *Run, c Case) { s.add(r, c.Outcome, appendDetail(nil, &c.Detail)) }
+func (s *Spool) Add(r *Run, c Case) {
+	var small [1 << 10]byte // saves growing a buffer for each case
+	s.add(r, c.Outcome, appendDetail(small[:0], &c.Detail))
+}
 
 func (s *Spool) add(r *Run, o Outcome, detail []byte) {
 	s.mu.Lock()
@@ -32,9 +35,22 @@ func (s *Spool) add(r *Run, o Outcome, detail []byte) {
 		s.spill()
 	}
 	o.at, o.size = s.written+int64(len(s.tail)), int64(len(detail))
+	// append grows a large slice by a quarter at a time, and so would copy each five times over.
+	if len(s.tail)+len(detail) > cap(s.tail) {
+		s.tail = grown(s.tail, max(len(s.tail)+len(detail), min(4*cap(s.tail), spoolMemory)))
+	}
+	if n := len(r.Cases); n == cap(r.Cases) {
+		room := 2*n + 1
+		if r.Planned > n { // it comes from the input, so it is believed only in steps
+			room = min(r.Planned, 16*(n+64))
+		}
+		r.Cases = grown(r.Cases, room)
+	}
 	s.tail = append(s.tail, detail...)
 	r.Cases, r.Details = append(r.Cases, o), s
 }
+
+func grown[T any](list []T, room int) []T { return append(make([]T, 0, room), list...) }
 
 func (s *Spool) spill() {
 	var err error

@@ -156,8 +156,9 @@ func joinCases(shards []*record.Run) *record.Run {
 	run := &record.Run{Plan: first.Plan, Details: first.Details}
 	run.Shard, run.Planned, run.Parts = nil, 0, nil
 	run.Tags, run.Summary = first.Tags, first.Summary
+	var cases [][]record.Outcome
 	for _, r := range shards {
-		run.Cases = append(run.Cases, r.Cases...)
+		cases = append(cases, r.Cases)
 		run.Planned += max(r.Planned, len(r.Cases))
 		run.Parts = append(run.Parts, r.Parts...) // a shard knows only those of its own cases
 		run.Media = append(run.Media, r.Media...)
@@ -167,14 +168,11 @@ func joinCases(shards []*record.Run) *record.Run {
 			run.Started = r.Started
 		}
 	}
-	slices.Sort(run.Parts)
-	run.Parts = slices.Compact(run.Parts)
+	run.Cases, run.Parts = slices.Concat(cases...), slices.Compact(slices.Sorted(slices.Values(run.Parts)))
 	if run.Subset == "" {
 		run.Planned = max(run.Planned, run.Total*max(run.Trials, 1))
 	}
-	slices.SortFunc(run.Cases, func(a, b record.Outcome) int {
-		return cmp.Or(cmp.Compare(a.Index, b.Index), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Trial, b.Trial))
-	})
+	run.Sort()
 	renumberClashes(run.Cases)
 	return run
 }
