@@ -98,7 +98,8 @@ func compare(before, after *record.Run, margin float64) *RunDiff {
 		d.Verdict, d.VerdictNote = scenario.Inconclusive, "its shards are not merged"
 		return d
 	case before.Kind.Scored() && after.Kind.Scored():
-		d.compareCases(withFingerprints(before, after), after, margin)
+		now := index(after)
+		d.compareCases(index(withFingerprints(before, now)), now, margin)
 	case before.Kind.Scored():
 		d.Verdict, d.VerdictNote = scenario.Inconclusive, "the run no longer scores its cases"
 	case after.Verdict == scenario.Pass:
@@ -130,8 +131,8 @@ func (d *RunDiff) setMetrics(before, after *record.Run) {
 	}
 }
 
-func (d *RunDiff) compareCases(before, after *record.Run, margin float64) {
-	gate, changes := tally.Against(before, after, margin)
+func (d *RunDiff) compareCases(before, after indexed, margin float64) {
+	gate, changes := tally.Against(before.Run, after.Run, margin)
 	d.Gate, d.Verdict, d.VerdictNote = &gate, gate.Verdict.And(scenario.Pass), gate.Note
 	d.Cases, d.Changes = moved(before, after, changes), changes
 	d.Changes.Fixed = nil
@@ -142,8 +143,9 @@ func (d *RunDiff) compareCases(before, after *record.Run, margin float64) {
 			d.Improved = append(d.Improved, c.Name)
 		}
 	}
-	notRun := func(side string, r *record.Run, names *[]string) {
-		if leavesOut(r) && len(*names) > 0 {
+	notRun := func(side string, r indexed, names *[]string) {
+		leavesOut := r.Partial() || r.Early != nil || r.Unsound != ""
+		if leavesOut && len(*names) > 0 {
 			d.Remarks = append(d.Remarks, "the "+side+" run left out "+explain.Plural(len(*names), "case"))
 			d.NotRun, *names = append(d.NotRun, *names...), nil
 		}

@@ -13,34 +13,33 @@ import (
 // likeWithLike returns two scored runs with metrics that can be set side by side,
 // and says how they were narrowed. A run that has half the cases, or half the
 // trials, would otherwise seem to cost half as much.
-func likeWithLike(before, after *record.Run) (old, now *record.Run, remarks []string) {
-	olds, news := reached(before), reached(after)
-	common := map[string]int{} // for each paired case, the trials that both runs have
-	sameTrials := true
-	for name, places := range news {
-		if at := olds[name]; at != nil && before.Cases[at[0]].Fingerprint == after.Cases[places[0]].Fingerprint {
-			common[name] = min(len(at), len(places))
-			sameTrials = sameTrials && len(at) == len(places)
+func likeWithLike(before, after indexed) (old, now *record.Run, remarks []string) {
+	type pair [2][]int // the trials of one case in the old run and the new
+	paired, sameTrials := make([]pair, 0, len(after.trials)), true
+	for name, places := range after.trials {
+		olds, news := before.reached(before.trials[name]), after.reached(places)
+		if len(olds) > 0 && len(news) > 0 && before.Cases[olds[0]].Fingerprint == after.Cases[news[0]].Fingerprint {
+			paired, sameTrials = append(paired, pair{olds, news}), sameTrials && len(olds) == len(news)
 		}
 	}
-	sameCases := len(common) == len(trials(before)) && len(common) == len(trials(after))
+	sameCases := len(paired) == len(before.trials) && len(paired) == len(after.trials)
 	switch {
 	case sameCases && sameTrials:
-		return before, after, nil
-	case len(common) == 0:
+		return before.Run, after.Run, nil
+	case len(paired) == 0:
 		return new(record.Run), new(record.Run), []string{"the runs share no case, so no figure is compared"}
 	case !sameCases:
-		remarks = append(remarks, "the figures are over the "+explain.Plural(len(common), "paired case"))
+		remarks = append(remarks, "the figures are over the "+explain.Plural(len(paired), "paired case"))
 	}
 	if !sameTrials {
 		remarks = append(remarks, "the totals are over the trials that both runs made")
 	}
 
 	bothTrials := max(1, min(before.Trials, after.Trials))
-	narrow := func(r *record.Run, places map[string][]int) *record.Run {
+	narrow := func(r *record.Run, side int) *record.Run {
 		var all, shared []int
-		for name, n := range common {
-			all, shared = append(all, places[name]...), append(shared, places[name][:n]...)
+		for _, p := range paired {
+			all, shared = append(all, p[side]...), append(shared, p[side][:min(len(p[0]), len(p[1]))]...)
 		}
 		means := measure(r, all)
 		for name, total := range measure(r, shared).Metrics {
@@ -52,19 +51,12 @@ func likeWithLike(before, after *record.Run) (old, now *record.Run, remarks []st
 		maps.DeleteFunc(means.Metrics, func(name string, _ any) bool { return metric.Of(name).K > bothTrials })
 		return means
 	}
-	return narrow(before, olds), narrow(after, news), remarks
+	return narrow(before.Run, 0), narrow(after.Run, 1), remarks
 }
 
-// reached is [trials], less those that a run which was cut short never began.
-func reached(r *record.Run) map[string][]int {
-	places := trials(r)
-	for name, at := range places {
-		at = slices.DeleteFunc(at, func(i int) bool { return r.Cases[i].Status == record.Unreached })
-		if places[name] = at; len(at) == 0 {
-			delete(places, name)
-		}
-	}
-	return places
+// reached returns some trials, less those that a run which was cut short never began.
+func (r indexed) reached(places []int) []int {
+	return slices.DeleteFunc(slices.Clone(places), func(i int) bool { return r.Cases[i].Status == record.Unreached })
 }
 
 // measure tallies some of a run's trials as a run of their own.
@@ -76,6 +68,3 @@ func measure(r *record.Run, places []int) *record.Run {
 	tally.Conclude(part)
 	return part
 }
-
-// leavesOut reports whether a run lacks cases that its dataset has.
-func leavesOut(r *record.Run) bool { return r.Partial() || r.Early != nil || r.Unsound != "" }

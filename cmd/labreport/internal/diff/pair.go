@@ -92,26 +92,31 @@ func pooled(runs []*record.Run) (pools []*record.Run) {
 	return pools
 }
 
-// trials returns the places of each case's trials, by its name.
-func trials(r *record.Run) map[string][]int {
-	places := make(map[string][]int, len(r.Cases))
+// An indexed is a run whose cases can be found by name.
+type indexed struct {
+	*record.Run
+	trials map[string][]int // the places of each case's trials in Cases
+}
+
+func index(r *record.Run) indexed {
+	trials := make(map[string][]int, len(r.Cases)/max(r.Trials, 1))
 	for i := range r.Cases {
-		places[r.Cases[i].Name] = append(places[r.Cases[i].Name], i)
+		trials[r.Cases[i].Name] = append(trials[r.Cases[i].Name], i)
 	}
-	return places
+	return indexed{r, trials}
 }
 
 // withFingerprints returns the old run, made comparable with the new where a
 // report has no fingerprints: the text of a case then tells if it is the same.
-func withFingerprints(before, after *record.Run) *record.Run {
+func withFingerprints(before *record.Run, after indexed) *record.Run {
 	unknown := func(c record.Outcome) bool { return c.Fingerprint == 0 }
 	if !slices.ContainsFunc(before.Cases, unknown) && !slices.ContainsFunc(after.Cases, unknown) {
 		return before
 	}
-	old, places := *before, trials(after)
+	old := *before
 	old.Cases = slices.Clone(old.Cases)
 	for i := range old.Cases {
-		if at := places[old.Cases[i].Name]; at != nil {
+		if at := after.trials[old.Cases[i].Name]; at != nil {
 			a, b := old.Case(i), after.Case(at[0])
 			old.Cases[i].Fingerprint = b.Fingerprint
 			if a.Input != b.Input || a.Expected != b.Expected {
@@ -123,8 +128,8 @@ func withFingerprints(before, after *record.Run) *record.Run {
 }
 
 // moved returns the cases whose score changed, the largest fall first.
-func moved(before, after *record.Run, changes record.Changes) (cases []CaseDiff) {
-	olds, news := trials(before), trials(after)
+func moved(before, after indexed, changes record.Changes) (cases []CaseDiff) {
+	olds, news := before.trials, after.trials
 	for _, name := range slices.Concat(changes.Broken, changes.Fixed) {
 		if olds[name] == nil || news[name] == nil {
 			continue
@@ -145,7 +150,7 @@ func moved(before, after *record.Run, changes record.Changes) (cases []CaseDiff)
 }
 
 // scores returns the mean of some trials, and the places of the worst and best.
-func scores(r *record.Run, places []int) (mean float64, low, high int) {
+func scores(r indexed, places []int) (mean float64, low, high int) {
 	for _, i := range places {
 		mean += r.Cases[i].Score
 	}
