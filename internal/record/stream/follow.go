@@ -66,7 +66,7 @@ func Follow(r io.Reader, spool *record.Spool, watcher Watcher) (*record.Report, 
 		packages: map[string]*pkg{}, builds: map[string]*build{}, homes: map[*record.Arrival]*pkg{},
 	}
 	lines := bufio.NewScanner(r)
-	lines.Buffer(make([]byte, bufferSize), MaxLine)
+	lines.Buffer(make([]byte, 2*bufferSize), MaxLine)
 	var e event
 	for lines.Scan() {
 		f.line++

@@ -12,6 +12,7 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -19,7 +20,7 @@ import (
 	"github.com/golabtest/go-labtest/internal/record"
 )
 
-const bufferSize = 128 << 10
+const bufferSize = 32 << 10
 
 // ReadFile is [Read] on a file, whose name it puts before any error.
 func ReadFile(path string, spool *record.Spool) (*record.Report, error) {
@@ -43,8 +44,11 @@ var reportStart = regexp.MustCompile(`^\s*\{\s*"[a-z]`)
 // Shards are left as they are. An error means that the input is neither a stream
 // nor a report, or is in a newer format.
 func Read(r io.Reader, spool *record.Spool) (*record.Report, error) {
-	text := transform.NewReader(bufio.NewReaderSize(r, bufferSize), unicode.BOMOverride(transform.Nop))
-	in := bufio.NewReaderSize(text, bufferSize)
+	in := bufio.NewReaderSize(r, bufferSize)
+	// Only a text that opens with a byte order mark is worth copying through a decoder.
+	if first, _ := in.Peek(1); len(first) > 0 && first[0] >= utf8.RuneSelf {
+		in = bufio.NewReaderSize(transform.NewReader(in, unicode.BOMOverride(transform.Nop)), bufferSize)
+	}
 	head, err := in.Peek(4096)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err

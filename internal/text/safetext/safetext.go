@@ -78,11 +78,10 @@ func runeStart(s string, i int) int {
 	return i
 }
 
-var plainWord = regexp.MustCompile(`^[\w./=:,@+-]+$`)
-
 // Shell returns s as one word of a POSIX shell command.
 func Shell(s string) string {
-	if plainWord.MatchString(s) {
+	const plain = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_./=:,@+-"
+	if s != "" && strings.Trim(s, plain) == "" {
 		return s
 	}
 	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"

@@ -86,6 +86,7 @@ func (s *Server) addCase(w http.ResponseWriter, r *http.Request) error {
 	}
 
 	// The dataset goes where the test's labels would, under the same rules.
+	notInAName := regexp.MustCompile(`[^\pL\pN_-]+`) // too large to compile as every command starts
 	within := "testdata/" + notInAName.ReplaceAllString(run.Name, "_") + "-cases.jsonl"
 	path, err := labels.Path(&record.Plan{Package: run.Package, Labels: within}, s.module)
 	if err != nil {
@@ -104,10 +105,7 @@ func (s *Server) addCase(w http.ResponseWriter, r *http.Request) error {
 	return writeJSON(w, caseReply{s.shortPath(path), fmt.Sprintf("labtest.%s(t, %q)", load, within)})
 }
 
-var (
-	notInAName    = regexp.MustCompile(`[^\pL\pN_-]+`)
-	fileReference = regexp.MustCompile(`\[[a-z]+/[a-z]+ \d+ bytes sha256:([0-9a-f]{64})\]`)
-)
+var fileReference = regexp.MustCompile(`\[[a-z]+/[a-z]+ \d+ bytes sha256:([0-9a-f]{64})\]`)
 
 // datasetValue returns a recorded text as a dataset holds it, with each file in
 // place of its reference.

@@ -1,10 +1,12 @@
 package page
 
 import (
+	"cmp"
 	"fmt"
 	"hash/crc32"
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -139,8 +141,9 @@ func (t *table) row(from *outline.Row, budget *textBudget, files *media) *row {
 // describe fills in what all trials of a row share.
 func (t *table) describe(r *row, c *record.Case) {
 	r.Input, r.Expected, r.Accepted, r.Source = c.Input, c.Expected, c.Accepted, c.Source
-	if command := explain.Rerun(t.plan(), &c.Outcome); command != strings.Join(t.Rerun, r.Name) {
-		r.Rerun = command
+	// The table's command serves for a name that needs no quoting.
+	if name := cmp.Or(c.Subtest, c.Name); regexp.QuoteMeta(name) != r.Name || strings.Contains(name, "'") {
+		r.Rerun = explain.Rerun(t.plan(), &c.Outcome)
 	}
 }
 
