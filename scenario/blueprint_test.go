@@ -183,6 +183,29 @@ func TestFactoryWithDefaultsAndAnUnjudgedBuilder(t *testing.T) {
 	assert.Equal(t, pass, out.Verdict)
 }
 
+// words reads itself from a node of version 3 of the YAML library.
+type words []string
+
+func (w *words) UnmarshalYAML(n *yaml.Node) error {
+	*w = strings.Fields(n.Value)
+	return nil
+}
+
+func TestAConfigMayReadItsOwnNodes(t *testing.T) {
+	var got struct {
+		Stop  words
+		Later yaml.Node
+	}
+	own := scenario.Registry{"own": func(decode func(any) error) (scenario.Scenario, error) {
+		return config{}, decode(&got)
+	}}
+	dir := folderWith(t, map[string]string{"a.exp.yaml": "factory_id: own\ninit_config: {stop: a b, later: [c]}"})
+	_, err := own.Load(dir, "a")
+	require.NoError(t, err)
+	assert.Equal(t, words{"a", "b"}, got.Stop)
+	assert.Equal(t, yaml.SequenceNode, got.Later.Kind)
+}
+
 func TestBadBlueprints(t *testing.T) {
 	const echo, with = "factory_id: echo\n", "factory_id: echo\ninit_config:\n  "
 	bomb := with + "extra:\n    - &a0 [x, x]\n"

@@ -1,9 +1,9 @@
 package scenario
 
 import (
+	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 )
@@ -123,7 +123,7 @@ func resume(r RunResult) *Builder {
 			b.result.Verdict, b.notes = "", nil
 		}
 	default:
-		b.MarkInconclusive("the verdict " + strconv.Quote(string(r.Verdict)) + " is none of pass, fail and inconclusive")
+		b.MarkInconclusive(fmt.Sprintf("the verdict %q is none of pass, fail and inconclusive", r.Verdict))
 	}
 	return b
 }

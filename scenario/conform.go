@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding"
 	"fmt"
-	"iter"
 	"maps"
 	"math"
 	"reflect"
@@ -84,12 +83,10 @@ var zeroPadded = regexp.MustCompile(`^[+-]?0+[1-7][0-7]+$`)
 func (d *document) conformKeys(n *yaml.Node, path string, t reflect.Type) error {
 	fields := map[string]reflect.Type{}
 	rest := collectKeys(t, fields)
-	for key, value := range entries(n) {
+	for pair := range slices.Chunk(entries(n), 2) {
+		key, value := pair[0], pair[1]
 		at := strings.TrimPrefix(path+"."+key.Value, ".")
-		field := fields[key.Value]
-		if field == nil {
-			field = rest
-		}
+		field := cmp.Or(fields[key.Value], rest)
 		if field == nil {
 			known := cmp.Or(list(slices.Sorted(maps.Keys(fields))), "none")
 			return d.fault(key, "unknown key %q (known keys: %s)", at, known)
@@ -127,35 +124,26 @@ func collectKeys(t reflect.Type, fields map[string]reflect.Type) (rest reflect.T
 	return rest
 }
 
-// entries yields the keys and values of a mapping, and then those that it merges in
-// with "<<".
-func entries(n *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
-	return func(yield func(key, value *yaml.Node) bool) {
-		var merged []*yaml.Node
-		for pair := range slices.Chunk(n.Content, 2) {
-			key, value := resolve(pair[0]), resolve(pair[1])
-			switch {
-			case pair[0].Value != "<<" || pair[0].ShortTag() != "!!merge":
-				if !yield(key, pair[1]) {
-					return
-				}
-			case value.Kind == yaml.SequenceNode:
-				merged = value.Content
-			default:
-				merged = []*yaml.Node{value}
-			}
-		}
-		for _, source := range merged {
-			if source = resolve(source); source.Kind != yaml.MappingNode {
-				continue // the library refuses it
-			}
-			for key, value := range entries(source) {
-				if !yield(key, value) {
-					return
-				}
-			}
+// entries returns the keys and values of a mapping in turn, and then those that it
+// merges in with "<<".
+func entries(n *yaml.Node) (own []*yaml.Node) {
+	var merged []*yaml.Node
+	for pair := range slices.Chunk(n.Content, 2) {
+		switch value := resolve(pair[1]); {
+		case pair[0].Value != "<<" || pair[0].ShortTag() != "!!merge":
+			own = append(own, resolve(pair[0]), pair[1])
+		case value.Kind == yaml.SequenceNode:
+			merged = value.Content
+		default:
+			merged = []*yaml.Node{value}
 		}
 	}
+	for _, source := range merged {
+		if source = resolve(source); source.Kind == yaml.MappingNode { // the library refuses any other
+			own = append(own, entries(source)...)
+		}
+	}
+	return own
 }
 
 func decodesItself(t reflect.Type) bool {
@@ -170,7 +158,8 @@ func fits(scalar *yaml.Node, t reflect.Type) bool {
 	}
 	var x float64
 	whole := v.Elem().CanInt() || v.Elem().CanUint()
-	return !whole || scalar.Decode(&x) != nil || x == math.Trunc(x) && !math.IsInf(x, 0) && (x >= 0 || v.Elem().CanInt())
+	return !whole || scalar.Decode(&x) != nil ||
+		x == math.Trunc(x) && !math.IsInf(x, 0) && (x >= 0 || v.Elem().CanInt())
 }
 
 func wanted(t reflect.Type) string {

@@ -58,7 +58,8 @@ func scan(dir string) (paths map[string]string, others []string, err error) {
 		case m[2] == "":
 			others = append(others, path)
 		case paths[m[1]] != "":
-			return nil, nil, fmt.Errorf("%s and %s are both the blueprint %q: rename or remove one", paths[m[1]], path, m[1])
+			return nil, nil, fmt.Errorf("%s and %s are both the blueprint %q: rename or remove one",
+				paths[m[1]], path, m[1])
 		default:
 			paths[m[1]] = path
 		}

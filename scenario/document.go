@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -19,7 +20,9 @@ const (
 	maxDepth  = 64
 )
 
-// A document is a YAML file of one mapping, within the limits.
+// A document is a YAML file of one mapping, within the limits. It is read with
+// version 3 of the library, and datasets with version 4, because a factory's
+// configuration may have an UnmarshalYAML method that takes the Node of version 3.
 type document struct {
 	path, source string
 	root         *yaml.Node
@@ -75,7 +78,8 @@ func (d *document) measure(n *yaml.Node, depth int) error {
 	case depth > maxDepth:
 		return d.fault(n, "nested more than %d levels deep", maxDepth)
 	case d.values > maxValues || d.bytes > maxBytes:
-		return d.fault(n, "over the limit of %d keys and values or %d MiB, with aliases expanded", maxValues, maxBytes>>20)
+		return d.fault(n, "over the limit of %d keys and values or %d MiB, with aliases expanded",
+			maxValues, maxBytes>>20)
 	}
 	lines := map[string]int{}
 	for i, child := range target.Content {
@@ -98,9 +102,9 @@ func (d *document) measure(n *yaml.Node, depth int) error {
 
 // value returns what a top-level key holds, or nil.
 func (d *document) value(key string) *yaml.Node {
-	for k, v := range entries(d.root) {
-		if k.Value == key {
-			return resolve(v)
+	for pair := range slices.Chunk(entries(d.root), 2) {
+		if pair[0].Value == key {
+			return resolve(pair[1])
 		}
 	}
 	return nil

@@ -2,9 +2,7 @@ package scenario
 
 import (
 	"crypto/rand"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -29,50 +27,40 @@ type Folders struct {
 // Git does not see the run. A results folder that is new or empty gets a
 // .gitignore; in one that holds other things, only the run's folder does.
 func NewRunFolder(results string) (string, error) {
-	dir, err := newRunFolder(results)
+	dir, err := filepath.Abs(filepath.Join(results, newRunID()))
+	if err == nil {
+		err = makeIgnored(dir)
+	}
 	if err != nil {
 		return "", fmt.Errorf("cannot make a folder for the run in %s: %w", results, err)
 	}
 	return dir, nil
 }
 
-func newRunFolder(results string) (string, error) {
-	results, err := filepath.Abs(results)
-	if err != nil {
-		return "", err
-	}
+// makeIgnored makes the folder of a run, and hides it from Git.
+func makeIgnored(dir string) error {
+	results := filepath.Dir(dir)
 	if err := os.MkdirAll(results, 0o755); err != nil {
-		return "", err
+		return err
 	}
-	if isEmpty(results) {
+	if others, err := os.ReadDir(results); err == nil && len(others) == 0 {
 		if err := ignoreAll(results); err != nil {
-			return "", err
+			return err
 		}
 	}
-	dir := filepath.Join(results, newRunID())
 	if err := os.Mkdir(dir, 0o755); err != nil {
-		return "", err
+		return err
 	}
 	if rules, _ := os.ReadFile(filepath.Join(results, ignoreFile)); strings.TrimSpace(string(rules)) != "*" {
-		return dir, ignoreAll(dir)
+		return ignoreAll(dir)
 	}
-	return dir, nil
+	return nil
 }
 
 const ignoreFile = ".gitignore"
 
 func ignoreAll(dir string) error {
 	return os.WriteFile(filepath.Join(dir, ignoreFile), []byte("*\n"), 0o644)
-}
-
-func isEmpty(dir string) bool {
-	f, err := os.Open(dir)
-	if err != nil {
-		return false
-	}
-	defer f.Close()
-	_, err = f.Readdirnames(1)
-	return errors.Is(err, io.EOF)
 }
 
 // lastRun keeps the ids of one process in order on a clock with coarse ticks.

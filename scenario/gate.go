@@ -2,12 +2,15 @@ package scenario
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/golabtest/go-labtest/internal/text/safetext"
 )
 
 // Gate judges the result's metrics by a rule such as "accuracy >= 0.85", and
@@ -88,17 +91,12 @@ func describe(v any) string {
 	if x, ok := v.(float64); ok && math.IsNaN(x) {
 		return "NaN"
 	}
-	return fmt.Sprintf("%.80s, of type %T", encodeMetric(v), v)
+	text, _ := json.Marshal(jsonScalar(v))
+	return fmt.Sprintf("%.80s, of type %T", text, v)
 }
 
 // list joins names for a message, and keeps that message short.
-func list(names []string) string {
-	const most = 30
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
-}
+func list(names []string) string { return safetext.List(names, 30) }
 
 // show rounds x, unless the rounded value would get another answer from r.
 func (r Rule) show(x float64) string {

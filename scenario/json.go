@@ -14,40 +14,34 @@ import (
 // numbers, so NaN becomes null and the infinities become "+Inf" and "-Inf".
 // A value that is no scalar becomes a string that describes it.
 func (m Metrics) MarshalJSON() ([]byte, error) {
-	encoded := make(map[string]json.RawMessage, len(m))
+	encoded := make(map[string]any, len(m))
 	for _, name := range slices.Sorted(maps.Keys(m)) {
 		// Names that differ only in invalid bytes must not become duplicate keys.
-		encoded[string([]rune(name))] = encodeMetric(m[name])
+		encoded[string([]rune(name))] = jsonScalar(m[name])
 	}
 	return json.Marshal(encoded)
 }
 
-func encodeMetric(value any) []byte {
-	v := reflect.ValueOf(value)
-	switch {
+// jsonScalar returns a metric as a value that JSON can hold.
+func jsonScalar(value any) any {
+	switch v := reflect.ValueOf(value); {
+	case !v.IsValid():
+		return nil
 	case v.CanInt():
-		value = v.Int()
+		return v.Int()
 	case v.CanUint():
-		value = v.Uint()
+		return v.Uint()
+	case v.CanFloat() && math.IsNaN(v.Float()):
+		return nil
+	case v.CanFloat() && math.IsInf(v.Float(), 0):
+		return number(v.Float())
 	case v.CanFloat():
-		x := Metrics{"": value}.Float("")
-		if value = x; math.IsNaN(x) {
-			value = nil
-		} else if math.IsInf(x, 0) {
-			value = number(x)
-		}
+		return Metrics{"": value}.Float("")
 	case v.Kind() == reflect.Bool:
-		value = v.Bool()
+		return v.Bool()
 	case v.Kind() == reflect.String:
-		value = v.String()
-	case v.IsValid():
-		value = asText(value)
+		return v.String()
 	}
-	text, _ := json.Marshal(value) // every value left is one that JSON can hold
-	return text
-}
-
-func asText(value any) string {
 	switch value.(type) {
 	case error, fmt.Stringer, complex64, complex128:
 		return fmt.Sprint(value)

@@ -15,17 +15,20 @@ type Rule struct {
 }
 
 // A metric may end in brackets that hold anything, as in score[size=<10].
-var ruleSyntax = regexp.MustCompile(`^[\s\p{Zs}]*([^\s\p{Zs}<>=!\[\]]+(?:\[.*\])?)[\s\p{Zs}]*(>=|<=|==|!=|>|<)[\s\p{Zs}]*([^\s\p{Zs}]+)[\s\p{Zs}]*$`)
+var ruleSyntax = regexp.MustCompile(`^[\s\p{Zs}]*([^\s\p{Zs}<>=!\[\]]+(?:\[.*\])?)` +
+	`[\s\p{Zs}]*(>=|<=|==|!=|>|<)[\s\p{Zs}]*([^\s\p{Zs}]+)[\s\p{Zs}]*$`)
 
 // ParseRule reads a rule of the form "metric op number".
 func ParseRule(text string) (Rule, error) {
 	m := ruleSyntax.FindStringSubmatch(text)
 	if m == nil {
-		return Rule{}, fmt.Errorf(`bad rule %q: write one "metric op number" with op one of >= > <= < == !=, as in "score >= 0.85"`, text)
+		return Rule{}, fmt.Errorf(`bad rule %q: write one "metric op number" `+
+			`with op one of >= > <= < == !=, as in "score >= 0.85"`, text)
 	}
 	value, err := strconv.ParseFloat(m[3], 64)
 	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
-		return Rule{}, fmt.Errorf(`bad rule %q: %q is not a number: write it with a decimal point and no unit, as in "score >= 0.85"`, text, m[3])
+		return Rule{}, fmt.Errorf(`bad rule %q: %q is not a number: `+
+			`write it with a decimal point and no unit, as in "score >= 0.85"`, text, m[3])
 	}
 	return Rule{Metric: m[1], Op: m[2], Value: value}, nil
 }

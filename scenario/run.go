@@ -130,7 +130,8 @@ func call(ctx context.Context, s Scenario, folders Folders, done chan<- ending) 
 	done <- ending{b, err}
 }
 
-var framesOfScenario = regexp.MustCompile(`(?s)\n(?:panic|runtime\.Goexit)\([^\n]*\n[^\n]*\n(.*?)\n\S*/scenario\.(?:Func\.RunScenario|\(\*Blueprint\)\.RunScenario|call)\(`)
+var framesOfScenario = regexp.MustCompile(`(?s)\n(?:panic|runtime\.Goexit)\([^\n]*\n[^\n]*\n(.*?)` +
+	`\n\S*/scenario\.(?:Func\.RunScenario|\(\*Blueprint\)\.RunScenario|call)\(`)
 
 // ownFrames cuts a stack down to what lies between the fault and this package.
 func ownFrames(stack string) string {

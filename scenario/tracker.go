@@ -1,7 +1,6 @@
 package scenario
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -57,12 +56,13 @@ func (t *Tracker) Mean(series string) float64 {
 	return mean
 }
 
-var trackerName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_. -]*$`)
+// trackerName is compiled when it is first needed, as its classes are large.
+var trackerName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN_][\pL\pN_. -]*$`) })
 
 // Save writes every series to the run's metrics folder, replacing what an earlier
 // Save wrote. Numbers that JSON lacks are spelled as in [Metrics.MarshalJSON].
 func (t *Tracker) Save(folders Folders) error {
-	if !trackerName.MatchString(t.name) {
+	if !trackerName().MatchString(t.name) {
 		return fmt.Errorf("the tracker's name %q cannot name a file: use letters, digits, _ and -", t.name)
 	}
 	if folders.Metrics == "" {
@@ -70,15 +70,12 @@ func (t *Tracker) Save(folders Folders) error {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	series := make(map[string][]json.RawMessage, len(t.series))
+	series := make(map[string][]any, len(t.series))
 	for name, values := range t.series {
-		series[name] = make([]json.RawMessage, len(values))
+		series[name] = make([]any, len(values))
 		for i, x := range values {
-			series[name][i] = encodeMetric(x)
+			series[name][i] = jsonScalar(x)
 		}
 	}
-	return saveJSON(filepath.Join(folders.Metrics, t.name+".json"), struct {
-		Schema int                          `json:"schema"`
-		Series map[string][]json.RawMessage `json:"series"`
-	}{schema, series})
+	return saveJSON(filepath.Join(folders.Metrics, t.name+".json"), map[string]any{"schema": schema, "series": series})
 }

@@ -3,9 +3,9 @@ package record
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
+	"github.com/golabtest/go-labtest/internal/text/safetext"
 	"github.com/golabtest/go-labtest/scenario"
 )
 
@@ -198,10 +198,4 @@ func (r *Reasons) Worst() (scenario.Verdict, string) {
 }
 
 // List joins the first few names, for a note.
-func List(names []string) string {
-	const most = 5
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
-}
+func List(names []string) string { return safetext.List(names, 5) }

@@ -250,13 +250,9 @@ func (f *File) lineOf(v Value) int {
 func quote(s string) string { return `"` + safetext.Clip(s, 60) + `"` }
 
 func quoteAll(names []string) string {
-	const most = 12
-	shown := make([]string, min(len(names), most))
-	for i := range shown {
-		shown[i] = quote(names[i])
+	quoted := make([]string, len(names))
+	for i, name := range names {
+		quoted[i] = quote(name)
 	}
-	if len(names) > most {
-		shown = append(shown, fmt.Sprintf("and %d more", len(names)-most))
-	}
-	return strings.Join(shown, ", ")
+	return safetext.List(quoted, 12)
 }
