@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"runtime"
 	"runtime/debug"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/golabtest/go-labtest/internal/text/safetext"
+	"github.com/golabtest/go-labtest/labtest/internal/pattern"
 )
 
 // caseTB is a testing.TB that belongs to one case. No real test is behind it.
@@ -82,14 +82,14 @@ func (t *caseTB) run(f func()) {
 
 var (
 	// testify's stack holds absolute paths, and its last line repeats the name.
-	testifyPlace = regexp.MustCompile(`(?m)^\tError Trace:.*\n(\t +\t.*\n)*|^\tTest: +\t.*\n`)
-	testifyLabel = regexp.MustCompile(`(?m)^\t(Error: +| +)\t`)
+	testifyPlace = pattern.Lazy(`(?m)^\tError Trace:.*\n(\t +\t.*\n)*|^\tTest: +\t.*\n`)
+	testifyLabel = pattern.Lazy(`(?m)^\t(Error: +| +)\t`)
 )
 
 // stableLog drops what differs between machines and runs. That includes the
 // no-break spaces that cmp.Diff, which gotest.tools uses, mixes in at random.
 func stableLog(log string) string {
-	log = testifyLabel.ReplaceAllString(testifyPlace.ReplaceAllString(log, ""), "")
+	log = testifyLabel().ReplaceAllString(testifyPlace().ReplaceAllString(log, ""), "")
 	log = strings.NewReplacer("\u00a0", " ", "\tMessages:   \t", "", "\n\n", "\n").Replace(log)
 	return safetext.Block(safetext.Clip(strings.TrimSpace(log), 4096))
 }

@@ -1,8 +1,9 @@
 package score
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/golabtest/go-labtest/labtest/internal/pattern"
 )
 
 // The English by which [Choice] tells what is said of a letter.
@@ -37,7 +38,7 @@ var (
 		afterNoNoun...)
 
 	// disbelief matches the start of a clause that denies or only supposes its rest.
-	disbelief = regexp.MustCompile(`(?:\bnot|n't|never|hardly)(?: \w+ly)? ` +
+	disbelief = pattern.Lazy(`(?:\bnot|n't|never|hardly)(?: \w+ly)? ` +
 		`(?:think|believe|say|feel|mean|agree|conclude|sure|certain|convinced)\b|` +
 		`\b(?:i|we)(?: \w+ly)? doubt\b|\b(?:unlikely|doubtful|whether|instead of)\b|` +
 		`\b(?:no way|nobody|no one|disagree|thought the|not (?:true|the case) that)\b|^is the answer|` +

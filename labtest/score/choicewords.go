@@ -1,13 +1,14 @@
 package score
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/golabtest/go-labtest/labtest/internal/pattern"
 )
 
 // This file reads what the words round a letter say of it, for [Choice].
@@ -37,8 +38,7 @@ func splitWords(text string) (words wording) {
 		for end < len(text) {
 			r, size := utf8.DecodeRuneInString(text[end:])
 			// Don't, e.g. and X-ray are single words.
-			next, _ := utf8.DecodeRuneInString(text[end+size:])
-			if !inWord(r) && (!strings.ContainsRune("'.-", r) || !inWord(next)) {
+			if !inWord(r) && (!strings.ContainsRune("'.-", r) || !inWord(firstRune(text[end+size:]))) {
 				break
 			}
 			end += size
@@ -106,12 +106,12 @@ func (w wording) list(i int) (all letters, last int) {
 	return all, last
 }
 
-var letterRun = regexp.MustCompile(`^A?B?C?D?E?F?G?H?$`)
+var letterRun = pattern.Lazy(`^A?B?C?D?E?F?G?H?$`)
 
 // run returns the letters of a word such as "ACD" that is the whole answer.
 func (w wording) run(i int) (all letters) {
 	labelled := w.at(i-1).lower == "answer" && strings.Contains(w.at(i).gap, ":")
-	if (i == 0 || labelled) && i == len(w)-2 && len(w[i].text) > 1 && letterRun.MatchString(w[i].text) {
+	if (i == 0 || labelled) && i == len(w)-2 && len(w[i].text) > 1 && letterRun().MatchString(w[i].text) {
 		for _, c := range w[i].text {
 			all |= 1 << (c - 'A')
 		}
@@ -130,9 +130,8 @@ func (w wording) hasOwnVerb(first, i int) bool {
 // beginsName reports whether word i is the first word of a name, as in "B cells".
 func (w wording) beginsName(i int) bool {
 	next := w.at(i + 1)
-	first, _ := utf8.DecodeRuneInString(next.text)
 	isAdverb := strings.HasSuffix(next.lower, "ly")
-	return next.gap == " " && unicode.IsLower(first) && !w.named(i) && !isAdverb &&
+	return next.gap == " " && unicode.IsLower(firstRune(next.text)) && !w.named(i) && !isAdverb &&
 		!slices.Contains(afterNoName, next.lower)
 }
 
@@ -198,7 +197,7 @@ func (w wording) ruledOut(first, last int) bool {
 	if slices.Contains(rejecting, w.at(before).lower) && w.joined(before+1) && !turnsOut {
 		return true
 	}
-	return w.deniedAfter(last) || disbelief.MatchString(w.clauseBefore(first))
+	return w.deniedAfter(last) || disbelief().MatchString(w.clauseBefore(first))
 }
 
 // deniedAfter reports whether the words after word i deny it, as in "B is wrong"

@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/golabtest/go-labtest/internal/call/scope"
+	"github.com/golabtest/go-labtest/labtest/internal/pattern"
 )
 
 // All gives the lowest of the scores, so it passes only if every scorer does.
@@ -86,13 +86,13 @@ func Mean(parts ...Weighted) Scorer {
 	})
 }
 
-var partName = regexp.MustCompile(`^[\pL\pM\pN_.@/:+-]+$`)
+var partName = pattern.Lazy(`^[\pL\pM\pN_.@/:+-]+$`)
 
 // Named scores as s does, and adds its mean to the run as the metric
 // score.<name>, which gates can read. A name is made of letters, digits and
 // _ . @ / : + -, and may be used once in a scorer.
 func Named(name string, s Scorer) Scorer {
-	if !partName.MatchString(name) {
+	if !partName().MatchString(name) {
 		return misused(`score.Named: a gate could not read the name %q: use letters, digits and _ . @ / : `+
 			`+ -, as in "tool_use"`, name)
 	}

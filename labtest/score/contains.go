@@ -2,10 +2,11 @@ package score
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/golabtest/go-labtest/labtest/internal/pattern"
 )
 
 // Contains scores 1 if the answer contains the expected text as whole words and
@@ -65,52 +66,44 @@ func containsWhole(text, part string) bool {
 
 // These match the text on one side of a word or a number that makes it part of another.
 var (
-	wordPrefix = regexp.MustCompile(`\pL-$|[\pL\d]_$`)                              // non-toxic, not_safe
-	wordSuffix = regexp.MustCompile(`^(?:['’]t\b|_[\pL\d]|-free\b|\+\+|#(?:\W|$))`) // can't, C++
+	endsInWordPrefix     = pattern.AtEnd(`\pL-|[\pL\d]_`)                             // non-toxic, not_safe
+	startsWithWordSuffix = pattern.AtStart(`['’]t\b|_[\pL\d]|-free\b|\+\+|#(?:\W|$)`) // can't, C++
 
-	numberPrefix = regexp.MustCompile(`\d[.,:/']$|(?:^|[\s(\p{Sc}-])\.$`) // 3.5, 9:30, .5
-	numberSuffix = regexp.MustCompile(`^(?:[.,:/']\d|\^\{?-?\d|[ \x{2009}]\d{3}\b|\\frac)`)
-	lastGroup    = regexp.MustCompile(`\b\d{1,3}[ \x{2009}]$`) // the 1 of 1 500
-	threeDigits  = regexp.MustCompile(`^\d{3}\b`)
-	zeroDecimals = regexp.MustCompile(`^\.0+\b`)
+	endsInNumberPrefix     = pattern.AtEnd(`\d[.,:/']|(?:^|[\s(\p{Sc}-])\.`) // 3.5, 9:30, .5
+	startsWithNumberSuffix = pattern.AtStart(`[.,:/']\d|\^\{?-?\d|[ \x{2009}]\d{3}\b|\\frac`)
+	endsInGroup            = pattern.AtEnd(`\b\d{1,3}[ \x{2009}]`) // the 1 of 1 500
+	startsWithThreeDigits  = pattern.AtStart(`\d{3}\b`)
+	zeroDecimals           = pattern.Lazy(`^\.0+\b`)
 )
 
 // joinsLeft reports whether the start of part continues the text before it.
 func joinsLeft(before, part string) bool {
-	before = tail(before)
-	previous, _ := utf8.DecodeLastRuneInString(before)
-	first, _ := utf8.DecodeRuneInString(strings.TrimLeftFunc(part, isCurrency))
+	previous, first := lastRune(before), firstRune(strings.TrimLeftFunc(part, isCurrency))
 	switch {
 	case !inSpacedWord(first): // but -5 is not in 10-5, nor .5 in 1.5
 		return isDigit(previous) && (first == '-' || first == '.')
 	case !unicode.IsDigit(first):
-		return inSpacedWord(previous) || wordPrefix.MatchString(before)
+		return inSpacedWord(previous) || endsInWordPrefix(before)
 	}
-	before = strings.Map(plainRune, before)
-	if isNegative(before) || numberPrefix.MatchString(before) {
-		return true
-	}
-	return unicode.IsDigit(previous) || !strings.ContainsFunc(head(part), isCurrency) && isInName(before) ||
-		threeDigits.MatchString(part) && lastGroup.MatchString(before)
+	before = strings.Map(plainRune, tail(before))
+	return unicode.IsDigit(previous) || isNegative(before) || endsInNumberPrefix(before) ||
+		!strings.ContainsFunc(head(part), isCurrency) && isInName(before) ||
+		startsWithThreeDigits(part) && endsInGroup(before)
 }
 
 // joinsRight reports whether the text after part continues its end.
 func joinsRight(part, after string) bool {
-	after = head(after)
-	last, _ := utf8.DecodeLastRuneInString(part)
-	next, _ := utf8.DecodeRuneInString(after)
-	switch {
+	switch last, next := lastRune(part), firstRune(after); {
 	case !inSpacedWord(last):
 		return false
 	case unicode.Is(unicode.Hangul, next): // Korean joins its particles to the word
 		return false
 	case !unicode.IsDigit(last):
-		return inSpacedWord(next) || wordSuffix.MatchString(after)
+		return inSpacedWord(next) || startsWithWordSuffix(after)
 	}
-	after = zeroDecimals.ReplaceAllString(plainNumerals(after), "")
-	next, _ = utf8.DecodeRuneInString(after)
-	return numberSuffix.MatchString(after) || scaleWord.MatchString(after) ||
-		inSpacedWord(next) && !unit.MatchString(after)
+	after = zeroDecimals().ReplaceAllString(plainNumerals(head(after)), "")
+	return startsWithNumberSuffix(after) || scaleWord().MatchString(after) ||
+		inSpacedWord(firstRune(after)) && !startsWithUnit(after)
 }
 
 // inSpacedWord is true of what words are made of, in scripts that set them apart.
@@ -122,9 +115,19 @@ func inSpacedWord(r rune) bool {
 func isCurrency(r rune) bool { return unicode.Is(unicode.Sc, r) }
 
 // near is how many bytes beside a word or a number can change what it means.
-// Patterns see only those, which keeps the time linear.
+// Reading only those keeps the time linear.
 const near = 32
 
 func head(s string) string { return s[:min(len(s), near)] }
 
 func tail(s string) string { return s[max(0, len(s)-near):] }
+
+func firstRune(s string) rune {
+	r, _ := utf8.DecodeRuneInString(s)
+	return r
+}
+
+func lastRune(s string) rune {
+	r, _ := utf8.DecodeLastRuneInString(s)
+	return r
+}

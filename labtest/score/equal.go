@@ -5,10 +5,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
-	"regexp"
 	"strings"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/golabtest/go-labtest/labtest/internal/pattern"
 )
 
 // Equal scores 1 if the output equals the expected value by [cmp.Equal] with the
@@ -37,7 +38,7 @@ func (e *equal) best(s *Sample[any, any], against func(expected any) any) (Score
 	return right.best(func(expected any) (Score, error) { return e.compare(expected, against(expected)) })
 }
 
-var unexportedField = regexp.MustCompile(`^cannot handle unexported field at (.*):\n\t".*?"\.(.*)\n`)
+var unexportedField = pattern.Lazy(`^cannot handle unexported field at (.*):\n\t".*?"\.(.*)\n`)
 
 func (e *equal) compare(expected, actual any) (_ Score, err error) {
 	switch expected.(type) {
@@ -51,7 +52,7 @@ func (e *equal) compare(expected, actual any) (_ Score, err error) {
 		// the user's own comparer, and stays a panic.
 		p := recover()
 		text, _ := p.(string)
-		switch m := unexportedField.FindStringSubmatch(text); {
+		switch m := unexportedField().FindStringSubmatch(text); {
 		case m != nil:
 			err = fmt.Errorf("score.Equal cannot compare the unexported field %s: "+
 				"pass cmpopts.IgnoreUnexported(%s{}) or cmp.AllowUnexported(%[2]s{}) to score.Equal, "+

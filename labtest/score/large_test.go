@@ -99,6 +99,17 @@ func BenchmarkShortTexts(b *testing.B) {
 	})
 }
 
+func BenchmarkLastNumber(b *testing.B) {
+	for _, c := range []struct{ name, expected, actual string }{
+		{"a sentence", "18", "So the answer is 18 eggs a day."},
+		{"money", "1250.5", "After the discount (10% off), she pays **$1,250.50** for the two chairs."},
+		{"a worked solution", "She has 16 - 7 = <<16-7=9>>9.\n#### 9", "She has 16/2 + 1 = <<16/2+1=9>>9.\nA: 9"},
+		{"LaTeX", "18", strings.Repeat(`With \(x = 3\), \[ 2 \times \frac{x}{4} = 1.5 \] `, 20) + `\boxed{18}`},
+	} {
+		b.Run(c.name, func(b *testing.B) { benchmarkScore(b, score.LastNumber(), pair(c.expected, c.actual)) })
+	}
+}
+
 func benchmarkScore(b *testing.B, s score.Scorer, x sample) {
 	ctx := b.Context()
 	b.ReportAllocs()

@@ -1,11 +1,12 @@
 package score
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/golabtest/go-labtest/labtest/internal/pattern"
 )
 
 // Normalized scores 1 if the answer and the expected text are equal without
@@ -45,7 +46,7 @@ func withoutPunctuation(text string) string {
 	var kept strings.Builder
 	for i, r := range text {
 		isMark := isPunctuation(r) || unicode.IsPunct(r)
-		if !isMark || carriesMeaning(tail(text[:i]), r, head(text[i+utf8.RuneLen(r):])) {
+		if !isMark || carriesMeaning(tail(text[:i]), r, text[i+utf8.RuneLen(r):]) {
 			kept.WriteRune(r)
 		}
 	}
@@ -56,27 +57,25 @@ func withoutPunctuation(text string) string {
 }
 
 var (
-	startsWithNumber = regexp.MustCompile(`^[\p{Sc}.]?\d`)
-	wholeGroup       = regexp.MustCompile(`(?:^|[^\d.])[1-9]\d{0,2}(?:,\d{3})*$`)
-	loneLetter       = regexp.MustCompile(`(?:^|\PL)\pL ?$`)
-	loneLetterOrEnd  = regexp.MustCompile(`^ ?(?:\pL(?:\PL|$)|\d|\.?$)`)
+	startsWithNumber  = pattern.AtStart(`[\p{Sc}.]?\d`)
+	endsInWholeGroup  = pattern.AtEnd(`(?:^|[^\d.])[1-9]\d{0,2}(?:,\d{3})*`)
+	endsInOperand     = pattern.AtEnd(`(?:\d|(?:^|\PL)\pL) ?`)
+	startsWithOperand = pattern.AtStart(` ?(?:\pL(?:\PL|$)|\d|\.?$)`) // or with nothing
 )
 
 // carriesMeaning reports whether dropping a mark could make two answers one.
 func carriesMeaning(before string, mark rune, after string) bool {
-	previous, _ := utf8.DecodeLastRuneInString(before)
-	next, _ := utf8.DecodeRuneInString(after)
+	previous, next := lastRune(before), firstRune(after)
 	switch {
 	case isDigit(previous) && isDigit(next):
-		return mark != ',' || !wholeGroup.MatchString(before) || !threeDigits.MatchString(after)
+		return mark != ',' || !endsInWholeGroup(before) || !startsWithThreeDigits(after)
 	case mark == '.':
 		return isDigit(next) && !unicode.IsLetter(previous) && previous != '.'
-	case mark == '-' && startsWithNumber.MatchString(after) && isNegative(before+"-"):
+	case mark == '-' && startsWithNumber(after) && isNegative(before+"-"):
 		return true
 	case mark == '-' || mark == '/' || mark == '*' && previous == next:
 		// Between numbers or lone letters these are arithmetic, and after one a grade.
-		left, _ := utf8.DecodeLastRuneInString(strings.TrimSuffix(before, " "))
-		return (isDigit(left) || loneLetter.MatchString(before)) && loneLetterOrEnd.MatchString(after)
+		return endsInOperand(before) && startsWithOperand(after)
 	case mark == '+' && before == "":
 		return !isDigit(next)
 	case mark == '#':

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"math/big"
 	"reflect"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/golabtest/go-labtest/internal/call/scope"
+	"github.com/golabtest/go-labtest/labtest/internal/pattern"
 )
 
 // A NumberOption lets [LastNumber] accept a number near the expected one. If
@@ -75,12 +75,12 @@ func LastNumber(opts ...NumberOption) Scorer {
 
 // spreadsheetNumber matches a cell whose last numeral is not its value: a decimal
 // comma, digits grouped by points, an accountant's minus, or an error.
-var spreadsheetNumber = regexp.MustCompile(`^[-\p{Sc} ]*` +
+var spreadsheetNumber = pattern.Lazy(`^[-\p{Sc} ]*` +
 	`(?:[\d. ]+,(?:\d\d?|\d{4,})|\d{1,3}(?:\.\d{3}){2,}|\(\p{Sc}?[\d.,]+\)|[\d.,]+-|#DIV/0!)` +
 	`[\p{Sc}% ]*$`)
 
 func vetNumber(expected string) error {
-	if spreadsheetNumber.MatchString(strings.TrimSpace(expected)) {
+	if !isPlain(expected) && spreadsheetNumber().MatchString(strings.TrimSpace(expected)) {
 		return fmt.Errorf("score.LastNumber: the expected output %s is ambiguous: "+
 			"write it with a decimal point, a leading minus and no other points, as in -1250.5", quote(expected))
 	}

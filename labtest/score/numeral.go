@@ -2,12 +2,15 @@ package score
 
 import (
 	"math/big"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/golabtest/go-labtest/labtest/internal/pattern"
 )
 
 // number is a value, how it was written, and the text on each side of it.
@@ -28,25 +31,23 @@ const (
 )
 
 var (
-	numeral = regexp.MustCompile(`(?:(\d+) ?)?\\frac ?` + signedPart + ` ?` + signedPart + // 1 2 3
+	numeral = pattern.Lazy(`(?:(\d+) ?)?\\frac ?` + signedPart + ` ?` + signedPart + // 1 2 3
 		`|\d+(?:/\d+){2,}` + // a date, not a fraction
 		`|(?:(\d+) )?(` + plainPart + `)/(` + plainPart + `)` + // 4 5 6
 		`|(` + plainPart + `)(?:[eE]([-+]?\d+)|( ?[×x*·] ?10)?` + powerPart + `)?`) // 7 8 9 10 11 12
+	plainNumeral = pattern.Lazy(`^(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?$`)
 
 	markup = strings.NewReplacer(
 		`{,}`, ",", `,\!`, ",", `,\,`, ",", `-\,`, "-", `\ `, " ", `{.}`, ".", `{-}`, "-",
 		`\times`, "×", `\cdot`, "×", `\dfrac`, `\frac`, `\tfrac`, `\frac`, `\$`, "$", `\,`, "\u2009", `\!`, "",
 		`\boxed {`, `\boxed{`, `\fbox{`, `\boxed{`, "<sub>", "_{", "</sub>", "}", "<sup>", "^{", "</sup>", "}")
-	shortFraction = regexp.MustCompile(`\\frac ?(\d) ?(\d)`)
+	shortFraction = pattern.Lazy(`\\frac ?(\d) ?(\d)`)
 	// A run is digits with single marks between them. It is one number only if all
 	// of it is grouped in threes, unlike "10:30 500" or "1 100/200".
-	digitRun    = regexp.MustCompile(`[A-Za-z]?\d+(?:(?:[ .:/_'’\x{a0}\x{2009}\x{202f}]|,| / )\d+)+`)
-	spacedGroup = regexp.MustCompile(`^\d{1,3}(?:[^\d.,:/]\d{3})+(?:[.,]\d+)?$`)
-	irrational  = regexp.MustCompile(`sqrt|[√∛π]|\\pi\b`)
-	superscript = regexp.MustCompile(`⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+`)
-	lowered     = strings.NewReplacer("⁻", "-",
-		"⁰", "0", "¹", "1", "²", "2", "³", "3", "⁴", "4", "⁵", "5", "⁶", "6", "⁷", "7", "⁸", "8", "⁹", "9")
-	vulgar = strings.NewReplacer("½", `\frac{1}{2}`, "¼", `\frac{1}{4}`, "¾", `\frac{3}{4}`,
+	digitRun    = pattern.Lazy(`[A-Za-z]?\d+(?:(?:[ .:/_'’\x{a0}\x{2009}\x{202f}]|,| / )\d+)+`)
+	spacedGroup = pattern.Lazy(`^\d{1,3}(?:[^\d.,:/]\d{3})+(?:[.,]\d+)?$`)
+	superscript = pattern.Lazy(`⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+`)
+	vulgar      = strings.NewReplacer("½", `\frac{1}{2}`, "¼", `\frac{1}{4}`, "¾", `\frac{3}{4}`,
 		"⅓", `\frac{1}{3}`, "⅔", `\frac{2}{3}`, "⅛", `\frac{1}{8}`)
 )
 
@@ -55,20 +56,34 @@ var (
 func lastNumber(text string) (number, bool) {
 	for end := len(text); ; {
 		last := strings.LastIndexFunc(text[:end], isDigit)
-		if last < 0 || inFormula(text, last) {
+		if last < 0 || endsInIrrational(text[:last]) || startsWithIrrational(text[last+1:]) {
 			return number{}, false
+		}
+		// Most answers end in a numeral such as 1,250.50, which needs no search.
+		before := strings.TrimRight(text[:last], "0123456789.,")
+		if digits := text[len(before) : last+1]; startsNumeral(before) && isPlain(digits) && !isAside(before) {
+			return inContext(number{rational(digits), before, digits, text[last+1:]})
 		}
 		start := phraseStart(text, last)
 		phrase := text[start:min(last+3, end)]
-		for _, m := range slices.Backward(numeral.FindAllStringSubmatchIndex(phrase, -1)) {
-			before := text[:start+m[0]]
-			if phrase[m[0]] != '.' && isAside(before) {
-				continue
+		for _, m := range slices.Backward(numeral().FindAllStringSubmatchIndex(phrase, -1)) {
+			if before := text[:start+m[0]]; phrase[m[0]] == '.' || !isAside(before) {
+				return readNumeral(number{before: before, after: text[start+m[1]:]}, phrase, m)
 			}
-			return readNumeral(number{before: before, after: text[start+m[1]:]}, phrase, m)
 		}
 		end = start
 	}
+}
+
+// startsNumeral reports whether digits after this text cannot be the end of a longer [numeral].
+func startsNumeral(before string) bool {
+	return !strings.ContainsRune("/^{(+-eE", lastRune(before)) && !strings.HasSuffix(before, "{ ")
+}
+
+// isPlain reports whether a text is only digits, perhaps grouped in threes and with a decimal point.
+func isPlain(text string) bool {
+	isInteger := text != "" && strings.Trim(text, "0123456789") == ""
+	return len(text) <= longestNumeral && (isInteger || plainNumeral().MatchString(text))
 }
 
 func isDigit(r rune) bool { return r >= '0' && r <= '9' }
@@ -93,17 +108,17 @@ func phraseStart(text string, i int) int {
 
 // plainNumerals rewrites the typographic and LaTeX ways to write a number.
 func plainNumerals(text string) string {
-	if strings.ContainsAny(text, `\{<`) {
-		text = shortFraction.ReplaceAllString(markup.Replace(text), `\frac{$1}{$2}`)
+	if strings.ContainsAny(text, `\{`) || strings.Contains(text, "<su") {
+		text = shortFraction().ReplaceAllString(markup.Replace(text), `\frac{$1}{$2}`)
 	}
 	if !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) {
 		return text
 	}
-	text = vulgar.Replace(strings.Map(plainRune, text))
-	if strings.ContainsAny(text, "⁰¹²³⁴⁵⁶⁷⁸⁹") {
-		text = superscript.ReplaceAllStringFunc(text, func(s string) string { return "^{" + lowered.Replace(s) + "}" })
+	if strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf && unicode.Is(unicode.No, r) }) {
+		lowered := func(power string) string { return "^{" + norm.NFKC.String(power) + "}" }
+		text = superscript().ReplaceAllStringFunc(vulgar.Replace(text), lowered)
 	}
-	return text
+	return strings.Map(plainRune, text)
 }
 
 // joinGroups rewrites 1 500 as 1,500 and 1 / 4 as 1/4.
@@ -111,8 +126,8 @@ func joinGroups(text string) string {
 	if !hasLooseGroup(text) {
 		return text
 	}
-	return digitRun.ReplaceAllStringFunc(text, func(run string) string {
-		if !spacedGroup.MatchString(run) {
+	return digitRun().ReplaceAllStringFunc(text, func(run string) string {
+		if !spacedGroup().MatchString(run) {
 			return strings.ReplaceAll(run, " / ", "/")
 		}
 		return strings.Map(func(r rune) rune {
@@ -139,16 +154,13 @@ func hasLooseGroup(text string) bool {
 	return false
 }
 
-// inFormula reports whether the digit at i belongs to a root or a multiple of π,
-// whose value is not that of any numeral in it.
-func inFormula(text string, i int) bool {
-	const reach, bounds = 40, " \n=≈"
-	before, after := text[max(i-reach, 0):i], strings.Replace(text[i:min(i+reach, len(text))], ` \`, `\`, 1)
-	if end := strings.IndexAny(after, bounds); end >= 0 {
-		after = after[:end]
-	}
-	return irrational.MatchString(before[strings.LastIndexAny(before, bounds)+1:]) || irrational.MatchString(after)
-}
+const irrational, inTerm = `(?:sqrt|[√∛π]|\\pi\b)`, `[^ \n=≈]*`
+
+// A digit in one term with a root or with π has another value than its numeral's.
+var (
+	endsInIrrational     = pattern.AtEnd(irrational + inTerm)
+	startsWithIrrational = pattern.AtStart(inTerm + `(?: (?:\\` + inTerm + `)?)?` + irrational)
+)
 
 func plainRune(r rune) rune {
 	switch {
@@ -173,23 +185,13 @@ func plainRune(r rune) rune {
 	return r
 }
 
-// isScript reports whether a numeral after this text is the power of a unit, a
-// footnote or an index, as in cm^2, s^{-1} and x_1.
-func isScript(before string) bool {
-	before = strings.TrimSuffix(strings.TrimSuffix(before, "-"), "{")
-	mark, size := utf8.DecodeLastRuneInString(before)
-	base, _ := utf8.DecodeLastRuneInString(before[:len(before)-size])
-	return (mark == '^' || mark == '_') && (unicode.IsLetter(base) || base == '}') ||
-		mark == '^' && strings.ContainsRune("$.,", base)
-}
-
-var signWord = regexp.MustCompile(`[Nn]egative $|(?:^|\bis |: )[Mm]inus $`)
+var endsInSignWord = pattern.AtEnd(`[Nn]egative |(?:^|\bis |: )[Mm]inus `)
 
 // isNegative reports whether the text before a numeral ends in a minus sign,
 // rather than a hyphen, a dash, a bullet or a subtraction.
 func isNegative(before string) bool {
 	before = strings.TrimRightFunc(before, func(r rune) bool { return isCurrency(r) || r == '*' || r == '{' })
-	if signWord.MatchString(tail(before)) {
+	if endsInSignWord(before) {
 		return true
 	}
 	if spaced, ok := strings.CutSuffix(before, "- "); ok {
@@ -197,7 +199,7 @@ func isNegative(before string) bool {
 		return strings.HasSuffix(spaced, "=") || strings.HasSuffix(spaced, "{") || strings.HasSuffix(spaced, `\(`)
 	}
 	before, ok := strings.CutSuffix(before, "-")
-	r, _ := utf8.DecodeLastRuneInString(before)
+	r := lastRune(before)
 	return ok && !isDigit(r) && !isCased(r) && !strings.ContainsRune("-)%", r)
 }
 
@@ -218,7 +220,7 @@ func readNumeral(n number, phrase string, m []int) (number, bool) {
 		return phrase[m[2*i]:m[2*i+1]]
 	}
 	n.text = group(0)
-	previous, _ := utf8.DecodeLastRuneInString(n.before)
+	previous := lastRune(n.before)
 	afterPoint := n.text[0] == '.'
 	if len(n.text) > longestNumeral || afterDecimalComma(n.before) || afterPoint && isDigit(previous) { // 1.234.567
 		return number{}, false

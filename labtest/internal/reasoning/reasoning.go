@@ -7,52 +7,51 @@ import (
 	"context"
 	"regexp"
 	"strings"
+
+	"github.com/golabtest/go-labtest/labtest/internal/pattern"
 )
 
-// markers are the patterns that open and close each kind of reasoning.
-var markers = []struct{ open, close string }{
-	{`<think>`, `</think>`},
-	{`<thinking>`, `</thinking>`},
-	{`<thought>`, `</thought>`},
-	{`<seed:think>`, `</seed:think>`},
-	{`◁think▷`, `◁/think▷`}, // Kimi
-	{`<\|begin_of_thought\|>`, `<\|end_of_thought\|>`},
-	{`\[think\]`, `\[/think\]`},
-	{ // gpt-oss writes to channels, of which only the final one is the answer.
-		`(?:<\|start\|>assistant)?<\|channel\|>(?:analysis|commentary)`,
-		`<\|channel\|>final(?: ?<\|constrain\|>\w+)? ?<\|message\|>`,
-	},
+// A kind of reasoning has a tag that opens it and one that closes it.
+type kind struct {
+	tags  string                // matches either
+	open  func() *regexp.Regexp // matches only at the start of a text
+	close func() *regexp.Regexp
 }
 
-// A kind is a compiled marker. Open matches only at the start of a text.
-type kind struct{ open, close *regexp.Regexp }
+func between(opener, closer string) kind {
+	return kind{opener + "|" + closer, pattern.Lazy(`(?i)^\s*` + opener), pattern.Lazy(`(?i)` + closer)}
+}
+
+var kinds = []kind{
+	between(`<think>`, `</think>`),
+	between(`<thinking>`, `</thinking>`),
+	between(`<thought>`, `</thought>`),
+	between(`<seed:think>`, `</seed:think>`),
+	between(`◁think▷`, `◁/think▷`), // Kimi
+	between(`<\|begin_of_thought\|>`, `<\|end_of_thought\|>`),
+	between(`\[think\]`, `\[/think\]`),
+	// gpt-oss writes to channels, of which only the final one is the answer.
+	between(`(?:<\|start\|>assistant)?<\|channel\|>(?:analysis|commentary)`,
+		`<\|channel\|>final(?: ?<\|constrain\|>\w+)? ?<\|message\|>`),
+}
+
+func anyTag() string {
+	var tags []string
+	for _, k := range kinds {
+		tags = append(tags, k.tags)
+	}
+	return `(?i:` + strings.Join(tags, "|") + `)`
+}
 
 // quoted matches the places in which a tag is only text: a JSON string, and code.
 const quoted = `[{\[:,]\s*"(?:[^"\\\n]|\\.)*"|` + "```(?s:.*?)```|`[^`\n]*`"
 
 var (
-	kinds, anyTag = compile()
+	startsWithTag = pattern.AtStart(anyTag())
 	// landmark has a first group if it is a tag.
-	landmark = regexp.MustCompile(`(` + anyTag.String() + `)|` + quoted)
-
-	// A tag is the subject of a sentence if it is in quotes, or between words.
-	wordBefore = regexp.MustCompile(`\pL $`)
-	wordAfter  = regexp.MustCompile(`^(?: \p{Ll}|[.,;:)…]|</|$)`)
-
-	endOfTurn = regexp.MustCompile(`<\|(?:return|end)\|>\s*$`)
+	landmark  = pattern.Lazy(`(` + anyTag() + `)|` + quoted)
+	endOfTurn = pattern.Lazy(`<\|(?:return|end)\|>\s*$`)
 )
-
-func compile() (kinds []kind, anyTag *regexp.Regexp) {
-	var tags []string
-	for _, m := range markers {
-		kinds = append(kinds, kind{
-			open:  regexp.MustCompile(`(?i)^\s*` + m.open),
-			close: regexp.MustCompile(`(?i)` + m.close),
-		})
-		tags = append(tags, m.open, m.close)
-	}
-	return kinds, regexp.MustCompile(`(?i:` + strings.Join(tags, "|") + `)`)
-}
 
 // Strip returns the answer in a text, and whether there was reasoning beside it.
 // A text with no reasoning comes back unchanged.
@@ -69,7 +68,7 @@ func Strip(text string) (answer string, found bool) {
 	rest, from := text, 0 // rest[:from] has been searched, and is answer so far
 	openerMentioned := false
 	for {
-		at := landmark.FindStringSubmatchIndex(rest[from:])
+		at := landmark().FindStringSubmatchIndex(rest[from:])
 		if at == nil {
 			break
 		}
@@ -96,7 +95,7 @@ func Strip(text string) (answer string, found bool) {
 	if !found {
 		return text, false
 	}
-	return strings.TrimSpace(kept.String() + endOfTurn.ReplaceAllString(rest, "")), true
+	return strings.TrimSpace(kept.String() + endOfTurn().ReplaceAllString(rest, "")), true
 }
 
 // StripLeading removes only the reasoning with which a text opens, which nothing
@@ -114,13 +113,22 @@ func StripLeading(text string) (rest string, ended bool) {
 
 // HasTag reports whether a text holds a tag of reasoning, even as a mention.
 func HasTag(text string) bool {
-	return strings.ContainsAny(text, "<[◁") && anyTag.MatchString(text)
+	for _, first := range []string{"<", "[", "◁"} {
+		for _, rest, ok := strings.Cut(text, first); ok; _, rest, ok = strings.Cut(rest, first) {
+			// Sums and citations are full of these characters, and go on with no name.
+			named := rest != "" && (rest[0] >= 'A' || rest[0] == '/')
+			if named && startsWithTag(text[len(text)-len(rest)-len(first):]) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // opening returns the kind of reasoning with which a text starts.
 func opening(text string) (kind, bool) {
 	for _, k := range kinds {
-		if k.open.MatchString(text) {
+		if k.open().MatchString(text) {
 			return k, true
 		}
 	}
@@ -130,21 +138,21 @@ func opening(text string) (kind, bool) {
 // skipBlock returns what follows the reasoning with which a text starts.
 func skipBlock(text string) (rest string, ended bool) {
 	k, _ := opening(text)
-	if end := k.close.FindStringIndex(text); end != nil {
+	if end := k.close().FindStringIndex(text); end != nil {
 		return text[end[1]:], true
 	}
 	return "", false
 }
 
+var (
+	wordBefore = pattern.AtEnd(`\pL `)
+	wordAfter  = pattern.AtStart(` \p{Ll}|[.,;:)…]|</|$`)
+)
+
+// isMention reports whether a tag is the subject of a sentence: in quotes, or between words.
 func isMention(before, after string) bool {
-	const near = 8 // bytes, enough for a letter and a space
-	before, after = before[max(0, len(before)-near):], after[:min(len(after), near)]
-	for _, mark := range []string{`"`, `'`} {
-		if strings.HasSuffix(before, mark) && strings.HasPrefix(after, mark) {
-			return true
-		}
-	}
-	return wordBefore.MatchString(before) && wordAfter.MatchString(after)
+	quotedBy := func(mark string) bool { return strings.HasSuffix(before, mark) && strings.HasPrefix(after, mark) }
+	return quotedBy(`"`) || quotedBy(`'`) || wordBefore(before) && wordAfter(after)
 }
 
 type keepKey struct{}
