@@ -200,13 +200,16 @@ func (w wording) ruledOut(first, last int) bool {
 	return w.deniedAfter(last) || disbelief().MatchString(w.clauseBefore(first))
 }
 
-// deniedAfter reports whether the words after word i deny it, as in "B is wrong"
-// and "B? No". "B) False" and "B (not A)" still offer B.
+// deniedAfter reports whether the words after word i deny it, as in "B is wrong",
+// "B? No" and "B (wrong)". "B) False", "B (Wrong)" and "B (not A)" still offer B.
 func (w wording) deniedAfter(i int) bool {
 	next, said := w.at(i+1), w.verdict(i)
 	gap := strings.Trim(next.gap, closingMarks)
 	if strings.HasPrefix(gap, "?") {
 		return next.lower == "no"
+	}
+	if gap == " (" && strings.HasPrefix(w.at(i+2).gap, ")") {
+		return next.text == "wrong" || next.text == "incorrect"
 	}
 	verb := slices.Contains(auxiliary, next.lower) || strings.HasSuffix(said, "n't") || said == "cannot"
 	return verb && gap == " " && slices.Contains(rejecting, said)

@@ -57,7 +57,8 @@ func containsWhole(text, part string) bool {
 			return false
 		}
 		start := from + i
-		if !joinsLeft(text[:start], part) && !joinsRight(part, text[start+len(part):]) {
+		before, after := text[:start], text[start+len(part):]
+		if !joinsLeft(before, part) && !joinsRight(part, after) && !inLongerName(before, part, after) {
 			return true
 		}
 		from = start + 1
@@ -104,6 +105,24 @@ func joinsRight(part, after string) bool {
 	after = zeroDecimals().ReplaceAllString(plainNumerals(head(after)), "")
 	return startsWithNumberSuffix(after) || scaleWord().MatchString(after) ||
 		inSpacedWord(firstRune(after)) && !startsWithUnit(after)
+}
+
+// A code is a word with letters and digits, such as A-447.
+const code = `\pL[\w-]*\d[\w-]*|\d[\w-]*\pL[\w-]*`
+
+var (
+	startsWithCode, endsInCode = pattern.AtStart(code), pattern.AtEnd(code)
+	endsInCodePart             = pattern.AtEnd(`[\p{Lu}\d]-`)
+	startsWithCodePart         = pattern.AtStart(`-[\p{Lu}\d]`) // but not the suffix of B12-rich
+	endsInDottedName           = pattern.AtEnd(`[\pL\d]\.\pL+`)
+	startsWithDottedPart       = pattern.AtStart(`(?:-[\w-]+)?\.\p{Ll}|@\w`) // but not a new sentence
+)
+
+// inLongerName reports whether part is only a piece of a code, as A-447 is of
+// A-447-B, or the start of a longer address or file name.
+func inLongerName(before, part, after string) bool {
+	return endsInCodePart(before) && startsWithCode(part) || startsWithCodePart(after) && endsInCode(part) ||
+		startsWithDottedPart(after) && endsInDottedName(part)
 }
 
 // inSpacedWord is true of what words are made of, in scripts that set them apart.

@@ -29,3 +29,52 @@ func TestNearMisses(t *testing.T) {
 		})
 	}
 }
+
+func TestLastNumberTakesNoRangeOrBoundForItsEnd(t *testing.T) {
+	byExpected{
+		"20": {"10-20", "10–20", "10%-20%", "It costs $10-$20."},
+		"5":  {"more than 5", "It is less than **$5**.", "Fewer than 5 came.", "x > 5", "Answer: >5"},
+	}.score(t, score.LastNumber(), 0, "no number could be read")
+	byExpected{"5": {
+		"She needs at least 5 buses.", "no more than 5", "It can't be more than 5.", "5 more than Tom",
+		"Day 3 - 5 apples", "> 5", "Answer: <5>", "2 + 3 => 5", "more than 4, so 5",
+	}}.score(t, score.LastNumber(), 1, "")
+	refused(t, score.LastNumber(), pair("more than 5", "5"), "not one number")
+}
+
+func TestLastNumberSkipsTheRemarksAfterAnAnswer(t *testing.T) {
+	remarked := []string{
+		"Answer: 42, Confidence: 95%", "**Answer:** 42 apples\n**Confidence level:** 95%",
+		`{"answer": 42, "confidence": 95}`, "The answer is 42 (certainty: 95%).",
+		"Answer: 42\nExplanation: 137 less 95.", "Answer: 95\nConfidence: 9%\nAnswer: 42\nConfidence: 95%",
+		"Answer: 95\nExplanation: I added. Wait, it is 42.",
+	}
+	byExpected{"42": remarked}.score(t, score.LastNumber(), 1, "")
+	byExpected{"95": remarked}.score(t, score.LastNumber(), 0, "the last number is 42")
+	byExpected{"95": {
+		"Support: 42%, Confidence: 95%", "Answer:\n1. Reasoning: 42 + 53 = 95", "Answer: 42 + 53\nTotal: 95",
+	}}.score(t, score.LastNumber(), 1, "")
+}
+
+func TestChoiceTakesNoLetterThatIsMarkedWrong(t *testing.T) {
+	byExpected{"B": {"Answer: B (incorrect)", "Answer: **B** (wrong)"}}.score(t, score.Choice(), 0, "no choice")
+	byExpected{"B": {
+		"Answer: B (correct)", "Answer: B (Incorrect)", "Answer: B (false)", "Answer: B (wrong address)",
+		"Answer: A (incorrect)\nAnswer: B",
+	}}.score(t, score.Choice(), 1, "")
+}
+
+func TestContainsFindsNoPieceOfALongerName(t *testing.T) {
+	byExpected{
+		"A-447":      {"A-447-B", "A-447-2", "9-A-447"},
+		"447-B":      {"A-447-B"},
+		"a.com":      {"a.com.evil.io", "a.com-login.evil.io", "https://a.com@evil.io"},
+		"backup.tar": {"backup.tar.gz"},
+	}.score(t, score.Contains(), 0, "score.Substring")
+	byExpected{
+		"A-447":    {"Order A-447.", "A-447 - Blue", "A-447-B, not A-447"},
+		"COVID-19": {"COVID-19-related"},
+		"a.com":    {"See a.com.", "a.com/help", "www.a.com", "See a.com.Then pay.", "an a.com-owned shop"},
+		"1999":     {"1999-2005"},
+	}.score(t, score.Contains(), 1, "")
+}

@@ -34,9 +34,9 @@ func RelativeTolerance(fraction float64) NumberOption {
 // 2.5e-1. Currency and percent signs, Markdown, LaTeX and citations are ignored.
 // Outputs may also be Go numbers.
 //
-// An answer that ends on no number of its own, but on a time, a formula or a
-// hedge, scores 0 and counts towards the metric "unreadable". The expected text
-// must be one number, or a worked solution that concludes with one.
+// An answer that ends on no number of its own, but on a time, a formula, a range,
+// a bound or a hedge, scores 0 and counts towards the metric "unreadable". The
+// expected text must be one number, or a worked solution that concludes with one.
 func LastNumber(opts ...NumberOption) Scorer {
 	var t tolerances
 	for _, opt := range opts {

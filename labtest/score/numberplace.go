@@ -17,8 +17,26 @@ func answerNumber(text string) (number, bool) {
 	if box, ok := finalBox(text); ok {
 		return soleNumber(box)
 	}
-	n, ok := lastNumber(text)
-	return n, ok && !isHedged(n)
+	n, ok := lastNumber(withoutRemarks(text))
+	return n, ok && !isBound(n) && !isHedged(n)
+}
+
+var endsInRemarkLabel = pattern.AtEnd(`(?i)answer(?: is)?[^\w\n]{1,8}\d[^:\n]*[,;.(|\n]\W*` +
+	`(?:confidence|certainty|explanation|reasoning|rationale|justification)(?: level| score)?\W{0,3}`)
+
+// withoutRemarks drops the fields that follow a number given as the answer, as
+// in "Answer: 42, Confidence: 95%", unless they go on to another answer.
+func withoutRemarks(text string) string {
+	for colon := strings.LastIndexByte(text, ':'); colon >= 0; colon = strings.LastIndexByte(text[:colon], ':') {
+		if !endsInRemarkLabel(text[:colon]) {
+			continue
+		}
+		if secondThought().MatchString(text[colon:]) {
+			break
+		}
+		return text[:colon]
+	}
+	return text
 }
 
 // expectedNumber is stricter: reading "30" from an expected "2 hours 30 minutes"
@@ -118,7 +136,7 @@ var (
 // concludes with one, as a worked solution does.
 func soleNumber(text string) (number, bool) {
 	n, ok := lastNumber(text)
-	if !ok || endsInInequality(n.before) || strings.TrimSpace(text) == n.text+"!" {
+	if !ok || isBound(n) || endsInInequality(n.before) || strings.TrimSpace(text) == n.text+"!" {
 		return number{}, false
 	}
 	if startsWithVariable(n.after) && !startsWithOrdinal(n.after) &&
@@ -130,8 +148,17 @@ func soleNumber(text string) (number, bool) {
 	return n, earlier < 0 || strings.Contains(between, "####") || conclusion().MatchString(between)
 }
 
-var endsInAlternative = pattern.AtEnd(
-	`(?:\d\**,? or (?:maybe |perhaps |possibly )?|[Bb]etween [-*\p{Sc}]*[\d.,]+[%*]* and )[-*\p{Sc}]*`)
+var (
+	endsInAlternative = pattern.AtEnd(
+		`(?:\d\**,? or (?:maybe |perhaps |possibly )?|[Bb]etween [-*\p{Sc}]*[\d.,]+[%*]* and )[-*\p{Sc}]*`)
+	// "At least 5" and "no more than 5" may well be the answer 5. "More than 5" is not.
+	endsInBound          = pattern.AtEnd(`(?:` + comparison + `|[\pL\d:] (?:> ?|< ))[-*\p{Sc}]*`)
+	endsInInclusiveBound = pattern.AtEnd(`(?i:\bnot?|n['’]t)(?: \pL+)? ` + comparison + `[-*\p{Sc}]*`)
+)
+
+const comparison = `(?i:\b(?:more|less|fewer|greater|larger|smaller|higher|lower) than )`
+
+func isBound(n number) bool { return endsInBound(n.before) && !endsInInclusiveBound(n.before) }
 
 // isHedged reports whether n is the second of "12 or 13" or "between 10 and 20".
 // In "1/2 or 0.5" and "0.5 or 50%" it is the same answer again.
@@ -166,7 +193,7 @@ func isAside(before string) bool { return isInName(before) || endsInAside(before
 var (
 	endsInFormula = pattern.AtEnd(strings.Join([]string{
 		`\d[:']`,                            // 4:30, 5'6"
-		`\d-\d+-`,                           // 1999-12-05
+		`\d%?-\p{Sc}?`,                      // 10-20, 1999-12-05
 		`[(\[] ?-?[\d.]+, ?-?`,              // (1, 3)
 		`[\d)}] ?[+×÷] ?`,                   // 2 + 3
 		`(?:±|\\pm) ?`,                      // ±5
