@@ -95,8 +95,10 @@ func labelQueue(u user, events string, n int) labels.Score {
 	for _, i := range review.Queue(&labels.File{})[:n] {
 		out := review.Output(i)
 		require.NotContains(u.t, out.Actual, "abcd")
-		_, err := edit.Set(path, labels.Label{Output: out, Right: out.Actual != "no", Queue: true})
+		file, err := labels.Read(path)
 		require.NoError(u.t, err)
+		label := &labels.Label{Output: out, Right: out.Actual != "no", Queue: true}
+		require.NoError(u.t, edit.Swap(path, out, file.Find(out), label))
 	}
 	file, err := labels.Read(path)
 	require.NoError(u.t, err)

@@ -184,8 +184,7 @@ func (s *Server) label(w http.ResponseWriter, r *http.Request) error {
 	if err := sit.file.spool.Err(); err != nil {
 		return err
 	}
-	// Undoing the opposite change is a compare-and-swap under the file's lock.
-	err = edit.Undo(sit.path, edit.Change{Output: out, Before: change.To.on(out), After: change.From.on(out)})
+	err = edit.Swap(sit.path, out, change.From.on(out), change.To.on(out))
 	conflict := errors.Is(err, edit.ErrChanged)
 	if err != nil && !conflict {
 		return err

@@ -20,43 +20,8 @@ import (
 	"github.com/golabtest/go-labtest/internal/record/labels"
 )
 
-// Change is the label of one output before and after an edit. Nil is no label.
-type Change struct {
-	Output        labels.Output
-	Before, After *labels.Label
-}
-
-// ErrChanged is the error of an [Undo] that would discard a later edit.
+// ErrChanged is the error of a [Swap] that would discard somebody else's edit.
 var ErrChanged = errors.New("the label was changed elsewhere since, so it was left as it is")
-
-// Set gives an output a label and a note, in place of those it has. A label that
-// came from the queue stays in the sample when it is corrected out of turn.
-func Set(path string, l labels.Label) (Change, error) {
-	return apply(path, l.Output, func(old *labels.Label) (*labels.Label, error) {
-		if old != nil && old.Queue {
-			l.Queue, l.Trial, l.Witness = true, old.Trial, old.Witness
-		} else if !l.Queue {
-			l.Witness = labels.Witness{}
-		}
-		return &l, nil
-	})
-}
-
-// Remove takes away the label of an output.
-func Remove(path string, out labels.Output) (Change, error) {
-	return apply(path, out, func(*labels.Label) (*labels.Label, error) { return nil, nil })
-}
-
-// Undo takes back a change.
-func Undo(path string, c Change) error {
-	_, err := apply(path, c.Output, func(now *labels.Label) (*labels.Label, error) {
-		if !same(now, c.After) {
-			return nil, ErrChanged
-		}
-		return c.Before, nil
-	})
-	return err
-}
 
 func same(a, b *labels.Label) bool {
 	if a == nil || b == nil {
@@ -65,44 +30,43 @@ func same(a, b *labels.Label) bool {
 	return a.Right == b.Right && a.Note == b.Note && a.Queue == b.Queue
 }
 
-// apply replaces the label of an output with what next makes of it.
-func apply(path string, out labels.Output, next func(*labels.Label) (*labels.Label, error)) (Change, error) {
+// Swap replaces the label of an output, if that is still from. Nil is no label, so
+// labelling, a note, a removal and an undo are all this.
+func Swap(path string, out labels.Output, from, to *labels.Label) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target // every name of the file must lead to one lock
 	}
 	lock, err := acquire(path)
 	if err != nil {
-		return Change{}, fmt.Errorf("cannot lock %s: %w", path, err)
+		return fmt.Errorf("cannot lock %s: %w", path, err)
 	}
 	defer lock.Close()
 
 	f, err := labels.Read(path)
 	if err != nil {
-		return Change{}, err
+		return err
 	}
-	before := f.Find(out)
-	after, err := next(before)
-	if err != nil {
-		return Change{}, err
-	}
-	if after == nil {
+	switch {
+	case !same(f.Find(out), from):
+		return ErrChanged
+	case to == nil:
 		f.Remove(out)
-	} else {
-		f.Put(*after)
+	default:
+		f.Put(*to)
 	}
 	data, err := f.Encode()
 	if err != nil {
-		return Change{}, fmt.Errorf("cannot write %s: %w", path, err)
+		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
 	if err := disk.Write(path, data); err != nil {
-		return Change{}, err
+		return err
 	}
 	// The content is on disk. This puts the rename there too, where the system can.
 	if folder, err := os.Open(filepath.Dir(path)); err == nil {
 		_ = folder.Sync()
 		folder.Close()
 	}
-	return Change{out, before, f.Find(out)}, nil
+	return nil
 }
 
 // acquire takes a lock that the system releases if the process dies. It is on the

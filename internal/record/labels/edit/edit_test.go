@@ -19,6 +19,10 @@ func output(name string) labels.Output {
 	return labels.Output{Key: labels.Key{Test: "TestBot", Case: name, Input: "in", Actual: "out"}}
 }
 
+func label(path, name string) error {
+	return Swap(path, output(name), nil, &labels.Label{Output: output(name)})
+}
+
 func read(t *testing.T, path string) *labels.File {
 	f, err := labels.Read(path)
 	require.NoError(t, err)
@@ -31,7 +35,7 @@ func TestMain(m *testing.M) {
 	path := os.Getenv("LABEL_INTO")
 	for i := 0; path != ""; i++ {
 		name := fmt.Sprint(os.Getpid(), "-", i)
-		if _, err := Set(path, labels.Label{Output: output(name)}); err != nil {
+		if err := label(path, name); err != nil {
 			panic(err)
 		}
 		fmt.Println(name)
@@ -39,24 +43,23 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func TestSetAndUndo(t *testing.T) {
+func TestSwapChangesOnlyWhatItExpects(t *testing.T) {
 	path, out := filepath.Join(t.TempDir(), "testdata", "labels.jsonl"), output("a")
-	first, err := Set(path, labels.Label{Output: out, Right: true, Queue: true})
-	require.NoError(t, err)
-	second, err := Set(path, labels.Label{Output: out, Note: "on second thought\xff"})
-	require.NoError(t, err)
-	got := read(t, path).Find(out)
-	assert.True(t, got.Queue && !got.Right, "a correction stays in the sample")
+	first := &labels.Label{Output: out, Right: true, Queue: true}
+	require.NoError(t, Swap(path, out, nil, first))
+	require.NoError(t, Swap(path, out, first, &labels.Label{Output: out, Note: "on second thought\xff", Queue: true}))
+	second := read(t, path).Find(out)
+	assert.True(t, second.Queue && !second.Right, "a correction stays in the sample")
 
-	assert.ErrorIs(t, Undo(path, first), ErrChanged)
-	removal, err := Remove(path, out)
-	require.NoError(t, err)
+	assert.ErrorIs(t, Swap(path, out, first, nil), ErrChanged)
+	assert.ErrorIs(t, Swap(path, out, nil, first), ErrChanged)
+	require.NoError(t, Swap(path, out, second, nil))
 	assert.Empty(t, read(t, path).Labels)
 
-	require.NoError(t, Undo(path, removal))
-	require.NoError(t, Undo(path, second))
+	require.NoError(t, Swap(path, out, nil, second))
+	require.NoError(t, Swap(path, out, second, first))
 	assert.True(t, read(t, path).Find(out).Right)
-	require.NoError(t, Undo(path, first))
+	require.NoError(t, Swap(path, out, first, nil))
 	assert.Empty(t, read(t, path).Labels)
 }
 
@@ -68,7 +71,7 @@ func TestAFileThatCannotBeReadIsLeftAlone(t *testing.T) {
 	} {
 		path := filepath.Join(t.TempDir(), "file")
 		require.NoError(t, os.WriteFile(path, []byte(content), 0o644))
-		_, err := Set(path, labels.Label{Output: output("a")})
+		err := label(path, "a")
 		assert.Error(t, err, name)
 		after, _ := os.ReadFile(path)
 		assert.Equal(t, content, string(after), name)
@@ -80,7 +83,7 @@ func TestTabsLoseNothing(t *testing.T) {
 	var tabs sync.WaitGroup
 	for i := range 30 {
 		tabs.Go(func() {
-			_, err := Set(path, labels.Label{Output: output(fmt.Sprint(i))})
+			err := label(path, fmt.Sprint(i))
 			assert.NoError(t, err)
 		})
 	}
@@ -116,6 +119,6 @@ func TestKilledProcessesLoseNothingThatWasSaved(t *testing.T) {
 			assert.NotNil(t, f.Find(output(name)), name)
 		}
 	}
-	_, err := Set(path, labels.Label{Output: output("after")})
+	err := label(path, "after")
 	assert.NoError(t, err, "a dead process holds no lock")
 }
