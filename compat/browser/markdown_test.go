@@ -49,7 +49,9 @@ func assertInert(t *testing.T, text string) {
 
 func TestMarkdownKeepsHostileTextAsText(t *testing.T) {
 	report := sample.Nasty(t)
-	report.Repeats = []record.Repeat{{Name: sample.Hostile, Spreads: []record.Spread{{Metric: sample.Hostile}}}}
+	report.Repeats = []record.Repeat{
+		{Identity: record.Identity{Name: sample.Hostile}, Spreads: []record.Spread{{Metric: sample.Hostile}}},
+	}
 	assertInert(t, sample.Rendered(t, markdown.Report, report))
 	assertInert(t, sample.Rendered(t, markdown.Diff, sample.NastyDiff(t)))
 }

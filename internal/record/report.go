@@ -29,10 +29,7 @@ type Report struct {
 // Repeat is the spread of a run that go test's -count made more than once. Each
 // time is also in the report's runs, with a verdict of its own.
 type Repeat struct {
-	Name    string   `json:"name"`
-	Package string   `json:"package"`
-	Ordinal int      `json:"ordinal,omitzero"`
-	Agent   string   `json:"agent"`
+	Identity
 	Runs    int      `json:"runs"`
 	Passed  int      `json:"passed"`
 	Spreads []Spread `json:"spreads"`
@@ -83,13 +80,14 @@ const (
 
 // Identity tells a run from the others across shards and reports.
 type Identity struct {
-	Package, Name string
-	Ordinal       int
-	Agent         string
+	Name    string `json:"name"`
+	Package string `json:"package"`
+	Ordinal int    `json:"ordinal,omitzero"`
+	Agent   string `json:"agent"`
 }
 
 // Identity returns the identity of the run.
-func (p *Plan) Identity() Identity { return Identity{p.Package, p.Name, p.Ordinal, p.Agent} }
+func (p *Plan) Identity() Identity { return Identity{p.Name, p.Package, p.Ordinal, p.Agent} }
 
 // String names the run for people. It leaves out the package.
 func (id Identity) String() string {

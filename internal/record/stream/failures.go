@@ -22,7 +22,7 @@ func (f *follower) failedTests(p *pkg) (shown bool) {
 			if cases[parent] == nil {
 				cases[parent] = parent.failingCases()
 			}
-			if cases[parent][t.name()] || cases[parent][repeatSuffix.ReplaceAllString(t.name(), "")] {
+			if cases[parent][t.name()] || cases[parent][Unrepeated(t.name())] {
 				continue
 			}
 		}
@@ -64,8 +64,10 @@ func (t *test) has(v scenario.Verdict) bool {
 	})
 }
 
-// What go test adds to the name of a subtest that it has seen before.
 var repeatSuffix = regexp.MustCompile(`#\d\d+$`)
+
+// Unrepeated takes off what go test adds to the name of a subtest that it has seen before.
+func Unrepeated(name string) string { return repeatSuffix.ReplaceAllString(name, "") }
 
 // failingCases returns the names of the subtests that stand for the cases which
 // made the test's runs fail.

@@ -23,15 +23,12 @@ const MaxLine = 16 << 20
 // ErrNoEvents is wrapped by the error for text that holds no event at all.
 var ErrNoEvents = errors.New("neither the output of go test -json nor a JSON report")
 
-// A Watcher follows a stream as it is read. It is called from the reading
-// goroutine, and must copy what it wants to look at from another.
-type Watcher interface {
-	// Run is called whenever something of a run has arrived.
-	Run(*record.Arrival)
-	// Tests is called whenever a test has ended.
-	Tests(record.Tests)
-	// Skipped is called for each test that skipped itself.
-	Skipped(Skip)
+// A Watcher follows a stream as it is read. Its functions, of which any may be nil,
+// are called from the reading goroutine, and must copy what another is to look at.
+type Watcher struct {
+	Run     func(*record.Arrival) // something of a run has arrived
+	Tests   func(record.Tests)    // a test has ended
+	Skipped func(Skip)
 }
 
 // A Skip is a test or a subtest that skipped itself, and what it printed.
@@ -59,7 +56,7 @@ type build struct {
 	failed bool
 }
 
-// Follow reads a stream in UTF-8 to its end. The watcher may be nil.
+// Follow reads a stream in UTF-8 to its end.
 func Follow(r io.Reader, spool *record.Spool, watcher Watcher) (*record.Report, error) {
 	f := &follower{
 		frames: record.NewReader(spool), watcher: watcher,
@@ -158,7 +155,8 @@ func (f *follower) pkg(e *event) *pkg {
 		f.endPackage(p, nil)
 	}
 	if p == nil || starts {
-		p = &pkg{key: string(e.Package), name: e.Package.String(), open: map[string]*test{}, gap: !starts}
+		p = &pkg{key: string(e.Package), name: e.Package.String(), gap: !starts}
+		p.open, p.goldens = map[string]*test{}, map[string][]string{}
 		f.packages[p.key] = p
 	}
 	f.last = p

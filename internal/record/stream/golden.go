@@ -13,9 +13,6 @@ import (
 // noteGolden notes a golden file that a test rewrote. With no test, the file was
 // stale and has been removed.
 func (p *pkg) noteGolden(test, file string) {
-	if p.goldens == nil {
-		p.goldens = map[string][]string{}
-	}
 	top, _, _ := strings.Cut(test, "/")
 	p.goldens[top] = append(p.goldens[top], file)
 }

@@ -56,5 +56,5 @@ func Read(r io.Reader, spool *record.Spool) (*record.Report, error) {
 	if reportStart.Match(head) && !bytes.Contains(head, []byte("\n"+timePrefix)) {
 		return readSaved(in, spool)
 	}
-	return Follow(in, spool, nil)
+	return Follow(in, spool, Watcher{})
 }

@@ -16,11 +16,7 @@ func (f *follower) attr(p *pkg, e *event) error {
 	if !e.Key.hasPrefix(record.KeyPrefix) {
 		return nil
 	}
-	t := p.test(e.Test)
-	if t == nil {
-		t = f.start(p, string(e.Test))
-		p.gap = p.gap || !t.benchmark()
-	}
+	t := f.testOf(p, e.Test)
 	p.echo = nil
 	switch key := string(e.Key); key {
 	case record.FrameKey, record.FrameKey1:
@@ -57,7 +53,7 @@ func (f *follower) frame(p *pkg, t *test, value []byte) {
 	if a.Run.Name == "" {
 		a.Run.Name = t.name()
 	}
-	if f.watcher != nil {
+	if f.watcher.Run != nil {
 		f.watcher.Run(a)
 	}
 }

@@ -17,54 +17,51 @@ import (
 // ErrNoReport is wrapped by the error for JSON that is some other document.
 var ErrNoReport = errors.New(`this JSON is not a report of labreport: it has no "schema" and "runs"`)
 
-type savedReport struct {
-	record.Report
-	Schema schema    `json:"schema"`
-	Runs   savedRuns `json:"runs"`
-}
-
-// A schema refuses a newer version as soon as it is read, before any field whose
-// meaning may have changed.
-type schema int
-
-type newerError int
-
-func (e newerError) Error() string {
-	return fmt.Sprintf(
-		"the report has schema %d, and this labreport reads schema %d: install a newer labreport", int(e),
-		record.Schema)
-}
+// A member is read by a function as the decoder reaches it, so that it is never in
+// memory as a whole.
+type member func(*jsontext.Decoder) error
 
 // UnmarshalJSONFrom implements json.UnmarshalerFrom.
-func (s *schema) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
-	err := json.UnmarshalDecode(dec, (*int)(s))
-	if *s > record.Schema {
-		return newerError(*s)
-	}
-	return err
-}
+func (read member) UnmarshalJSONFrom(dec *jsontext.Decoder) error { return read(dec) }
 
 func readSaved(r io.Reader, spool *record.Spool) (*record.Report, error) {
-	saved := savedReport{Runs: savedRuns{spool: spool}}
+	report, hasRuns := new(record.Report), false
+	saved := struct {
+		*record.Report
+		Schema member `json:"schema"`
+		Runs   member `json:"runs"`
+	}{Report: report}
+	// A newer version is refused at once, before any field whose meaning may have changed.
+	saved.Schema = func(dec *jsontext.Decoder) error {
+		if err := json.UnmarshalDecode(dec, &report.Schema); report.Schema <= record.Schema {
+			return err
+		}
+		return ErrNoReport
+	}
+	saved.Runs = func(dec *jsontext.Decoder) error {
+		hasRuns = true
+		return eachElement(dec, func() error {
+			run, err := readRun(dec, spool)
+			report.Runs = append(report.Runs, run)
+			return err
+		})
+	}
 	dec := jsontext.NewDecoder(r, record.JSON)
-	err := json.UnmarshalDecode(dec, &saved)
-	newer, isNewer := errors.AsType[newerError](err)
-	switch {
-	case isNewer:
-		return nil, newer
+	switch err := json.UnmarshalDecode(dec, &saved); {
+	case report.Schema > record.Schema:
+		return nil, fmt.Errorf("the report has schema %d, and this labreport reads schema %d: install a newer labreport",
+			report.Schema, record.Schema)
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return nil, fmt.Errorf("the report is cut short: %w", err)
 	case err != nil:
 		return nil, fmt.Errorf("the report is damaged or was edited: %w", err)
-	case saved.Schema < 1 || !saved.Runs.present:
+	case report.Schema < 1 || !hasRuns:
 		return nil, ErrNoReport
 	}
 	if _, err := dec.ReadToken(); !errors.Is(err, io.EOF) {
 		return nil, errors.New("more text follows the report: name each report as a file of its own")
 	}
 
-	report := &saved.Report
-	report.Runs = saved.Runs.runs
 	record.ShareMedia(report.Runs)
 	// The verdict follows from the runs and problems, but is never made better.
 	claimed, note := report.Verdict.And(scenario.Pass), report.VerdictNote
@@ -76,51 +73,30 @@ func readSaved(r io.Reader, spool *record.Spool) (*record.Report, error) {
 	return report, spool.Err()
 }
 
-type savedRuns struct {
-	spool   *record.Spool
-	runs    []*record.Run
-	present bool
+func readRun(dec *jsontext.Decoder, spool *record.Spool) (*record.Run, error) {
+	run := &record.Run{Details: spool}
+	saved := struct {
+		*record.Run
+		Cases member        `json:"cases"`
+		Files []record.File `json:"media"`
+	}{Run: run, Cases: func(dec *jsontext.Decoder) error { return readCases(dec, run, spool) }}
+	if err := json.UnmarshalDecode(dec, &saved); err != nil {
+		return nil, err
+	}
+	run.Media = saved.Files
+	run.Verdict = run.Verdict.And(scenario.Pass)
+	run.Kind = cmp.Or(run.Kind, record.Eval)
+	run.Sort()
+	return run, checkPlan(&run.Plan)
 }
 
-// UnmarshalJSONFrom implements json.UnmarshalerFrom.
-func (s *savedRuns) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
-	s.present = true
-	return eachElement(dec, func() error {
-		saved := &struct {
-			record.Run
-			Cases savedCases    `json:"cases"`
-			Files []record.File `json:"media"`
-		}{}
-		run := &saved.Run
-		run.Details, saved.Cases = s.spool, savedCases{s.spool, run}
-		if err := json.UnmarshalDecode(dec, saved); err != nil {
-			return err
-		}
-		if err := checkPlan(&run.Plan); err != nil {
-			return err
-		}
-		run.Media = saved.Files
-		run.Verdict = run.Verdict.And(scenario.Pass)
-		run.Kind = cmp.Or(run.Kind, record.Eval)
-		run.Sort()
-		s.runs = append(s.runs, run)
-		return nil
-	})
-}
-
-type savedCases struct {
-	spool *record.Spool
-	run   *record.Run
-}
-
-// UnmarshalJSONFrom implements json.UnmarshalerFrom.
-func (s *savedCases) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+func readCases(dec *jsontext.Decoder, run *record.Run, spool *record.Spool) error {
 	const unset = record.Status(math.MaxUint8)
 	var c record.SavedCase
 	return eachElement(dec, func() error {
 		// A report need not have more of a case than its texts and its score.
 		c = record.SavedCase{}
-		c.Index, c.Status = len(s.run.Cases), unset
+		c.Index, c.Status = len(run.Cases), unset
 		if err := json.UnmarshalDecode(dec, &c); err != nil {
 			return err
 		}
@@ -133,18 +109,17 @@ func (s *savedCases) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 		case c.Status != unset:
 		case c.Error != "":
 			c.Status, c.Score = record.Errored, 0
-		case c.Score >= cmp.Or(s.run.Threshold, 1):
+		case c.Score >= cmp.Or(run.Threshold, 1):
 			c.Status = record.Passed
 		default:
 			c.Status = record.Wrong
 		}
-		s.spool.Add(s.run, c.Case)
+		spool.Add(run, c.Case)
 		return nil
 	})
 }
 
-// eachElement calls read for each element of an array, so that the array is
-// never in memory as a whole. It takes null as empty.
+// eachElement calls read for each element of an array. It takes null as empty.
 func eachElement(dec *jsontext.Decoder, read func() error) error {
 	open, err := dec.ReadToken()
 	if err != nil || open.Kind() == 'n' {

@@ -56,6 +56,14 @@ func (p *pkg) test(key escaped) *test {
 	return p.last
 }
 
+// testOf returns an open test, which it starts if the stream has not.
+func (f *follower) testOf(p *pkg, key escaped) *test {
+	if p.test(key) == nil && !f.start(p, string(key)).benchmark() {
+		p.gap = true
+	}
+	return p.last
+}
+
 func (f *follower) start(p *pkg, key string) *test {
 	if old := p.open[key]; old != nil && !old.benchmark() {
 		p.gap = true
@@ -116,19 +124,16 @@ func (p *pkg) print(e *event) {
 var procsSuffix = regexp.MustCompile(`^(Benchmark.*)-\d+$`)
 
 func (f *follower) endTest(p *pkg, e *event) {
-	t := p.test(e.Test)
-	if t == nil {
-		if m := procsSuffix.FindSubmatch(e.Test); m != nil {
-			t = p.test(m[1])
+	key := e.Test
+	if p.test(key) == nil {
+		if m := procsSuffix.FindSubmatch(key); m != nil && p.test(m[1]) != nil {
+			key = m[1]
 		}
 	}
-	if t != nil && t == p.echo {
+	t := f.testOf(p, key)
+	if t == p.echo {
 		p.echo = nil
 		return
-	}
-	if t == nil {
-		t = f.start(p, string(e.Test))
-		p.gap = p.gap || !t.benchmark()
 	}
 	delete(p.open, t.key)
 	p.last = nil
@@ -147,7 +152,7 @@ func (f *follower) endTest(p *pkg, e *event) {
 	case "skip":
 		f.report.Tests.Skipped++
 		// labtest itself skips a benchmark whose run had nothing to do.
-		if f.watcher != nil && (!t.benchmark() || len(t.runs) == 0) {
+		if f.watcher.Skipped != nil && (!t.benchmark() || len(t.runs) == 0) {
 			f.watcher.Skipped(Skip{p.name, t.name(), t.output.String()})
 		}
 		f.recycle(t)
@@ -155,7 +160,7 @@ func (f *follower) endTest(p *pkg, e *event) {
 		f.report.Tests.Passed++
 		f.recycle(t)
 	}
-	if f.watcher != nil {
+	if f.watcher.Tests != nil {
 		f.watcher.Tests(f.report.Tests)
 	}
 }

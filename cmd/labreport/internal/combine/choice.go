@@ -56,17 +56,14 @@ func (c Choice) apply(report *record.Report) {
 	for _, note := range c.Misses(report.Runs) {
 		undecided(report, note)
 	}
-	picked := map[*record.Run]bool{}
-	for _, r := range c.Pick(report.Runs) {
-		picked[r] = true
-	}
-	report.Runs = slices.DeleteFunc(report.Runs, func(r *record.Run) bool {
-		if !picked[r] && r.Unsound != "" {
+	picked := c.Pick(report.Runs)
+	for _, r := range report.Runs {
+		if r.Unsound != "" && !slices.Contains(picked, r) {
 			// What would have chosen it may be among what was lost.
 			undecided(report, r.Identity().String()+": "+r.Unsound)
 		}
-		return !picked[r]
-	})
+	}
+	report.Runs = picked
 }
 
 func require(report *record.Report, names []string) {
@@ -99,13 +96,8 @@ func patterns(lists []string, runs []*record.Run) (names []string) {
 // IsSeparator reports whether r stands between the patterns of a list.
 func IsSeparator(r rune) bool { return r == ',' || r == '\n' }
 
-func matching(pattern string, runs []*record.Run) (found []*record.Run) {
-	for _, r := range runs {
-		if matches(pattern, r) {
-			found = append(found, r)
-		}
-	}
-	return found
+func matching(pattern string, runs []*record.Run) []*record.Run {
+	return slices.DeleteFunc(slices.Clone(runs), func(r *record.Run) bool { return !matches(pattern, r) })
 }
 
 func matches(pattern string, r *record.Run) bool {

@@ -2,6 +2,7 @@ package combine
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/golabtest/go-labtest/internal/record"
 )
@@ -9,49 +10,39 @@ import (
 // A trait is something on which the shards of a run must agree.
 type trait struct {
 	what  string
-	of    func(*record.Run) any
+	value any
 	fix   string
-	whole bool // also known to the shards that leave the work to another
 }
 
-var traits = []trait{
-	{
-		"number of shards",
-		func(r *record.Run) any { return r.Shard.Count },
-		"use the same n in every LABTEST_SHARD=i/n",
-		true,
-	},
-	{
-		"test binary",
-		func(r *record.Run) any { return r.Binary },
-		"build every shard from the same commit with -trimpath",
-		true,
-	},
-	{
-		"way of splitting",
-		func(r *record.Run) any { return fmt.Sprintf("whole=%t owner=%d", r.Shard.Whole, r.Shard.Owner) },
-		"",
-		true,
-	},
-	{"kind", func(r *record.Run) any { return r.Kind }, "", true},
-	{"number of cases", func(r *record.Run) any { return r.Total }, "give every shard the whole dataset", false},
-	{"dataset", func(r *record.Run) any { return r.Dataset }, "give every shard the same dataset", false},
-	{"number of trials", func(r *record.Run) any { return r.Trials }, "", false},
-	{"gates", func(r *record.Run) any { return r.Rules }, "", false},
-	{"pass threshold", func(r *record.Run) any { return r.Threshold }, "", false},
-	{"confidence", func(r *record.Run) any { return r.Confidence }, "", false},
-	{"clusters", func(r *record.Run) any { return r.ClusterBy }, "", false},
-	{"agents", func(r *record.Run) any { return r.Agents }, "", false},
-	{"reference agent", func(r *record.Run) any { return r.Reference }, "", false},
-	{"advisory setting", func(r *record.Run) any { return r.Advisory }, "", false},
-	{"choice of cases", func(r *record.Run) any { return r.Subset }, "give every shard the same -run and -skip", false},
-	{"tags", func(r *record.Run) any { return r.Tags }, "leave out tags that name the shard or its machine", false},
-	{"baseline", func(r *record.Run) any {
-		if r.Baseline == nil {
-			return "none"
-		}
-		return fmt.Sprintf("%s margin=%v", r.Baseline.Digest, r.Baseline.Margin)
-	}, "give every shard the same baseline file", false},
+func traits(r *record.Run) []trait {
+	list := []trait{
+		{"number of shards", r.Shard.Count, "use the same n in every LABTEST_SHARD=i/n"},
+		{"test binary", r.Binary, "build every shard from the same commit with -trimpath"},
+		{"way of splitting", fmt.Sprintf("whole=%t owner=%d", r.Shard.Whole, r.Shard.Owner), ""},
+		{"kind", r.Kind, ""},
+	}
+	if r.Shard.Whole {
+		return list // a shard that leaves the work to another knows no more
+	}
+	baseline := "none"
+	if r.Baseline != nil {
+		baseline = fmt.Sprintf("%s margin=%v", r.Baseline.Digest, r.Baseline.Margin)
+	}
+	return append(list, []trait{
+		{"number of cases", r.Total, "give every shard the whole dataset"},
+		{"dataset", r.Dataset, "give every shard the same dataset"},
+		{"number of trials", r.Trials, ""},
+		{"gates", r.Rules, ""},
+		{"pass threshold", r.Threshold, ""},
+		{"confidence", r.Confidence, ""},
+		{"clusters", r.ClusterBy, ""},
+		{"agents", r.Agents, ""},
+		{"reference agent", r.Reference, ""},
+		{"advisory setting", r.Advisory, ""},
+		{"choice of cases", r.Subset, "give every shard the same -run and -skip"},
+		{"tags", r.Tags, "leave out tags that name the shard or its machine"},
+		{"baseline", baseline, "give every shard the same baseline file"},
+	}...)
 }
 
 // mismatch says why the shards of a call cannot be parts of the same runs, or
@@ -88,21 +79,13 @@ func mismatch(agents [][]*record.Run) string {
 }
 
 func differs(a, b *record.Run) string {
-	for _, t := range traits {
-		if a.Shard.Whole && !t.whole {
-			continue
-		}
+	others := traits(b)
+	for i, t := range traits(a) {
 		// Quoted, different lists never look alike, and nil is the same as empty.
-		x, y := t.of(a), t.of(b)
-		if fmt.Sprintf("%q", x) == fmt.Sprintf("%q", y) {
-			continue
+		if x, y := t.value, others[i].value; fmt.Sprintf("%q", x) != fmt.Sprintf("%q", y) {
+			return strings.TrimSuffix(fmt.Sprintf("shards %d and %d differ in their %s (%v and %v): %s",
+				a.Shard.Index, b.Shard.Index, t.what, x, y, t.fix), ": ")
 		}
-		why := fmt.Sprintf("shards %d and %d differ in their %s (%v and %v)", a.Shard.Index, b.Shard.Index,
-			t.what, x, y)
-		if t.fix != "" {
-			why += ": " + t.fix
-		}
-		return why
 	}
 	return ""
 }

@@ -9,7 +9,7 @@ import (
 
 // ByIdentity groups the runs that repeat each other, in their order.
 func ByIdentity(runs []*record.Run) [][]*record.Run {
-	return groupBy(runs, func(r *record.Run) record.Identity { return r.Identity() })
+	return groupBy(runs, (*record.Run).Identity)
 }
 
 func groupBy[T any, K comparable](items []T, key func(T) K) (groups [][]T) {
@@ -43,21 +43,14 @@ func repeats(runs []*record.Run) (all []record.Repeat) {
 		if len(same) < 2 {
 			continue
 		}
-		first := same[0]
-		repeat := record.Repeat{
-			Name:    first.Name,
-			Package: first.Package,
-			Ordinal: first.Ordinal,
-			Agent:   first.Agent,
-			Runs:    len(same),
-		}
+		repeat := record.Repeat{Identity: same[0].Identity(), Runs: len(same)}
 		for _, r := range same {
 			if r.Verdict == scenario.Pass {
 				repeat.Passed++
 			}
 		}
 		metrics := record.Headlines
-		if first.Kind == record.Scenario {
+		if same[0].Kind == record.Scenario {
 			metrics = record.Numbers(same...)
 		}
 		for _, metric := range metrics {

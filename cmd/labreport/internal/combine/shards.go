@@ -43,8 +43,8 @@ func mergeShards(report *record.Report, inputs []*record.Report, choice Choice) 
 		}
 	}
 
-	type gap struct{ run, shards string }
-	var gaps []gap
+	var gaps []string                // each set of shards that some run lacks
+	lacking := map[string][]string{} // those runs
 	// A shard skips a benchmark that another owns, which ends its -count, so its
 	// one stand-in serves for each time.
 	standIns := map[record.Identity][]*record.Run{}
@@ -64,22 +64,18 @@ func mergeShards(report *record.Report, inputs []*record.Report, choice Choice) 
 					func(r *record.Run) bool { return !r.Shard.Elsewhere() })
 				parts = merge(agents)
 			} else if len(choice.Pick(parts)) > 0 {
-				gaps = append(gaps, gap{c.String(), shards})
+				if lacking[shards] = append(lacking[shards], c.String()); len(lacking[shards]) == 1 {
+					gaps = append(gaps, shards)
+				}
 			}
 		}
 		report.Runs = append(report.Runs, parts...)
 	}
-	for _, same := range groupBy(gaps, func(g gap) string { return g.shards }) {
-		var names []string
-		for _, g := range same {
-			names = append(names, g.run)
-		}
-		report.Problems = append(report.Problems, record.Problem{
-			Verdict:     scenario.Inconclusive,
-			Provisional: true,
-			Note: fmt.Sprintf("%s for %s: give labreport the files of all shards together", same[0].shards,
-				record.List(slices.Compact(names))),
-		})
+	for _, shards := range gaps {
+		note := fmt.Sprintf("%s for %s: give labreport the files of all shards together",
+			shards, record.List(slices.Compact(lacking[shards])))
+		report.Problems = append(report.Problems,
+			record.Problem{Verdict: scenario.Inconclusive, Provisional: true, Note: note})
 	}
 }
 
@@ -110,17 +106,16 @@ func missing(agents [][]*record.Run) string {
 
 // merge joins the shards of each agent of one call, and judges them afresh.
 func merge(agents [][]*record.Run) (runs []*record.Run) {
-	whole := agents[0][0].Shard.Whole
-	for _, shards := range agents {
-		if whole {
+	if agents[0][0].Shard.Whole {
+		for _, shards := range agents {
 			owner := *shards[shards[0].Shard.Owner]
 			owner.Shard = nil
 			runs = append(runs, &owner)
-		} else {
+		}
+	} else {
+		for _, shards := range agents {
 			runs = append(runs, joinCases(shards))
 		}
-	}
-	if !whole {
 		tally.Conclude(runs...)
 	}
 	// The agents of a comparison are judged by each other's cases.

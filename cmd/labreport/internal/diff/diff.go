@@ -51,7 +51,7 @@ func Reports(before, after Side, choice combine.Choice, margin float64) *Diff {
 	judged := false
 	for _, r := range d.Runs {
 		if missesItsGate(r.New) && r.New.Counts() {
-			missing = append(missing, r.New.Identity().String())
+			missing = append(missing, r.String())
 		}
 		switch {
 		case r.Verdict == "":
@@ -59,7 +59,7 @@ func Reports(before, after Side, choice combine.Choice, margin float64) *Diff {
 			r.VerdictNote += " (advisory: not counted)"
 		default:
 			judged = true
-			reasons.Add(r.Verdict, cmp.Or(r.New, r.Old).Identity().String()+": "+r.VerdictNote)
+			reasons.Add(r.Verdict, r.String()+": "+r.VerdictNote)
 		}
 	}
 	notes := choice.Misses(slices.Concat(before.Runs, after.Runs))
@@ -79,9 +79,7 @@ func Reports(before, after Side, choice combine.Choice, margin float64) *Diff {
 }
 
 func compare(before, after *record.Run, margin float64) *RunDiff {
-	run := cmp.Or(after, before)
-	d := &RunDiff{Name: run.Name, Package: run.Package, Ordinal: run.Ordinal, Agent: run.Agent}
-	d.Old, d.New = before, after
+	d := &RunDiff{Identity: cmp.Or(after, before).Identity(), Old: before, New: after}
 	d.setMetrics(before, after)
 	if missesItsGate(after) && (before == nil || after.Kind.Scored()) {
 		d.Remarks = append(d.Remarks,

@@ -11,7 +11,7 @@ import (
 
 // keys are the ways in which two runs can be the same one, the surest first.
 var keys = []func(*record.Run) record.Identity{
-	func(r *record.Run) record.Identity { return r.Identity() },
+	(*record.Run).Identity,
 	// A test that ranges over a map makes its runs in another order each time.
 	func(r *record.Run) record.Identity {
 		id := r.Identity()

@@ -34,10 +34,7 @@ type Origin struct {
 
 // RunDiff is one run in two reports.
 type RunDiff struct {
-	Name    string `json:"name"`
-	Package string `json:"package"`
-	Ordinal int    `json:"ordinal,omitzero"`
-	Agent   string `json:"agent"`
+	record.Identity
 	// Verdict is empty where there is nothing to judge, as for a new run.
 	Verdict     scenario.Verdict `json:"verdict,omitempty"`
 	VerdictNote string           `json:"verdict_note"`

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -29,6 +30,22 @@ const (
 
 // ResultsFolder returns the folder that holds the folders of all runs.
 func ResultsFolder() string { return cmp.Or(os.Getenv("LABTEST_RESULTS"), "results") }
+
+// MayBeARun reports whether a file may hold a report or a stream. It passes over
+// the list of labreport run -failed, which only has a report's form.
+func MayBeARun(name string) bool {
+	isJSON := slices.Contains([]string{".json", ".jsonl"}, strings.ToLower(path.Ext(name)))
+	return isJSON && path.Base(name) != FailuresFile
+}
+
+// FinalForm returns the report that takes the place of a stream when its run ends.
+// Any other name, which is slash-separated, stays as it is.
+func FinalForm(name string) string {
+	if path.Base(name) == StreamFile {
+		return path.Join(path.Dir(name), ReportFile)
+	}
+	return name
+}
 
 // A Result is what came of one go test.
 type Result struct {
@@ -57,9 +74,13 @@ func Run(args Args, env []string, spool *record.Spool, screen *Screen) (*Result,
 	saved := &patientWriter{w: file}
 	commit := commit(cmd.Dir)
 
-	defer keepFresh(file.Name())()
-	watch := &watcher{Screen: screen}
-	report, interrupted, err := follow(cmd, saved, spool, watch)
+	// By its time, labreport view tells a run that is waiting from one that was killed.
+	defer every(2*time.Second, func(now time.Time) { _ = os.Chtimes(file.Name(), now, now) })()
+	var skips []stream.Skip
+	watch := stream.Watcher{
+		Run: screen.Run, Tests: screen.Tests, Skipped: func(s stream.Skip) { skips = append(skips, s) },
+	}
+	report, interrupted, err := follow(cmd, saved, spool, screen, watch)
 	unsaved := errors.Join(saved.err, file.Close())
 	if err == nil && cmd.ProcessState.ExitCode() == 2 && saved.n == 0 {
 		err = errors.New("go test did not accept its arguments")
@@ -86,7 +107,7 @@ func Run(args Args, env []string, spool *record.Spool, screen *Screen) (*Result,
 	case !state.Success() && (!explained || saved.n == 0):
 		add(scenario.Fail, "go test failed ("+state.String()+")")
 	}
-	report.Problems = append(report.Problems, skipped.Evals(watch.skips, args.list)...)
+	report.Problems = append(report.Problems, skipped.Evals(skips, args.list)...)
 	report.Commit = commit
 	if unsaved != nil {
 		unsaved = fmt.Errorf("cannot save the stream: %w", unsaved)
@@ -94,31 +115,21 @@ func Run(args Args, env []string, spool *record.Spool, screen *Screen) (*Result,
 	return &Result{report, folder, unsaved}, nil
 }
 
-// keepFresh touches a file until stop is called, so that labreport view can tell a
-// run that is waiting from one that was killed.
-func keepFresh(path string) (stop func()) {
+// every calls do at intervals, until stop has returned.
+func every(interval time.Duration, do func(now time.Time)) (stop func()) {
 	done := make(chan struct{})
 	go func() {
-		for tick := time.Tick(2 * time.Second); ; {
+		for tick := time.Tick(interval); ; {
 			select {
 			case now := <-tick:
-				_ = os.Chtimes(path, now, now) // the run does not depend on it
+				do(now)
 			case <-done:
 				return
 			}
 		}
 	}()
-	return func() { close(done) }
+	return func() { done <- struct{}{} }
 }
-
-// A watcher shows a stream's progress, and keeps the tests that skipped.
-type watcher struct {
-	*Screen
-	skips []stream.Skip
-}
-
-// Skipped implements stream.Watcher.
-func (w *watcher) Skipped(s stream.Skip) { w.skips = append(w.skips, s) }
 
 func command(args Args, env []string) (*exec.Cmd, error) {
 	cmd := exec.Command("go", append([]string{"test", "-json", "-count=1"}, args.words...)...)
@@ -126,12 +137,12 @@ func command(args Args, env []string) (*exec.Cmd, error) {
 	cmd.Env = cmd.Environ()
 	// Each test runs in its package's folder, but the user meant this one.
 	for _, name := range []string{"LABTEST_RESUME", "LABTEST_RESULTS"} {
-		if path := os.Getenv(name); path != "" {
-			path, err := filepath.Abs(path)
+		if value := os.Getenv(name); value != "" {
+			absolute, err := filepath.Abs(value)
 			if err != nil {
 				return nil, err
 			}
-			cmd.Env = append(cmd.Env, name+"="+path)
+			cmd.Env = append(cmd.Env, name+"="+absolute)
 		}
 	}
 	cmd.Env = append(cmd.Env, env...)
@@ -139,10 +150,9 @@ func command(args Args, env []string) (*exec.Cmd, error) {
 }
 
 // follow runs cmd to its end, and reads its output as a stream.
-func follow(cmd *exec.Cmd, saved io.Writer, spool *record.Spool, watch *watcher) (
+func follow(cmd *exec.Cmd, saved io.Writer, spool *record.Spool, screen *Screen, watch stream.Watcher) (
 	report *record.Report, interrupted bool, err error,
 ) {
-	screen := watch.Screen
 	out, err := cmd.StdoutPipe()
 	if err != nil {
 		return nil, false, err

@@ -89,26 +89,14 @@ func (s *Screen) messages() string {
 
 // show draws until end is called, which leaves the terminal clean.
 func (s *Screen) show() (end func()) {
-	every := plainEvery
+	interval := plainEvery
 	if s.live {
-		every = liveEvery
+		interval = liveEvery
 	}
 	s.started = time.Now()
-	done := make(chan struct{})
-	var drawing sync.WaitGroup
-	drawing.Go(func() {
-		for tick := time.Tick(every); ; {
-			select {
-			case now := <-tick:
-				s.draw(now)
-			case <-done:
-				return
-			}
-		}
-	})
+	stop := every(interval, s.draw)
 	return func() {
-		close(done)
-		drawing.Wait()
+		stop()
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		if s.partial != "" {

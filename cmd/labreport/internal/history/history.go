@@ -35,11 +35,12 @@ func Read(dir string, choice combine.Choice, follow string) (*History, error) {
 		return nil, fmt.Errorf("%w: name the folder that holds the reports, or make some with labreport run", err)
 	}
 	var entries []entry
-	err := fs.WalkDir(os.DirFS(dir), ".", func(path string, d fs.DirEntry, err error) error {
-		path = filepath.Join(dir, path)
-		if err == nil && d.Type().IsRegular() && worthReading(path) {
+	seen := map[string]bool{}
+	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, d fs.DirEntry, err error) error {
+		superseded := seen[gotest.FinalForm(name)] // a report sorts before its stream
+		if seen[name] = true; err == nil && d.Type().IsRegular() && gotest.MayBeARun(name) && !superseded {
 			var found []entry
-			found, err = readFile(path)
+			found, err = readFile(filepath.Join(dir, name))
 			entries = append(entries, found...)
 		}
 		// Scenarios leave JSON of their own among the reports.
@@ -48,9 +49,6 @@ func Read(dir string, choice combine.Choice, follow string) (*History, error) {
 		}
 		return nil
 	})
-	if err != nil {
-		return nil, err
-	}
 	slices.SortStableFunc(entries, func(a, b entry) int { return a.when.Compare(b.when) })
 
 	runs, found := distinct(entries)
@@ -78,19 +76,6 @@ func Read(dir string, choice combine.Choice, follow string) (*History, error) {
 	}
 	slices.SortStableFunc(h.Series, func(a, b Series) int { return cmp.Compare(rank(b), rank(a)) })
 	return h, nil
-}
-
-// worthReading passes over a stream whose report is beside it, and the list
-// of failures that a rerun leaves.
-func worthReading(path string) bool {
-	switch filepath.Base(path) {
-	case gotest.FailuresFile:
-		return false
-	case gotest.StreamFile:
-		_, err := os.Stat(filepath.Join(filepath.Dir(path), gotest.ReportFile))
-		return err != nil
-	}
-	return slices.Contains([]string{".json", ".jsonl"}, strings.ToLower(filepath.Ext(path)))
 }
 
 func readFile(path string) (entries []entry, err error) {

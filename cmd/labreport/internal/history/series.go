@@ -13,8 +13,7 @@ import (
 
 func series(runs []*record.Run, found map[*record.Run]entry, follow string) Series {
 	last := runs[len(runs)-1]
-	s := Series{Name: last.Name, Package: last.Package, Ordinal: last.Ordinal, Agent: last.Agent}
-	s.Kind, s.Metric = last.Kind, follow
+	s := Series{Identity: last.Identity(), Kind: last.Kind, Metric: follow}
 	if names := record.Numbers(runs...); follow == "" && len(names) > 0 {
 		s.Metric = names[0]
 	}

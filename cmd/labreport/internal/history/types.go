@@ -20,11 +20,8 @@ type History struct {
 
 // Series is one run as it was each time.
 type Series struct {
-	Name    string      `json:"name"`
-	Package string      `json:"package"`
-	Ordinal int         `json:"ordinal,omitzero"`
-	Agent   string      `json:"agent"`
-	Kind    record.Kind `json:"kind"`
+	record.Identity
+	Kind record.Kind `json:"kind"`
 	// Metric is the one to plot. It is empty if the run has no number.
 	Metric string  `json:"metric"`
 	Points []Point `json:"points"` // the oldest first

@@ -133,6 +133,8 @@ func problems(t *testing.T) *record.Report {
 		})
 	report.Notices = []record.Notice{{Test: "BenchmarkBot", Text: "2 files with stale recordings"}}
 	spread := record.NewSpread("score", []float64{0.5, 0.6, 0.7})
-	report.Repeats = []record.Repeat{{Name: "TestBot", Runs: 3, Passed: 2, Spreads: []record.Spread{spread}}}
+	report.Repeats = []record.Repeat{
+		{Identity: record.Identity{Name: "TestBot"}, Runs: 3, Passed: 2, Spreads: []record.Spread{spread}},
+	}
 	return report
 }

@@ -20,7 +20,7 @@ func diffText(w io.Writer, d *diff.Diff) error {
 	p := newPen(w)
 	p.lines(0, "old: "+originText(d.Old)+"\nnew: "+originText(d.New)+"\n")
 	for _, r := range d.Runs {
-		p.heading(cmp.Or(r.New, r.Old).Identity())
+		p.heading(r.Identity)
 		if r.Verdict == "" {
 			p.lines(1, safetext.Line(r.VerdictNote))
 		} else {

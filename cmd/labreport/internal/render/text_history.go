@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/history"
-	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/text/explain"
 	"github.com/golabtest/go-labtest/internal/text/safetext"
 	"github.com/golabtest/go-labtest/scenario"
@@ -27,7 +26,7 @@ func historyText(w io.Writer, h *history.History) error {
 		if i > 0 {
 			p.lines(0, "")
 		}
-		p.heading(record.Identity{Package: s.Package, Name: s.Name, Ordinal: s.Ordinal, Agent: s.Agent})
+		p.heading(s.Identity)
 		if trend := trendText(s); trend != "" {
 			if s.Fell > 0 {
 				worse := "worse by " + explain.Number(s.Metric, s.Fell)

@@ -102,7 +102,7 @@ func metricWords(r *record.Run) (words []string) {
 
 func (p *pen) repeats(repeats []record.Repeat) {
 	for _, r := range repeats {
-		p.heading(record.Identity{Package: r.Package, Name: r.Name, Ordinal: r.Ordinal, Agent: r.Agent})
+		p.heading(r.Identity)
 		p.lines(1, fmt.Sprintf("repeated: %s of %s passed", explain.Count(r.Passed), explain.Plural(r.Runs, "run")))
 		rows := [][]string{{"metric", "mean", "sd", "min", "max"}}
 		for _, s := range r.Spreads {

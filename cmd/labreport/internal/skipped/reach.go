@@ -4,13 +4,11 @@ import (
 	"go/ast"
 	"go/constant"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-)
 
-// What go test adds to the name of a subtest that it has seen before.
-var repeatSuffix = regexp.MustCompile(`#\d\d+$`)
+	"github.com/golabtest/go-labtest/internal/record/stream"
+)
 
 // isEval reports whether the subtest at path below a test, or the test itself
 // for "", can call an entry point. Where the source leaves open which code is the
@@ -35,7 +33,7 @@ func (s *source) isEval(test ast.Node, path string, said logged) bool {
 // the rest of the path.
 func (s *source) subtests(parents []ast.Node, path string, said logged) (code []ast.Node, name, rest string) {
 	name, rest, _ = strings.Cut(path, "/")
-	name = repeatSuffix.ReplaceAllString(name, "")
+	name = stream.Unrepeated(name)
 	if methods := s.methods[name]; len(methods) > 0 && strings.HasPrefix(name, "Test") {
 		for _, m := range methods {
 			code = append(code, m)

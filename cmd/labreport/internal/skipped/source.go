@@ -2,6 +2,7 @@ package skipped
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"go/ast"
 	"go/parser"
@@ -105,10 +106,7 @@ func (s *source) check(p listed, read map[string]*types.Package) (*types.Package
 		files = append(files, file)
 	}
 	config := types.Config{Error: func(error) {}, Importer: importer(func(path string) (*types.Package, error) {
-		if variant, ok := p.ImportMap[path]; ok {
-			path = variant
-		}
-		if read[path] != nil {
+		if path = cmp.Or(p.ImportMap[path], path); read[path] != nil {
 			return read[path], nil
 		}
 		empty := types.NewPackage(path, filepath.Base(path))

@@ -65,20 +65,6 @@ func (s saved) name() string {
 	return s.id
 }
 
-// mayBeARun passes over the list of labreport run -failed, which only has a report's form.
-func mayBeARun(id string) bool {
-	isJSON := slices.Contains([]string{".json", ".jsonl"}, strings.ToLower(path.Ext(id)))
-	return isJSON && path.Base(id) != gotest.FailuresFile
-}
-
-// finalForm returns the report that takes the place of a stream when its run ends.
-func finalForm(id string) string {
-	if path.Base(id) == gotest.StreamFile {
-		return path.Join(path.Dir(id), gotest.ReportFile)
-	}
-	return id
-}
-
 // list returns the files, the newest first, and the folders that cannot be read.
 func (f folder) list() (files []saved, warnings []string) {
 	found := map[string]bool{}
@@ -89,7 +75,8 @@ func (f folder) list() (files []saved, warnings []string) {
 		case err != nil:
 		case d.IsDir() && id != "." && strings.HasPrefix(d.Name(), "."):
 			return fs.SkipDir
-		case d.Type().IsRegular() && mayBeARun(id) && !found[finalForm(id)]: // a report sorts before its stream
+		case found[gotest.FinalForm(id)]: // a report sorts before its stream
+		case d.Type().IsRegular() && gotest.MayBeARun(id):
 			if info, err := d.Info(); err == nil {
 				files, found[id] = append(files, f.saved(id, info)), true
 			}
@@ -111,8 +98,9 @@ func (f folder) find(id string) (saved, error) {
 		return saved{}, f.notFound(id)
 	}
 	defer root.Close()
-	for _, name := range []string{finalForm(id), id} {
-		if info, err := root.Lstat(name); err == nil && fs.ValidPath(id) && mayBeARun(id) && info.Mode().IsRegular() {
+	for _, name := range []string{gotest.FinalForm(id), id} {
+		info, err := root.Lstat(name)
+		if err == nil && fs.ValidPath(id) && gotest.MayBeARun(id) && info.Mode().IsRegular() {
 			return f.saved(name, info), nil
 		}
 	}
@@ -130,10 +118,12 @@ func (s saved) read(spool *record.Spool) (*record.Report, func() *page.Page, err
 	}
 	defer file.Close()
 	var report *record.Report
-	unfinished := unfinishedRuns{}
+	unfinished := map[*record.Run]bool{}
 	switch {
 	case s.live:
-		report, err = stream.Follow(file, spool, unfinished)
+		report, err = stream.Follow(file, spool, stream.Watcher{
+			Run: func(a *record.Arrival) { unfinished[a.Run] = !a.Ended },
+		})
 	case s.size == 0:
 		err = fmt.Errorf("the file is empty: %w", stream.ErrNoEvents)
 	default:
@@ -150,10 +140,3 @@ func (s saved) read(spool *record.Spool) (*record.Report, func() *page.Page, err
 	report = combine.Join([]*record.Report{report}, combine.Options{})
 	return report, func() *page.Page { return page.OfReport(report) }, nil
 }
-
-// unfinishedRuns is a [stream.Watcher] that notes which runs have not ended.
-type unfinishedRuns map[*record.Run]bool
-
-func (u unfinishedRuns) Run(a *record.Arrival) { u[a.Run] = !a.Ended }
-func (u unfinishedRuns) Tests(record.Tests)    {}
-func (u unfinishedRuns) Skipped(stream.Skip)   {}

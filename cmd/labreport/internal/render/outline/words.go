@@ -161,8 +161,7 @@ func Spread(s record.Spread) (mean, deviation, span string) {
 func Repeats(r *record.Report) [][]string {
 	var rows [][]string
 	for _, repeat := range r.Repeats {
-		name := record.Identity{Name: repeat.Name, Ordinal: repeat.Ordinal, Agent: repeat.Agent}.String()
-		passed := fmt.Sprintf("%d of %d", repeat.Passed, repeat.Runs)
+		name, passed := repeat.String(), fmt.Sprintf("%d of %d", repeat.Passed, repeat.Runs)
 		for _, s := range repeat.Spreads {
 			mean, deviation, span := Spread(s)
 			rows = append(rows, []string{name, passed, s.Metric, mean, deviation, span})

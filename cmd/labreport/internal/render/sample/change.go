@@ -40,7 +40,8 @@ func NastyDiff(tb testing.TB) *diff.Diff {
 // dataset changes at the thirteenth.
 func History() *history.History {
 	s := history.Series{
-		Name: "TestSupportBot", Package: "example.com/shop/bot", Agent: "bot", Kind: record.Eval, Metric: "score",
+		Identity: record.Identity{Name: "TestSupportBot", Package: "example.com/shop/bot", Agent: "bot"},
+		Kind:     record.Eval, Metric: "score",
 		Warnings: []string{"the dataset changed once, so scores before and after do not compare"},
 	}
 	byPrompt := map[string][]float64{}
