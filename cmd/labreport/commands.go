@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/combine"
@@ -121,13 +120,4 @@ func readStdin(spool *record.Spool) (*record.Report, error) {
 func isTerminal(f *os.File) bool {
 	info, err := f.Stat()
 	return err == nil && info.Mode()&os.ModeCharDevice != 0
-}
-
-// shorter returns a path relative to the working folder, if it is inside it.
-func shorter(path string) string {
-	dir, _ := os.Getwd()
-	if rel, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(rel) {
-		return rel
-	}
-	return path
 }

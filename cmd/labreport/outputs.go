@@ -66,7 +66,7 @@ func (o *outputs[T]) isText() bool { return o.stdout.Name == o.formats[0].Name }
 
 // say prints safe lines for a person: after the text on standard output, or out
 // of the way of any other format.
-func (o *outputs[T]) say(lines []string) {
+func (o *outputs[T]) say(lines ...string) {
 	w := os.Stderr
 	if o.isText() {
 		w = os.Stdout

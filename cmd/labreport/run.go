@@ -15,7 +15,6 @@ import (
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/record/stream"
 	"github.com/golabtest/go-labtest/internal/text/explain"
-	"github.com/golabtest/go-labtest/internal/text/safetext"
 	"github.com/golabtest/go-labtest/scenario"
 )
 
@@ -50,9 +49,9 @@ func (r *runner) wording() explain.Options { return explain.Options{All: r.out.a
 func (r *runner) finish(result *gotest.Result, report *record.Report, closing ...string) error {
 	saved := filepath.Join(result.Folder, gotest.ReportFile)
 	err := errors.Join(result.Unsaved, r.out.add(saved), r.out.write(report, r.spool))
-	r.out.say(closing)
+	r.out.say(closing...)
 	if _, missing := os.Stat(saved); missing == nil {
-		fmt.Fprintln(os.Stderr, "saved", safetext.Line(shorter(saved)))
+		fmt.Fprintln(os.Stderr, "saved", explain.ShortPath(".", saved))
 	}
 	return err
 }
@@ -114,7 +113,7 @@ func (r *runner) failed() (scenario.Verdict, error) {
 	}
 	chosen := &rerun.Failures{Runs: r.opts.Pick(failures.Runs)}
 	if len(chosen.Runs) == 0 {
-		r.out.say([]string{"nothing to rerun: no case is wrong or erred in " + safetext.Line(shorter(failures.From))})
+		r.out.say("nothing to rerun: no case is wrong or erred in " + explain.ShortPath(".", failures.From))
 		return scenario.Inconclusive, nil // nothing was measured
 	}
 	dir, err := os.MkdirTemp("", "labreport")
@@ -147,7 +146,7 @@ func (r *runner) regrade(path string) (scenario.Verdict, error) {
 	}
 	runs := rerun.Regradable(combine.Join([]*record.Report{saved}, combine.Options{Choice: r.opts.Choice}))
 	if len(runs) == 0 {
-		return "", fmt.Errorf("%s has no scored run to regrade: name the report of an eval", shorter(path))
+		return "", fmt.Errorf("%s has no scored run to regrade: name the report of an eval", explain.ShortPath(".", path))
 	}
 	result, err := r.goTest(r.args.For(runs), "LABTEST_REGRADE="+path)
 	if err != nil {
@@ -168,5 +167,5 @@ func updateCommand(args []string, spool *record.Spool) (scenario.Verdict, error)
 		return "", err
 	}
 	r.out.hush = u.Verdict == scenario.Pass // each run would only say that it was updated
-	return u.Verdict, r.finish(u.Result, u.Report, u.Lines(r.wording(), shorter)...)
+	return u.Verdict, r.finish(u.Result, u.Report, u.Lines(r.wording())...)
 }

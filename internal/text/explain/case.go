@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/record/steps"
@@ -67,28 +66,25 @@ func Case(r *record.Run, i int, o Options) string {
 	// Whoever reruns one case wants to see all of it.
 	o.All = o.All || r.Subset == record.Chosen && cases(r) == 1
 	c := r.Case(i)
-	var b strings.Builder
-	b.WriteString(title(&c) + " (" + state(r, &c.Outcome) + ")")
-	o.field(&b, "input", c.Input)
+	text := title(&c) + " (" + state(r, &c.Outcome) + ")" + o.Field("input", c.Input)
 	turns := steps.Turns(c.Steps)
 	if n := c.WrongTurn; n >= 1 && n <= len(turns) {
-		o.field(&b, fmt.Sprintf("turn %d", n), turns[n-1].User)
-		o.field(&b, "reply", turns[n-1].Agent)
+		text += o.Field(fmt.Sprintf("turn %d", n), turns[n-1].User)
+		text += o.Field("reply", turns[n-1].Agent)
 	}
 	if c.Expected != "" {
-		o.field(&b, "expected", c.Expected)
+		text += o.Field("expected", c.Expected)
 	}
 	if c.Answered {
-		o.field(&b, "actual", c.Actual)
+		text += o.Field("actual", c.Actual)
 	}
 	if c.Reason != "" {
-		o.reason(&b, c.Reason)
+		text += o.reason(c.Reason)
 	}
 	if c.Error != "" {
-		o.longField(&b, "error", c.Error)
+		text += o.longField("error", c.Error)
 	}
-	o.writeSteps(&b, &c)
-	return b.String()
+	return text + o.steps(&c)
 }
 
 func title(c *record.Case) string {

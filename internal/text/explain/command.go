@@ -2,6 +2,7 @@ package explain
 
 import (
 	"cmp"
+	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -38,4 +39,13 @@ func command(p *record.Plan, subtest string) string {
 		words[i] = safetext.Shell(safetext.Line(word))
 	}
 	return strings.Join(words, " ")
+}
+
+// ShortPath returns a path as safe text, and relative to dir if it is inside it.
+func ShortPath(dir, path string) string {
+	dir, _ = filepath.Abs(dir)
+	if rel, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(rel) {
+		path = rel
+	}
+	return safetext.Line(path)
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/tally/metric"
 	"github.com/golabtest/go-labtest/internal/text/safetext"
 	"github.com/golabtest/go-labtest/scenario"
 )
@@ -40,7 +39,7 @@ func Compare(runs []*record.Run) Standing {
 		if r.Counts() || s.Advisory {
 			s.Verdict = s.Verdict.And(r.Verdict)
 		}
-		if r.Agent != r.Reference && r.Dropped == nil || r.Race && r.Dropped == nil {
+		if r.Dropped == nil && (r.Race || r.Agent != r.Reference) {
 			resolution = max(resolution, r.Resolution)
 		}
 		for _, phrase := range append(notApplicable(r), Circumstances(r)...) {
@@ -58,8 +57,8 @@ func Compare(runs []*record.Run) Standing {
 			}
 		}
 		s.Rows = append(s.Rows, []string{
-			safetext.Line(r.Agent), estimate(r, "score"), difference(r), figure(r, "p"),
-			figure(r, "latency_p95_ms"), figure(r, "cost_usd"), short,
+			safetext.Line(r.Agent), Figure(r, "score"), bounded(r, "diff"), Figure(r, "p"),
+			Figure(r, "latency_p95_ms"), Figure(r, "cost_usd"), short,
 		})
 	}
 	for _, note := range notes {
@@ -117,32 +116,21 @@ func pLabel(r *record.Run) string {
 	return "p"
 }
 
-// figure writes a metric with its unit, or returns "" if the run lacks it.
-func figure(r *record.Run, name string) string {
+// Figure writes a metric with its unit and its interval, or returns "" if the run lacks it.
+func Figure(r *record.Run, name string) string {
 	x, ok := r.Number(name)
-	switch unit := metric.Of(name).Unit; {
-	case !ok:
+	if !ok {
 		return ""
-	case unit == metric.Milliseconds:
-		return Millis(x)
-	case unit == metric.Dollars:
-		return "$" + Number(name, x)
 	}
-	return Number(name, x)
+	return Estimate(name, x, IntervalOf(r, name))
 }
 
-func estimate(r *record.Run, name string) string {
-	if in, ok := r.Intervals[name]; ok {
-		return figure(r, name) + " [" + Number(name, in.Low) + ", " + Number(name, in.High) + "]"
+// bounded is Figure for a metric whose interval is two further metrics.
+func bounded(r *record.Run, name string) string {
+	if low, ok := r.Number(name + "_low"); ok {
+		return Estimate(name, r.Metrics.Float(name), &record.Interval{Low: low, High: r.Metrics.Float(name + "_high")})
 	}
-	return figure(r, name)
-}
-
-func difference(r *record.Run) string {
-	if _, ok := r.Number("diff_low"); ok {
-		return figure(r, "diff") + " [" + figure(r, "diff_low") + ", " + figure(r, "diff_high") + "]"
-	}
-	return figure(r, "diff")
+	return Figure(r, name)
 }
 
 func ofComparison(runs []*record.Run, o Options) Account {
@@ -219,14 +207,13 @@ func SideBySide(runs []*record.Run, o Options) string {
 	}
 	for _, i := range all[:min(n, len(all))] {
 		c := first.Case(i)
-		b.WriteString("\n" + title(&c))
-		o.field(&b, "input", c.Input)
+		b.WriteString("\n" + title(&c) + o.Field("input", c.Input))
 		if c.Expected != "" {
-			o.field(&b, "expected", c.Expected)
+			b.WriteString(o.Field("expected", c.Expected))
 		}
 		for _, r := range runs {
 			c := r.Case(i)
-			o.field(&b, safetext.Line(r.Agent)+" ("+state(r, &c.Outcome)+")", cmp.Or(c.Error, c.Actual))
+			b.WriteString(o.Field(safetext.Line(r.Agent)+" ("+state(r, &c.Outcome)+")", cmp.Or(c.Error, c.Actual)))
 		}
 	}
 	if len(all) > n {

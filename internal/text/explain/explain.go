@@ -66,10 +66,11 @@ func (a Account) Label(o Options) string {
 	return o.Label(a.Verdict)
 }
 
+func (a Account) headline(o Options) string { return strings.TrimSpace(a.Label(o) + " " + a.Reason) }
+
 // String returns the account as a test logs it.
 func (a Account) String() string {
-	first := strings.TrimSpace(a.Label(Options{}) + " " + a.Reason)
-	return strings.Join(append([]string{first}, a.Details...), "\n")
+	return strings.Join(append([]string{a.headline(Options{})}, a.Details...), "\n")
 }
 
 // Of returns the account of one run, or of the runs of one comparison.
@@ -77,11 +78,7 @@ func Of(runs []*record.Run, o Options) Account {
 	if len(runs) > 1 {
 		return ofComparison(runs, o)
 	}
-	r := runs[0]
-	a := Account{Verdict: r.Verdict, Advisory: r.Advisory, Reason: safetext.Line(r.VerdictNote)}
-	if len(r.Agents) > 1 {
-		a.Reason = safetext.Line(r.Agent) + ": " + a.Reason
-	}
+	r, a := runs[0], verdictOf(runs[0])
 	if o.All || !Quiet(r) {
 		a.Details = details(r, o)
 	} else {
@@ -89,6 +86,15 @@ func Of(runs []*record.Run, o Options) Account {
 	}
 	if r.Kind == record.SideBySide {
 		a.Details = append(a.Details, paragraph(SideBySide(runs, o))...)
+	}
+	return a
+}
+
+// verdictOf returns the account of a run, with only its verdict's note as the reason.
+func verdictOf(r *record.Run) Account {
+	a := Account{Verdict: r.Verdict, Advisory: r.Advisory, Reason: safetext.Line(r.VerdictNote)}
+	if len(r.Agents) > 1 {
+		a.Reason = safetext.Line(r.Agent) + ": " + a.Reason
 	}
 	return a
 }
@@ -119,13 +125,7 @@ func joinPhrases(phrases []string) string {
 }
 
 // Headline returns a run's verdict and its reason, on one line.
-func Headline(r *record.Run, o Options) string {
-	text := Account{Verdict: r.Verdict, Advisory: r.Advisory}.Label(o)
-	if len(r.Agents) > 1 {
-		text += " " + safetext.Line(r.Agent) + ":"
-	}
-	return strings.TrimSpace(text + " " + safetext.Line(r.VerdictNote))
-}
+func Headline(r *record.Run, o Options) string { return verdictOf(r).headline(o) }
 
 var comparisonStart = regexp.MustCompile(`^(PASS|FAIL|INCONCLUSIVE)( \(advisory\))? [\d,]+ agents on `)
 
@@ -146,10 +146,11 @@ func details(r *record.Run, o Options) (lines []string) {
 	}
 	lines = append(lines, otherGates(r, o)...)
 	lines = append(lines, Remarks(r)...)
+	if r.Folder != "" {
+		lines = append(lines, "results in "+safetext.Line(r.Folder))
+	}
 	if o.All || o.Width == 0 {
-		lines = append(lines, fileRemarks(r)...)
-	} else if r.Folder != "" {
-		lines = append(lines, fileRemarks(r)[0])
+		lines = append(lines, listLines(few, List{"files", r.Files})...)
 	}
 	return append(lines, paragraph(Cases(r, o))...)
 }

@@ -22,10 +22,7 @@ func TestTextFitsAnyWidth(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(pieces, 0, 300).Draw(t, "pieces"), "")
 		o := Options{Width: rapid.IntRange(40, 160).Draw(t, "width")}
-		var b strings.Builder
-		o.field(&b, "actual", text+"\n"+text)
-		o.reason(&b, text)
-		for line := range strings.SplitSeq(b.String(), "\n") {
+		for line := range strings.SplitSeq(o.Field("actual", text+"\n"+text)+o.reason(text), "\n") {
 			assert.LessOrEqual(t, widthOf(line), o.Width, line)
 			assert.NotRegexp(t, `\x1b|^\s*::|##\[`, line)
 		}

@@ -55,22 +55,27 @@ func fit(text string, room int) string {
 	return strings.TrimSpace(string(line[:head])) + gap + strings.TrimSpace(string(line[tail:]))
 }
 
-// field writes a labelled text, on one line if the options have a width.
-func (o Options) field(b *strings.Builder, label, text string) {
+// Field returns a labelled text that follows the title of a case, from a newline on.
+// It takes one line if the options have a width.
+func (o Options) Field(label, text string) string {
 	if o.Width > 0 && !o.All {
-		writeField(b, label, []string{fit(text, o.room(label))})
-	} else {
-		writeField(b, label, o.block(text, fieldBytes))
+		return labelled(label, []string{fit(text, o.room(label))})
 	}
+	return labelled(label, o.block(text, fieldBytes))
 }
 
-// reason writes why a case is wrong. One in several lines is laid out already, as a
+// longField is Field for a text whose lines are kept whole, because it may hold a
+// diff, a stack or a command to copy.
+func (o Options) longField(label, text string) string {
+	return labelled(label, o.block(text, 3*fieldBytes))
+}
+
+// reason returns why a case is wrong. One in several lines is laid out already, as a
 // diff is; any other is folded to the width.
-func (o Options) reason(b *strings.Builder, text string) {
+func (o Options) reason(text string) string {
 	const mostLines = 3
 	if o.Width <= 0 || o.All || strings.Contains(text, "\n") {
-		o.longField(b, "reason", text)
-		return
+		return o.longField("reason", text)
 	}
 	room := o.room("reason")
 	var lines []string
@@ -81,20 +86,7 @@ func (o Options) reason(b *strings.Builder, text string) {
 			lines = append(lines, fit(word, room))
 		}
 	}
-	writeField(b, "reason", lines)
-}
-
-// longField writes a text whose lines are kept whole, because it may hold a diff,
-// a stack or a command to copy.
-func (o Options) longField(b *strings.Builder, label, text string) {
-	writeField(b, label, o.block(text, 3*fieldBytes))
-}
-
-// Field returns a labelled text as it would follow the account of a case.
-func (o Options) Field(label, text string) string {
-	var b strings.Builder
-	o.field(&b, label, text)
-	return b.String()
+	return labelled("reason", lines)
 }
 
 func (o Options) room(label string) int {
@@ -113,12 +105,12 @@ func (o Options) block(text string, bytes int) []string {
 	return lines
 }
 
-func writeField(b *strings.Builder, label string, lines []string) {
+func labelled(label string, lines []string) string {
 	text := strings.Join(lines, "\n"+indent+strings.Repeat(" ", labelWidth))
 	if strings.TrimSpace(text) == "" {
 		text = "(empty)"
 	}
-	fmt.Fprintf(b, "\n%s%-*s %s", indent, labelWidth-1, label+":", text)
+	return fmt.Sprintf("\n%s%-*s %s", indent, labelWidth-1, label+":", text)
 }
 
 // Filled returns the columns that have anything in them below the first row.

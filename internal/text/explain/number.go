@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/tally/metric"
 )
 
@@ -70,4 +71,37 @@ func Millis(ms float64) string {
 		return Number("", ms*1000) + "µs"
 	}
 	return Number("", ms) + "ms"
+}
+
+// Metric writes a number with the unit that the table of metrics gives it.
+func Metric(name string, x float64) string {
+	switch unit := metric.Of(name).Unit; {
+	case !(x >= 0 && x < 1e300):
+	case unit == metric.Milliseconds:
+		return Millis(x)
+	case unit == metric.Dollars:
+		return "$" + Number(name, x)
+	}
+	return Number(name, x)
+}
+
+// IntervalOf returns the interval of a run's metric, or nil.
+func IntervalOf(r *record.Run, name string) *record.Interval {
+	if in, ok := r.Intervals[name]; ok {
+		return &in
+	}
+	return nil
+}
+
+// Bracket writes an interval, or "" for none.
+func Bracket(name string, in *record.Interval) string {
+	if in == nil {
+		return ""
+	}
+	return "[" + Metric(name, in.Low) + ", " + Metric(name, in.High) + "]"
+}
+
+// Estimate writes a value with its interval, if it has one.
+func Estimate(name string, x float64, in *record.Interval) string {
+	return strings.TrimSpace(Metric(name, x) + " " + Bracket(name, in))
 }

@@ -3,6 +3,7 @@ package explain
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +11,16 @@ import (
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/text/safetext"
 )
+
+// Phrases is a list of the things that are worth saying.
+type Phrases []string
+
+// Add appends a phrase, if it applies.
+func (p *Phrases) Add(applies bool, phrase string) {
+	if applies {
+		*p = append(*p, phrase)
+	}
+}
 
 // Limits returns phrases on what a scored run could not have noticed.
 func Limits(r *record.Run) (phrases []string) {
@@ -27,15 +38,13 @@ func Limits(r *record.Run) (phrases []string) {
 // that has labels and whose headline does not give that score.
 func Corrected(r *record.Run) []string {
 	gated := slices.ContainsFunc(r.Gates, func(g record.Gate) bool { return g.Metric == "score_corrected" })
-	switch score := figure(r, "score_corrected"); {
-	case r.Labels == "" || r.Partial() || gated:
+	if r.Labels == "" || r.Partial() || gated {
 		return nil
-	case score == "":
-		return []string{"no corrected score yet: add labels in labreport view"}
-	default:
-		return []string{fmt.Sprintf("corrected score %s [%s, %s]",
-			score, figure(r, "score_corrected_low"), figure(r, "score_corrected_high"))}
 	}
+	if score := bounded(r, "score_corrected"); score != "" {
+		return []string{"corrected score " + score}
+	}
+	return []string{"no corrected score yet: add labels in labreport view"}
 }
 
 func unseenDrop(size float64) string {
@@ -51,23 +60,19 @@ func notApplicable(r *record.Run) (phrases []string) {
 
 // Circumstances returns a phrase for each way in which a run is not a plain, live
 // pass over its cases.
-func Circumstances(r *record.Run) (phrases []string) {
-	say := func(when bool, format string, args ...any) {
-		if when {
-			phrases = append(phrases, safetext.Line(fmt.Sprintf(format, args...)))
-		}
-	}
-	say(r.Stopped != "" && !strings.Contains(r.VerdictNote, r.Stopped), "stopped: %s", r.Stopped)
+func Circumstances(r *record.Run) (say Phrases) {
+	say.Add(r.Stopped != "" && !strings.Contains(r.VerdictNote, r.Stopped), safetext.Line("stopped: "+r.Stopped))
 	if e := r.Early; e != nil {
-		say(!r.Race && e.Saved > 0, "stopped early, saving %s of %s (seed %d), so the figures are estimates",
-			Count(e.Saved), Plural(e.Calls+e.Saved, "trial"), e.Seed)
+		say.Add(!r.Race && e.Saved > 0, fmt.Sprintf(
+			"stopped early, saving %s of %s (seed %d), so the figures are estimates",
+			Count(e.Saved), Plural(e.Calls+e.Saved, "trial"), e.Seed))
 	}
-	say(r.NotEarly != "", "ran to its end: only the whole run can decide %s", r.NotEarly)
-	say(r.Replayed && !r.Live, "replayed")
-	say(r.Replayed && r.Live, "partly replayed")
-	say(r.Reused > 0, "resumed: %s reused", Plural(r.Reused, "trial"))
-	say(r.NotResumed != "", "not resumed: %s has changed, so every case ran again", r.NotResumed)
-	return phrases
+	say.Add(r.NotEarly != "", safetext.Line("ran to its end: only the whole run can decide "+r.NotEarly))
+	say.Add(r.Replayed && !r.Live, "replayed")
+	say.Add(r.Replayed && r.Live, "partly replayed")
+	say.Add(r.Reused > 0, "resumed: "+Plural(r.Reused, "trial")+" reused")
+	say.Add(r.NotResumed != "", safetext.Line("not resumed: "+r.NotResumed+" has changed, so every case ran again"))
+	return say
 }
 
 // Remarks returns what a reader should know of a run beside its verdict and
@@ -75,7 +80,7 @@ func Circumstances(r *record.Run) (phrases []string) {
 func Remarks(r *record.Run) (lines []string) {
 	if _, paired := r.Number("diff"); paired && r.Reference != "" {
 		number := func(metric string) string { return Number(metric, r.Metrics.Float(metric)) }
-		line := fmt.Sprintf("against %s: %s, %s won and %s lost", safetext.Line(r.Reference), difference(r),
+		line := fmt.Sprintf("against %s: %s, %s won and %s lost", safetext.Line(r.Reference), bounded(r, "diff"),
 			Plural(int(r.Metrics.Float("wins")), "case"), number("losses"))
 		if _, ok := r.Number("p"); ok {
 			line += ", " + pLabel(r) + " = " + number("p")
@@ -85,48 +90,40 @@ func Remarks(r *record.Run) (lines []string) {
 	if line := joinPhrases(append(Limits(r), Circumstances(r)...)); line != "" {
 		lines = append(lines, line)
 	}
-	lists := []List{{"flaky", r.Flaky}}
-	if c := r.Changes; c != nil {
-		fixed, higher := splitRisen(r)
-		lists = append(lists, List{"broken", c.Broken}, List{"fixed", fixed},
-			List{"improved, but still failing", higher}, List{"added", c.Added},
-			List{"removed", c.Removed}, List{"changed, so not paired", c.Changed})
+	lines = append(lines, listLines(few, List{"flaky", r.Flaky})...)
+	if r.Changes == nil {
+		return lines
 	}
-	for _, list := range lists {
-		if len(list.Names) > 0 {
-			lines = append(lines, list.Line(few))
-		}
-	}
-	return lines
-}
-
-// splitRisen divides the cases that beat their baseline into those that now pass
-// every trial, and the rest.
-func splitRisen(r *record.Run) (fixed, higher []string) {
-	failing := map[string]bool{}
-	for i := range r.Cases {
-		if o := &r.Cases[i]; o.Status != record.Passed {
-			failing[o.Name] = true
-		}
-	}
+	changes, failing := *r.Changes, Failing(r)
+	var higher []string
+	changes.Fixed = nil
 	for _, name := range r.Changes.Fixed {
 		if failing[name] {
 			higher = append(higher, name)
 		} else {
-			fixed = append(fixed, name)
+			changes.Fixed = append(changes.Fixed, name)
 		}
 	}
-	return fixed, higher
+	return append(lines, listLines(few, Moved(changes, higher)...)...)
 }
 
-func fileRemarks(r *record.Run) (lines []string) {
-	if r.Folder != "" {
-		lines = append(lines, "results in "+safetext.Line(r.Folder))
+// Failing returns, for the name of each case, whether some trial did not pass.
+func Failing(r *record.Run) map[string]bool {
+	cases := map[string]bool{}
+	for i := range r.Cases {
+		o := &r.Cases[i]
+		cases[o.Name] = cases[o.Name] || o.Status != record.Passed
 	}
-	if len(r.Files) > 0 {
-		lines = append(lines, List{"files", r.Files}.Line(few))
+	return cases
+}
+
+// Moved lists how cases differ from an older run. Those that rose and still fail a
+// trial are higher, and not among c.Fixed.
+func Moved(c record.Changes, higher []string) []List {
+	return []List{
+		{"broken", c.Broken}, {"fixed", c.Fixed}, {"improved, but still failing", higher},
+		{"added", c.Added}, {"removed", c.Removed}, {"changed, so not paired", c.Changed},
 	}
-	return lines
 }
 
 // few is how many names a list shows where it is not the main news.
@@ -138,29 +135,35 @@ type List struct {
 	Names []string
 }
 
-// Line returns the list with its length, and at most so many names.
-func (l List) Line(most int) string {
-	names := l.Names
-	if len(names) > most {
-		names = append(names[:most:most], "...")
+// listLines returns a line for each list that is not empty, with its length and at
+// most so many names.
+func listLines(most int, lists ...List) (lines Phrases) {
+	for _, l := range lists {
+		names := l.Names
+		if len(names) > most {
+			names = append(names[:most:most], "...")
+		}
+		lines.Add(len(names) > 0, safetext.Line(l.Label+" ("+Count(len(l.Names))+"): "+strings.Join(names, ", ")))
 	}
-	return safetext.Line(l.Label + " (" + Count(len(l.Names)) + "): " + strings.Join(names, ", "))
+	return lines
+}
+
+// Lines returns a line for each list that is not empty, where they are the main news.
+func (o Options) Lines(lists ...List) []string {
+	if o.All {
+		return listLines(math.MaxInt, lists...)
+	}
+	return listLines(2*few, lists...)
 }
 
 // Lists returns a title and, under it, the lists that are not empty. It returns
 // nothing if all are.
 func (o Options) Lists(title string, lists ...List) (lines []string) {
-	for _, list := range lists {
-		most := 2 * few
-		if o.All {
-			most = len(list.Names)
+	for i, line := range o.Lines(lists...) {
+		if i == 0 {
+			lines = []string{safetext.Line(title)}
 		}
-		if len(list.Names) > 0 {
-			lines = append(lines, indent+list.Line(most))
-		}
+		lines = append(lines, indent+line)
 	}
-	if lines == nil {
-		return nil
-	}
-	return slices.Insert(lines, 0, safetext.Line(title))
+	return lines
 }

@@ -9,11 +9,12 @@ import (
 	"github.com/golabtest/go-labtest/internal/record/steps"
 )
 
-// writeSteps writes an outline of what the agent did, and the step that a scorer
+// steps returns an outline of what the agent did, and the step that a scorer
 // blamed. Under All, each step gets a line.
-func (o Options) writeSteps(b *strings.Builder, c *record.Case) {
+func (o Options) steps(c *record.Case) string {
+	var b strings.Builder
 	if text := outline(c.Steps); text != "" && !o.All {
-		o.field(b, "steps", text)
+		b.WriteString(o.Field("steps", text))
 	}
 	for i := range c.Steps {
 		label, blamed := fmt.Sprintf("step %d", i+1), i+1 == c.WrongStep
@@ -21,9 +22,10 @@ func (o Options) writeSteps(b *strings.Builder, c *record.Case) {
 			label += " (blamed)"
 		}
 		if blamed || o.All {
-			o.field(b, label, describe(&c.Steps[i]))
+			b.WriteString(o.Field(label, describe(&c.Steps[i])))
 		}
 	}
+	return b.String()
 }
 
 // outline counts the model calls, and names the tools in the order of their use.

@@ -134,10 +134,11 @@ func (d *RunDiff) compareCases(before, after indexed, margin float64) {
 	d.Gate, d.Verdict, d.VerdictNote = &gate, gate.Verdict.And(scenario.Pass), gate.Note
 	d.Cases, d.Changes = moved(before, after, changes), changes
 	d.Changes.Fixed = nil
-	for _, c := range d.Cases {
-		if c.Fixed() {
+	_, rose := d.Split()
+	for _, c := range rose {
+		if c.Passes {
 			d.Changes.Fixed = append(d.Changes.Fixed, c.Name)
-		} else if !c.Broken() {
+		} else {
 			d.Improved = append(d.Improved, c.Name)
 		}
 	}

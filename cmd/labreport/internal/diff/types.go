@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"sort"
 	"time"
 
 	"github.com/golabtest/go-labtest/internal/record"
@@ -82,5 +83,8 @@ type CaseDiff struct {
 // Broken reports whether the score fell.
 func (c CaseDiff) Broken() bool { return c.NewScore < c.OldScore }
 
-// Fixed reports whether the score rose, and the case now passes every trial.
-func (c CaseDiff) Fixed() bool { return !c.Broken() && c.Passes }
+// Split divides the cases that moved into those that fell and those that rose.
+func (d *RunDiff) Split() (fell, rose []CaseDiff) {
+	n := sort.Search(len(d.Cases), func(i int) bool { return !d.Cases[i].Broken() })
+	return d.Cases[:n], d.Cases[n:]
+}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/tally/metric"
+	"github.com/golabtest/go-labtest/internal/text/explain"
 )
 
 func series(runs []*record.Run, found map[*record.Run]entry, follow string) Series {
@@ -37,10 +38,7 @@ func series(runs []*record.Run, found map[*record.Run]entry, follow string) Seri
 				e.when.UTC().Format("2006-01-02 15:04:05 MST")))
 		}
 		if x, ok := r.Number(s.Metric); ok {
-			p.Value = &x
-			if interval, ok := r.Intervals[s.Metric]; ok {
-				p.Interval = &interval
-			}
+			p.Value, p.Interval = &x, explain.IntervalOf(r, s.Metric)
 			for key, value := range r.Tags {
 				if tag := [2]string{key, value}; !p.Partial {
 					byTag[tag] = append(byTag[tag], x)
@@ -58,19 +56,14 @@ func series(runs []*record.Run, found map[*record.Run]entry, follow string) Seri
 	return s
 }
 
-func marks(r *record.Run, p Point) (marks []string) {
-	add := func(when bool, mark string) {
-		if when {
-			marks = append(marks, mark)
-		}
-	}
-	add(p.DatasetChanged, "new dataset")
-	add(p.Partial, "partial")
-	add(r.Early != nil, "stopped early")
-	add(r.Replayed && !r.Live, "replayed")
-	add(r.Replayed && r.Live, "partly replayed")
-	add(r.Reused > 0, "resumed")
-	add(r.Regraded, "regraded")
+func marks(r *record.Run, p Point) (marks explain.Phrases) {
+	marks.Add(p.DatasetChanged, "new dataset")
+	marks.Add(p.Partial, "partial")
+	marks.Add(r.Early != nil, "stopped early")
+	marks.Add(r.Replayed && !r.Live, "replayed")
+	marks.Add(r.Replayed && r.Live, "partly replayed")
+	marks.Add(r.Reused > 0, "resumed")
+	marks.Add(r.Regraded, "regraded")
 	return marks
 }
 

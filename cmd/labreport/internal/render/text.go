@@ -1,7 +1,9 @@
 package render
 
 import (
+	"bufio"
 	"cmp"
+	"fmt"
 	"io"
 	"maps"
 	"slices"
@@ -21,18 +23,17 @@ const (
 	defaultWidth = 100
 )
 
-// A pen writes lines of text, and keeps its first error.
+// A pen writes lines of text. The first error waits for Flush.
 type pen struct {
-	w        io.Writer
+	*bufio.Writer
 	coloured bool
 	options  explain.Options
-	err      error
 }
 
 func newPen(w io.Writer) *pen {
 	const cases = 3
 	wishes := style.Of(w)
-	p := &pen{w: w, coloured: wishes.Colour}
+	p := &pen{Writer: bufio.NewWriter(w), coloured: wishes.Colour}
 	width := max(cmp.Or(wishes.Width, defaultWidth), 4*len(textIndent))
 	p.options = explain.Options{Cases: cases, Width: width, All: wishes.All, Paint: p.paint}
 	return p
@@ -44,9 +45,7 @@ func (p *pen) lines(depth int, text string) {
 		if line != "" {
 			line = strings.Repeat(textIndent, depth) + line
 		}
-		if p.err == nil {
-			_, p.err = io.WriteString(p.w, line+"\n")
-		}
+		fmt.Fprintln(p, line)
 	}
 }
 
@@ -115,4 +114,25 @@ func spreadCells(s record.Spread) (cells []string) {
 		cells = append(cells, explain.Number(s.Metric, x))
 	}
 	return cells
+}
+
+// table writes rows in columns under the first, which names them. A column that
+// is empty is left out, and one that is named "verdict" is coloured.
+func (p *pen) table(rows [][]string) {
+	for _, row := range rows {
+		for i := range row {
+			row[i] = safetext.Line(row[i])
+		}
+	}
+	lines := explain.Table(rows, func(row, column int, cell string) string {
+		if row == 0 {
+			return p.style(cell, color.Faint)
+		} else if rows[0][column] == "verdict" {
+			return p.paint(scenario.Verdict(cell), cell)
+		}
+		return cell
+	})
+	for _, line := range lines {
+		p.lines(1, line)
+	}
 }

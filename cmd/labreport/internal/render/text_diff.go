@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"strings"
 
@@ -47,7 +46,7 @@ func diffText(w io.Writer, d *diff.Diff) error {
 		note = explain.Total("run", []string{"pass", "fail", "inconclusive", "new"}, counts)
 	}
 	p.lines(0, p.verdict(d.Verdict, note))
-	return p.err
+	return p.Flush()
 }
 
 func originText(o diff.Origin) string {
@@ -85,32 +84,25 @@ func (p *pen) metricChanges(r *diff.RunDiff) {
 }
 
 func (p *pen) caseChanges(r *diff.RunDiff) {
-	var broken []string
-	for _, c := range r.Cases {
-		if c.Broken() {
-			broken = append(broken, c.Name)
-		}
+	fell, _ := r.Split()
+	changes := r.Changes
+	changes.Broken = nil
+	for _, c := range fell { // the largest fall first
+		changes.Broken = append(changes.Broken, c.Name)
 	}
 	o := p.options
 	o.Width -= len(textIndent)
-	shown, mostNames := min(o.Cases, len(broken)), 10
-	if o.All {
-		shown, mostNames = len(broken), math.MaxInt
+	for _, line := range o.Lines(explain.Moved(changes, r.Improved)...) {
+		p.lines(1, line)
 	}
-	for _, list := range []explain.List{
-		{Label: "broken", Names: broken}, {Label: "fixed", Names: r.Changes.Fixed},
-		{Label: "improved, but still failing", Names: r.Improved}, {Label: "added", Names: r.Changes.Added},
-		{Label: "removed", Names: r.Changes.Removed}, {Label: "changed, so not paired", Names: r.Changes.Changed},
-	} {
-		if len(list.Names) > 0 {
-			p.lines(1, list.Line(mostNames))
-		}
+	if !o.All {
+		fell = fell[:min(o.Cases, len(fell))]
 	}
-	if shown == 0 {
+	if len(fell) == 0 {
 		return
 	}
 	p.lines(0, "")
-	for _, c := range r.Cases[:shown] {
+	for _, c := range fell {
 		// The account of a case tells a baseline's score, so the old run stands in.
 		run := *r.New
 		outcome := run.Cases[c.New]
@@ -118,7 +110,7 @@ func (p *pen) caseChanges(r *diff.RunDiff) {
 		run.Cases = []record.Outcome{outcome}
 		p.lines(1, explain.Case(&run, 0, o)+o.Field("was", r.Old.Case(c.Old).Actual))
 	}
-	p.lines(1, "rerun one: "+explain.Rerun(&r.New.Plan, &r.New.Cases[r.Cases[0].New]))
+	p.lines(1, "rerun one: "+explain.Rerun(&r.New.Plan, &r.New.Cases[fell[0].New]))
 }
 
 func numberCell(metric string, x *float64) string {

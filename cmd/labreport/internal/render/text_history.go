@@ -57,7 +57,7 @@ func historyText(w io.Writer, h *history.History) error {
 		p.warnings(1, s.Warnings)
 	}
 	p.warnings(0, h.Warnings)
-	return p.err
+	return p.Flush()
 }
 
 func (p *pen) warnings(depth int, warnings []string) {
@@ -67,13 +67,9 @@ func (p *pen) warnings(depth int, warnings []string) {
 }
 
 func pointCells(metric string, p history.Point) []string {
-	interval := ""
-	if in := p.Interval; in != nil {
-		interval = fmt.Sprintf("[%s, %s]", explain.Number(metric, in.Low), explain.Number(metric, in.High))
-	}
 	return []string{
-		p.Started.Local().Format(textTime), p.Commit, string(p.Verdict), numberCell(metric, p.Value), interval,
-		strings.Join(tagWords(p.Tags), " "), strings.Join(p.Marks, ", "),
+		p.Started.Local().Format(textTime), p.Commit, string(p.Verdict), numberCell(metric, p.Value),
+		explain.Bracket(metric, p.Interval), strings.Join(tagWords(p.Tags), " "), strings.Join(p.Marks, ", "),
 	}
 }
 

@@ -46,7 +46,7 @@ func reportText(w io.Writer, r *record.Report) error {
 		}
 	}
 	p.lines(0, p.options.Label(r.Verdict)+"  "+textTotals(r))
-	return p.err
+	return p.Flush()
 }
 
 // entries returns the accounts of a report's runs, and the width that lines up

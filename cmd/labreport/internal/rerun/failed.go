@@ -50,7 +50,7 @@ func LastFailures(results string, spool *record.Spool) (*Failures, error) {
 		f := &Failures{From: path}
 		for _, r := range combine.Join([]*record.Report{report}, combine.Options{}).Runs {
 			if !r.Race || r.Agent == r.Reference { // a race is judged by its leader
-				f.keep(r, failing(r))
+				f.keep(r, explain.Failing(r))
 			}
 		}
 		return f, nil
@@ -66,15 +66,6 @@ func savedIn(folder string) string {
 		}
 	}
 	return ""
-}
-
-// failing returns, for the name of each case, whether some trial did not pass.
-func failing(r *record.Run) map[string]bool {
-	cases := map[string]bool{}
-	for _, o := range r.Cases {
-		cases[o.Name] = cases[o.Name] || o.Status != record.Passed
-	}
-	return cases
 }
 
 // keep adds some cases of a run.
@@ -107,7 +98,7 @@ func (f *Failures) Settle(rerun []*record.Run, o explain.Options) (lines []strin
 		}
 		var stillFailing map[string]bool
 		if now != nil && now.Unsound == "" {
-			stillFailing = failing(now)
+			stillFailing = explain.Failing(now)
 		}
 		var fixed, still, unseen []string
 		remaining := map[string]bool{}

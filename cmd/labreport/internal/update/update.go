@@ -156,8 +156,7 @@ func (u *Update) judge() {
 }
 
 // Lines says what moved or, if the update did not go well, what stood in its way.
-// Shorter abbreviates a path.
-func (u *Update) Lines(o explain.Options, shorter func(string) string) (lines []string) {
+func (u *Update) Lines(o explain.Options) (lines []string) {
 	if u.Verdict != scenario.Pass {
 		return []string{"no baseline was changed, because " + safetext.Line(u.obstacle) +
 			"; recordings and golden files are kept: mend that, and run labreport update again"}
@@ -174,7 +173,7 @@ func (u *Update) Lines(o explain.Options, shorter func(string) string) (lines []
 		lines = append(lines, moved(r, o)...)
 	}
 	for _, path := range slices.Sorted(slices.Values(u.baselines)) {
-		lines = append(lines, "wrote "+safetext.Line(shorter(path)))
+		lines = append(lines, "wrote "+explain.ShortPath(".", path))
 	}
 	live := slices.ContainsFunc(u.Report.Runs, func(r *record.Run) bool { return r.Live })
 	if live {

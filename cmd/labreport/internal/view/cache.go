@@ -38,14 +38,12 @@ func newCache() *cache {
 // An opened is one version of a file, read once however many ask for it.
 type opened struct {
 	saved
-	report *record.Report
-	page   func() *page.Page
-	spool  *record.Spool
-	load   func() error
-	bytes  int64 // in memory, roughly; guarded by the cache
-
-	mu      sync.Mutex
-	reviews map[*record.Run]*labels.Review
+	report  *record.Report
+	page    func() *page.Page
+	spool   *record.Spool
+	load    func() error
+	bytes   int64 // in memory, roughly; guarded by the cache
+	reviews map[*record.Run]func() *labels.Review
 }
 
 func (c *cache) open(file saved) (*opened, error) {
@@ -80,7 +78,7 @@ func (c *cache) open(file saved) (*opened, error) {
 }
 
 func newOpened(file saved) *opened {
-	o := &opened{saved: file, spool: new(record.Spool), reviews: map[*record.Run]*labels.Review{}}
+	o := &opened{saved: file, spool: new(record.Spool), reviews: map[*record.Run]func() *labels.Review{}}
 	o.load = sync.OnceValue(func() (err error) {
 		// A request may still use a report that has left the cache, so its
 		// temporary file goes only when nothing can reach it.
@@ -93,8 +91,14 @@ func newOpened(file saved) *opened {
 			}
 		}()
 		report, arrange, err := file.read(o.spool)
+		if err != nil {
+			return err
+		}
 		o.report, o.page = report, sync.OnceValue(arrange)
-		return err
+		for _, run := range report.Runs {
+			o.reviews[run] = sync.OnceValue(func() *labels.Review { return labels.NewReview(run) })
+		}
+		return nil
 	})
 	return o
 }
@@ -109,15 +113,6 @@ func (o *opened) weigh() int64 {
 		}
 	}
 	return bytes
-}
-
-func (o *opened) review(run *record.Run) *labels.Review {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if o.reviews[run] == nil {
-		o.reviews[run] = labels.NewReview(run)
-	}
-	return o.reviews[run]
 }
 
 // margin is the fall in score that a comparison tolerates, as in labreport diff.

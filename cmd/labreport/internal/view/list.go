@@ -1,13 +1,11 @@
 package view
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"io"
 	"net/http"
 	"net/url"
 	"slices"
@@ -18,7 +16,6 @@ import (
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/page"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/text/explain"
-	"github.com/golabtest/go-labtest/scenario"
 )
 
 const (
@@ -32,13 +29,13 @@ const (
 
 // An entry is a row of the list.
 type entry struct {
-	ID, Name, URL    string
-	Tone, Word, Note string
-	When             time.Time
-	Commit           string
-	Tests            []listedTest
-	More             int
-	Comparable       bool
+	ID, Name, URL string
+	page.Banner
+	When       time.Time
+	Commit     string
+	Tests      []listedTest
+	More       int
+	Comparable bool
 }
 
 type listedTest struct{ Name, Tone, Score string }
@@ -63,28 +60,23 @@ func (s *summary) ready() bool {
 
 func runURL(id string) string { return "/run?" + url.Values{"id": {id}}.Encode() }
 
-func newEntry(file saved, tone, word, note string) entry {
-	return entry{
-		ID: file.id, Name: file.name(), URL: runURL(file.id), When: file.when, Tone: tone, Word: word, Note: note,
-	}
+func newEntry(file saved, banner page.Banner) entry {
+	return entry{ID: file.id, Name: file.name(), URL: runURL(file.id), When: file.when, Banner: banner}
 }
 
 func entryOf(file saved, r *record.Report) entry {
-	e := newEntry(file, string(r.Verdict.And(scenario.Pass)), outline.Word(r.Verdict), r.VerdictNote)
-	e.When, e.Commit, e.Comparable = cmp.Or(r.Started, e.When), r.Commit, !file.live
-	if r.Verdict == scenario.Pass {
-		e.Note = cmp.Or(e.Note, outline.Passed(r))
-	}
+	e := newEntry(file, page.BannerOf(r))
 	if file.live {
-		e.Tone, e.Word, e.Note = page.LiveTone, page.LiveWord, page.Progress(r.Runs...)
+		e.Banner = page.LiveBanner(r)
 	}
+	e.When, e.Commit, e.Comparable = cmp.Or(r.Started, e.When), r.Commit, !file.live
 	for _, section := range outline.Sections(r) {
 		for _, run := range section.Runs {
 			test := listedTest{Name: run.Identity().String(), Tone: page.LiveTone}
 			if !file.live {
 				test.Tone, _ = page.Badge(run)
 				if score, ok := run.Number("score"); ok {
-					test.Score = outline.Metric("score", score)
+					test.Score = explain.Metric("score", score)
 				}
 			}
 			e.Tests = append(e.Tests, test)
@@ -104,7 +96,8 @@ func (c *cache) summarise(file saved) *summary {
 	if old != nil && (old.version == file.version || !old.ready()) {
 		return old
 	}
-	s := &summary{version: file.version, done: make(chan struct{}), earlier: newEntry(file, "none", "READING", "")}
+	s := &summary{version: file.version, done: make(chan struct{})}
+	s.earlier = newEntry(file, page.Banner{Tone: "none", Word: "READING"})
 	if old != nil && old.entry.Word == page.LiveWord {
 		s.earlier = old.entry
 	}
@@ -115,7 +108,7 @@ func (c *cache) summarise(file saved) *summary {
 		defer func() { <-c.summarising }()
 		o, err := c.open(file)
 		if s.foreign = errors.Is(err, errForeign); err != nil {
-			s.entry = newEntry(file, "error", "DAMAGED", err.Error())
+			s.entry = newEntry(file, page.Banner{Tone: "error", Word: "DAMAGED", Note: err.Error()})
 		} else {
 			s.entry = entryOf(file, o.report)
 		}
@@ -189,15 +182,8 @@ func (s *Server) list(w http.ResponseWriter, r *http.Request) error {
 		}
 	}
 
-	var body bytes.Buffer
-	if err := fromTemplate("list", v)(&body); err != nil {
-		return err
-	}
-	if c.Version = fmt.Sprint(crc32.ChecksumIEEE(body.Bytes())); !unchanged(w, r, c.Version) {
-		writePage(w, http.StatusOK, c, func(w io.Writer) error {
-			_, err := body.WriteTo(w)
-			return err
-		})
+	if c.Version = fmt.Sprint(crc32.ChecksumIEEE(fmt.Append(nil, v))); !unchanged(w, r, c.Version) {
+		writePage(w, http.StatusOK, c, fromTemplate("list", v))
 	}
 	return nil
 }

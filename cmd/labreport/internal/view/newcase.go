@@ -47,17 +47,13 @@ type caseReply struct {
 	Load string `json:"load"` // the call that reads it, from the test's package
 }
 
-func (s *Server) addCase(w http.ResponseWriter, r *http.Request) error {
-	sub, err := s.subject(r)
-	if err != nil {
-		return err
-	}
+func (s *Server) addCase(w http.ResponseWriter, r *http.Request, sub subject) error {
 	asked, err := readJSON[caseRequest](w, r)
 	if err != nil {
 		return err
 	}
 	run, i := sub.Trial(asked.Section, asked.Case, asked.Agent, asked.Trial)
-	if run == nil {
+	if i < 0 {
 		return refuse(http.StatusNotFound, "the run has no such trial")
 	}
 	c, name := run.Case(i), strings.TrimSpace(asked.Name)

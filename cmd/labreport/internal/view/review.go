@@ -12,6 +12,7 @@ import (
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/record/labels"
 	"github.com/golabtest/go-labtest/internal/record/labels/edit"
+	"github.com/golabtest/go-labtest/internal/text/explain"
 	"github.com/golabtest/go-labtest/internal/text/secret"
 )
 
@@ -38,16 +39,12 @@ func (s *Server) sitting(r *http.Request) (sitting, error) {
 		return sitting{}, refuse(http.StatusConflict, "the queue is drawn from all outputs: wait for the run to end")
 	}
 	path, err := labels.Path(&run.Plan, s.module)
-	return sitting{sub, run, sub.file.review(run), path}, err
+	return sitting{sub, run, sub.file.reviews[run](), path}, err
 }
 
 // shortPath returns a path from the module's folder, if it is under it.
 func (s *Server) shortPath(path string) string {
-	dir, _ := filepath.Abs(s.module)
-	if rel, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(rel) {
-		return filepath.ToSlash(rel)
-	}
-	return path
+	return filepath.ToSlash(explain.ShortPath(s.module, path))
 }
 
 type reviewView struct {
@@ -57,11 +54,7 @@ type reviewView struct {
 	Option string
 }
 
-func (s *Server) review(w http.ResponseWriter, r *http.Request) error {
-	sit, err := s.sitting(r)
-	if err != nil {
-		return err
-	}
+func (s *Server) review(w http.ResponseWriter, _ *http.Request, sit sitting) error {
 	v := reviewView{File: s.shortPath(sit.path), Banner: page.Banner{
 		Tone: "none", Word: "Review", Note: sit.run.Identity().String(),
 		Facts: append([]string{sit.run.Package}, outline.Stamp(sit.run.Started, sit.file.report.Commit)...),
@@ -128,11 +121,7 @@ func (sit sitting) stand(pick func(queue []int) int) (standing, error) {
 }
 
 // queue gives the next output. Those that the tab skipped come again at the end.
-func (s *Server) queue(w http.ResponseWriter, r *http.Request) error {
-	sit, err := s.sitting(r)
-	if err != nil {
-		return err
-	}
+func queue(w http.ResponseWriter, r *http.Request, sit sitting) error {
 	skipped := r.URL.Query()["skip"]
 	st, err := sit.stand(func(queue []int) int {
 		next, nextTurn := -1, len(skipped)
@@ -163,11 +152,7 @@ type relabelling struct {
 
 var errStale = refuse(http.StatusConflict, "the saved run has changed since this page was opened: reload it")
 
-func (s *Server) label(w http.ResponseWriter, r *http.Request) error {
-	sit, err := s.sitting(r)
-	if err != nil {
-		return err
-	}
+func label(w http.ResponseWriter, r *http.Request, sit sitting) error {
 	change, err := readJSON[relabelling](w, r)
 	switch {
 	case err != nil:

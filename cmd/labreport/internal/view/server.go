@@ -11,7 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"html/template"
-	"io"
 	"net/http"
 	"sync"
 
@@ -46,24 +45,16 @@ type Server struct {
 func New(dir, module string) *Server {
 	s := &Server{folder: folder(dir), cache: newCache(), module: module}
 	mux := http.NewServeMux()
-	for pattern, h := range map[string]handler{
-		"GET /{$}":    s.list,
-		"GET /run":    s.show,
-		"GET /diff":   s.show,
-		"GET /review": s.review,
-	} {
-		mux.Handle(pattern, h.or(errorPage))
-	}
-	for pattern, h := range map[string]handler{
-		"GET /rows":   s.rows,
-		"GET /search": s.search,
-		"GET /file":   s.file,
-		"GET /queue":  s.queue,
-		"POST /label": s.label,
-		"POST /case":  s.addCase,
-	} {
-		mux.Handle(pattern, h.or(errorText))
-	}
+	mux.Handle("GET /{$}", handler(s.list).or(errorPage))
+	mux.Handle("GET /run", about(s.subject, show).or(errorPage))
+	mux.Handle("GET /diff", about(s.subject, show).or(errorPage))
+	mux.Handle("GET /review", about(s.sitting, s.review).or(errorPage))
+	mux.Handle("GET /rows", about(s.subject, rows).or(http.Error))
+	mux.Handle("GET /search", about(s.subject, search).or(http.Error))
+	mux.Handle("GET /file", about(s.subject, caseFile).or(http.Error))
+	mux.Handle("GET /queue", about(s.sitting, queue).or(http.Error))
+	mux.Handle("POST /label", about(s.sitting, label).or(http.Error))
+	mux.Handle("POST /case", about(s.subject, s.addCase).or(http.Error))
 	s.Handler = guard(mux)
 	return s
 }
@@ -73,6 +64,17 @@ func (s *Server) Close() { s.cache.close() }
 
 // A handler returns an error only before it has written anything.
 type handler func(http.ResponseWriter, *http.Request) error
+
+// about returns the handler that first finds what a request is about.
+func about[T any](find func(*http.Request) (T, error), h func(http.ResponseWriter, *http.Request, T) error) handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		found, err := find(r)
+		if err != nil {
+			return err
+		}
+		return h(w, r, found)
+	}
+}
 
 // A refusal is an error with its HTTP status.
 type refusal struct {
@@ -96,8 +98,6 @@ func (h handler) or(report func(w http.ResponseWriter, message string, status in
 	}
 }
 
-var errorText = http.Error
-
 func errorPage(w http.ResponseWriter, message string, status int) {
 	writePage(w, status, chrome{Title: "Cannot show this"}, fromTemplate("error", message))
 }
@@ -114,20 +114,18 @@ type chrome struct {
 
 type link struct{ Text, URL string }
 
-func fromTemplate[T any](name string, data T) func(io.Writer) error {
-	return func(w io.Writer) error { return templates().ExecuteTemplate(w, name, data) }
+func fromTemplate[T any](name string, data T) func(*bufio.Writer) error {
+	return func(w *bufio.Writer) error { return templates().ExecuteTemplate(w, name, data) }
 }
 
-func writePage(w http.ResponseWriter, status int, c chrome, body func(io.Writer) error) {
+func writePage(w http.ResponseWriter, status int, c chrome, body func(*bufio.Writer) error) {
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(status)
-	out := bufio.NewWriterSize(w, 64<<10)
-	err := frame().Write(out, c.Title, func() error {
-		err := errors.Join(fromTemplate("chrome", c)(out), body(out))
-		_, _ = out.WriteString("</div>\n") // its error is Flush's too
-		return err
+	err := frame().Write(w, c.Title, func(out *bufio.Writer) error {
+		defer fmt.Fprintln(out, "</div>") // which the chrome opens
+		return errors.Join(fromTemplate("chrome", c)(out), body(out))
 	})
-	if errors.Join(err, out.Flush()) != nil {
+	if err != nil {
 		panic(http.ErrAbortHandler) // half a page must not look whole
 	}
 }

@@ -59,20 +59,15 @@ func (s *Server) subject(r *http.Request) (subject, error) {
 	return subject{s.cache.compare(before, after), after, c}, nil
 }
 
-func (s *Server) show(w http.ResponseWriter, r *http.Request) error {
-	sub, err := s.subject(r)
-	if err == nil && !unchanged(w, r, sub.chrome.Version) {
+func show(w http.ResponseWriter, r *http.Request, sub subject) error {
+	if !unchanged(w, r, sub.chrome.Version) {
 		sub.chrome.Title = sub.Title
 		writePage(w, http.StatusOK, sub.chrome, sub.WriteBody)
 	}
-	return err
+	return nil
 }
 
-func (s *Server) rows(w http.ResponseWriter, r *http.Request) error {
-	sub, err := s.subject(r)
-	if err != nil {
-		return err
-	}
+func rows(w http.ResponseWriter, r *http.Request, sub subject) error {
 	q := r.URL.Query()
 	rows := sub.Rows(q.Get("section"), q["name"])
 	if err := sub.file.spool.Err(); err != nil {
@@ -81,22 +76,14 @@ func (s *Server) rows(w http.ResponseWriter, r *http.Request) error {
 	return writeJSON(w, rows)
 }
 
-func (s *Server) search(w http.ResponseWriter, r *http.Request) error {
-	sub, err := s.subject(r)
-	if err != nil {
-		return err
-	}
+func search(w http.ResponseWriter, r *http.Request, sub subject) error {
 	q := r.URL.Query()
 	return writeJSON(w, sub.Search(r.Context(), q.Get("section"), strings.Fields(q.Get("q"))))
 }
 
-// file serves a file of a case. It came from an agent, so even when it is opened
+// caseFile serves a file of a case. It came from an agent, so even when it is opened
 // by its own address it is only saved, and runs nothing as the viewer.
-func (s *Server) file(w http.ResponseWriter, r *http.Request) error {
-	sub, err := s.subject(r)
-	if err != nil {
-		return err
-	}
+func caseFile(w http.ResponseWriter, r *http.Request, sub subject) error {
 	data, imageType := sub.File(r.URL.Query().Get("sha256"))
 	if data == nil {
 		return refuse(http.StatusNotFound, "the run holds no such file")

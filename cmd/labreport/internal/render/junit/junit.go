@@ -89,15 +89,10 @@ func Report(w io.Writer, r *record.Report) error {
 	if r.Verdict != scenario.Pass && d.Failures+d.Errors == 0 {
 		d.add("", notPassed("verdict", r.Verdict, r.VerdictNote, r.VerdictNote))
 	}
-	if _, err := io.WriteString(w, xml.Header); err != nil {
-		return err
+	text, err := xml.MarshalIndent(d, "", "  ")
+	if err == nil {
+		_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, text)
 	}
-	encoder := xml.NewEncoder(w)
-	encoder.Indent("", "  ")
-	if err := encoder.Encode(d); err != nil {
-		return err
-	}
-	_, err := io.WriteString(w, "\n")
 	return err
 }
 

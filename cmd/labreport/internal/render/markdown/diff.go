@@ -27,12 +27,10 @@ func Diff(w io.Writer, all *diff.Diff) error {
 	d.say("## "+badge(all.Verdict)+" · labtest diff", code(all.VerdictNote),
 		"- Old: "+code(outline.Origin(all.Old))+"\n- New: "+code(outline.Origin(all.New)))
 	d.problems(all.Problems)
-	if runs := all.Runs; len(runs) > 0 {
-		d.WriteString(head("Verdict", "Run", "Agent", "Old score", "New score", "Change", "Regressed", "Improved"))
-		d.fill(tableEnd, len(runs), "more run", func(i int) string { return diffOverview(runs[i]) })
-		d.WriteString("\n")
-		d.fill(maxBytes, len(runs), "more detailed account", func(i int) string { return diffAccount(runs[i]) })
-	}
+	runs := all.Runs
+	d.table([]string{"Verdict", "Run", "Agent", "Old score", "New score", "Change", "Regressed", "Improved"},
+		len(runs), "more run", func(i int) []string { return diffOverview(runs[i]) })
+	d.fill(maxBytes, len(runs), "more detailed account", func(i int) string { return diffAccount(runs[i]) })
 	return d.writeTo(w)
 }
 
@@ -43,7 +41,7 @@ func diffBadge(r *diff.RunDiff) string {
 	return badge(r.Verdict)
 }
 
-func diffOverview(r *diff.RunDiff) string {
+func diffOverview(r *diff.RunDiff) []string {
 	var before, after, change, broken, fixed string
 	if i := slices.IndexFunc(r.Metrics, func(m diff.MetricDiff) bool { return m.Name == "score" }); i >= 0 {
 		before, after, change = outline.Change(r.Metrics[i])
@@ -53,11 +51,11 @@ func diffOverview(r *diff.RunDiff) string {
 		change, broken = "", explain.Count(len(r.Changes.Broken))
 		fixed = explain.Count(len(r.Changes.Fixed) + len(r.Improved))
 		if g.Value != nil {
-			change = outline.Estimate("diff", *g.Value, g.Interval)
+			change = explain.Estimate("diff", *g.Value, g.Interval)
 		}
 	}
 	title, agent := code(outline.Title(r.Name, r.Ordinal)), code(outline.Agent(r.Agent))
-	return row(diffBadge(r), title, agent, before, after, change, broken, fixed)
+	return []string{diffBadge(r), title, agent, before, after, change, broken, fixed}
 }
 
 func diffAccount(r *diff.RunDiff) string {
@@ -69,8 +67,8 @@ func diffAccount(r *diff.RunDiff) string {
 		d.say("> " + code(remark))
 	}
 
-	broken := slices.DeleteFunc(slices.Clone(r.Cases), func(c diff.CaseDiff) bool { return !c.Broken() })
-	fixed := slices.DeleteFunc(slices.Clone(r.Cases), diff.CaseDiff.Broken)
+	broken, fixed := r.Split()
+	fixed = slices.Clone(fixed)
 	slices.Reverse(fixed)
 	if len(broken) > 0 {
 		rerun := explain.Rerun(&r.New.Plan, &r.New.Cases[broken[0].New])

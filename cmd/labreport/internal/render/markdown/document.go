@@ -54,6 +54,15 @@ func (d *document) fill(end, n int, noun string, item func(i int) string) {
 	}
 }
 
+// table adds a table of n rows, as far as they fit, unless n is 0.
+func (d *document) table(labels []string, n int, noun string, cells func(i int) []string) {
+	if n > 0 {
+		d.WriteString(head(labels...))
+		d.fill(tableEnd, n, noun, func(i int) string { return row(cells(i)...) })
+		d.WriteString("\n")
+	}
+}
+
 func (d *document) problems(problems []record.Problem) {
 	problems = outline.Problems(problems)
 	d.fill(problemsEnd, len(problems), "more problem", func(i int) string {

@@ -2,7 +2,6 @@ package markdown
 
 import (
 	"io"
-	"math"
 	"slices"
 	"strings"
 
@@ -39,25 +38,17 @@ func Report(w io.Writer, r *record.Report) error {
 			detailed = append(detailed, s)
 		}
 	}
-	if len(singles) > 0 {
-		d.WriteString(head("Verdict", "Run", "Agent", "Score", "Cases", "Errors", "Latency p95", "Notes"))
-		d.fill(tableEnd, len(singles), "more run", func(i int) string {
-			return overview(singles[i].Title(), singles[i].Runs[0])
-		})
-		d.WriteString("\n")
-	}
+	d.table([]string{"Verdict", "Run", "Agent", "Score", "Cases", "Errors", "Latency p95", "Notes"},
+		len(singles), "more run", func(i int) []string { return overview(singles[i].Title(), singles[i].Runs[0]) })
 	d.fill(tableEnd, len(r.Notices), "more note", func(i int) string {
 		return "> **Note:** " + code(r.Notices[i].String()) + "\n\n"
 	})
-	if rows := outline.Repeats(r); len(rows) > 0 {
-		d.WriteString(head("Repeated run", "Passed", "Metric", "Mean", "Std dev", "Range"))
-		d.fill(tableEnd, len(rows), "more row", func(i int) string {
-			cells := rows[i]
-			cells[0], cells[2] = code(cells[0]), code(cells[2])
-			return row(cells...)
-		})
-		d.WriteString("\n")
+	repeats := outline.Repeats(r)
+	for _, cells := range repeats {
+		cells[0], cells[2] = code(cells[0]), code(cells[2])
 	}
+	d.table([]string{"Repeated run", "Passed", "Metric", "Mean", "Std dev", "Range"},
+		len(repeats), "more row", func(i int) []string { return repeats[i] })
 	d.fill(maxBytes, len(detailed), "more detailed account", func(i int) string {
 		if s := detailed[i]; len(s.Runs) == 1 {
 			return account(s, s.Runs[0], o)
@@ -67,18 +58,14 @@ func Report(w io.Writer, r *record.Report) error {
 	return d.writeTo(w)
 }
 
-func overview(title string, r *record.Run) string {
+func overview(title string, r *record.Run) []string {
 	verdict := badge(r.Verdict)
 	if labels := outline.Labels(r); labels != nil {
 		verdict += " _(" + strings.Join(labels, ", ") + ")_"
 	}
 	cells := []string{verdict, code(title), code(outline.Agent(r.Agent))}
 	for _, metric := range []string{"score", "cases", "errors", "latency_p95_ms"} {
-		text := ""
-		if x := r.Metrics.Float(metric); !math.IsNaN(x) {
-			text = outline.Estimate(metric, x, outline.Interval(r, metric))
-		}
-		cells = append(cells, text)
+		cells = append(cells, explain.Figure(r, metric))
 	}
 	var notes []string
 	switch {
@@ -96,7 +83,7 @@ func overview(title string, r *record.Run) string {
 		}
 		notes = slices.Concat(notes, explain.Corrected(r), explain.Limits(r))
 	}
-	return row(append(cells, code(strings.Join(notes, "; ")))...)
+	return append(cells, code(strings.Join(notes, "; ")))
 }
 
 // comparison writes the agents as one table, best first.

@@ -46,17 +46,11 @@ func Caveats(r *record.Run) []Caveat {
 
 // Remarks lists what else explains a run's figures, and takes nothing from them.
 func Remarks(r *record.Run) []string {
-	list := explain.Limits(r)
-	if r.MostTrials > 0 {
-		list = append(list, fmt.Sprintf("each case had %d of at most %s",
-			r.Trials, explain.Plural(r.MostTrials, "trial")))
-	}
-	if r.NotEarly != "" {
-		list = append(list, "it ran to its end: only the whole run can decide "+r.NotEarly)
-	}
-	if r.NotResumed != "" {
-		list = append(list, "it was not resumed: "+r.NotResumed+" has changed, so every case ran again")
-	}
+	list := explain.Phrases(explain.Limits(r))
+	list.Add(r.MostTrials > 0, fmt.Sprintf("each case had %d of at most %s",
+		r.Trials, explain.Plural(r.MostTrials, "trial")))
+	list.Add(r.NotEarly != "", "it ran to its end: only the whole run can decide "+r.NotEarly)
+	list.Add(r.NotResumed != "", "it was not resumed: "+r.NotResumed+" has changed, so every case ran again")
 	return list
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/tally/metric"
+	"github.com/golabtest/go-labtest/internal/text/explain"
 	"github.com/golabtest/go-labtest/scenario"
 )
 
@@ -60,5 +61,5 @@ func Gap(g record.Gate) string {
 	if unit := metric.Of(name).Unit; unit == metric.Difference || unit == metric.Share && gap < 0.001 {
 		name = ""
 	}
-	return "missed by " + Metric(name, gap)
+	return "missed by " + explain.Metric(name, gap)
 }

@@ -11,22 +11,9 @@ import (
 
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/diff"
 	"github.com/golabtest/go-labtest/internal/record"
-	"github.com/golabtest/go-labtest/internal/tally/metric"
 	"github.com/golabtest/go-labtest/internal/text/explain"
 	"github.com/golabtest/go-labtest/scenario"
 )
-
-// Metric writes a number with the unit that the table of metrics gives it.
-func Metric(name string, x float64) string {
-	switch unit := metric.Of(name).Unit; {
-	case !(x >= 0 && x < 1e300):
-	case unit == metric.Milliseconds:
-		return explain.Millis(x)
-	case unit == metric.Dollars:
-		return "$" + explain.Number(name, x)
-	}
-	return explain.Number(name, x)
-}
 
 // When writes a time to the minute, or "" if it is unknown.
 func When(t time.Time) string {
@@ -42,21 +29,16 @@ var longHash = regexp.MustCompile(`^([0-9a-f]{10})[0-9a-f]+`)
 func Commit(commit string) string { return longHash.ReplaceAllString(commit, "$1") }
 
 // Stamp lists a time and a commit, as far as they are known.
-func Stamp(t time.Time, commit string) []string {
-	var facts []string
-	if !t.IsZero() {
-		facts = append(facts, When(t))
-	}
-	if commit != "" {
-		facts = append(facts, "commit "+Commit(commit))
-	}
+func Stamp(t time.Time, commit string) (facts explain.Phrases) {
+	facts.Add(!t.IsZero(), When(t))
+	facts.Add(commit != "", "commit "+Commit(commit))
 	return facts
 }
 
 // Value writes one metric of any type.
 func Value(name string, m scenario.Metrics) string {
 	if _, isBool := m[name].(bool); !isBool && !math.IsNaN(m.Float(name)) {
-		return Metric(name, m.Float(name))
+		return explain.Metric(name, m.Float(name))
 	}
 	if m[name] == nil {
 		return "NaN" // which JSON holds as null
@@ -81,27 +63,6 @@ func Passed(r *record.Report) string {
 	return note
 }
 
-// Interval returns the interval of a run's metric, or nil.
-func Interval(r *record.Run, name string) *record.Interval {
-	if in, ok := r.Intervals[name]; ok {
-		return &in
-	}
-	return nil
-}
-
-// Bracket writes an interval, or "" for none.
-func Bracket(name string, in *record.Interval) string {
-	if in == nil {
-		return ""
-	}
-	return "[" + Metric(name, in.Low) + ", " + Metric(name, in.High) + "]"
-}
-
-// Estimate writes a value with its interval, if it has one.
-func Estimate(name string, x float64, in *record.Interval) string {
-	return strings.TrimSpace(Metric(name, x) + " " + Bracket(name, in))
-}
-
 // Listing writes each metric on a line, in order.
 func Listing(m scenario.Metrics) []string {
 	var lines []string
@@ -111,16 +72,12 @@ func Listing(m scenario.Metrics) []string {
 	return lines
 }
 
-// A List is the names of some cases, under a label.
-type List struct {
-	Label string
-	Names []string
-}
-
 // Unpaired lists the cases that could not be compared, by cause.
-func Unpaired(c *record.Changes) []List {
-	lists := []List{{"Added", c.Added}, {"Removed", c.Removed}, {"Changed", c.Changed}}
-	return slices.DeleteFunc(lists, func(l List) bool { return len(l.Names) == 0 })
+func Unpaired(c *record.Changes) []explain.List {
+	lists := []explain.List{
+		{Label: "Added", Names: c.Added}, {Label: "Removed", Names: c.Removed}, {Label: "Changed", Names: c.Changed},
+	}
+	return slices.DeleteFunc(lists, func(l explain.List) bool { return len(l.Names) == 0 })
 }
 
 // Origin says where one side of a diff came from.
@@ -133,17 +90,17 @@ func Origin(o diff.Origin) string {
 func Change(m diff.MetricDiff) (before, after, change string) {
 	before, after = "–", "–"
 	if m.Old != nil {
-		before = Metric(m.Name, *m.Old)
+		before = explain.Metric(m.Name, *m.Old)
 	}
 	if m.New != nil {
-		after = Metric(m.Name, *m.New)
+		after = explain.Metric(m.Name, *m.New)
 	}
 	if m.Old != nil && m.New != nil && *m.Old != *m.New {
 		sign := "+"
 		if *m.New < *m.Old {
 			sign = "-"
 		}
-		change = sign + strings.TrimPrefix(Metric(m.Name, math.Abs(*m.New-*m.Old)), "+")
+		change = sign + strings.TrimPrefix(explain.Metric(m.Name, math.Abs(*m.New-*m.Old)), "+")
 	}
 	return before, after, change
 }
@@ -151,9 +108,9 @@ func Change(m diff.MetricDiff) (before, after, change string) {
 // Spread writes the mean, standard deviation and range of a metric over runs.
 func Spread(s record.Spread) (mean, deviation, span string) {
 	if s.Runs > 1 {
-		deviation, span = Metric(s.Metric, s.StdDev), Metric(s.Metric, s.Min)+" to "+Metric(s.Metric, s.Max)
+		deviation, span = explain.Metric(s.Metric, s.StdDev), explain.Metric(s.Metric, s.Min)+" to "+explain.Metric(s.Metric, s.Max)
 	}
-	return Metric(s.Metric, s.Mean), deviation, span
+	return explain.Metric(s.Metric, s.Mean), deviation, span
 }
 
 // Repeats returns a row for each metric of each run that -count repeated: the

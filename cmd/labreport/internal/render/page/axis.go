@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/outline"
 	"github.com/golabtest/go-labtest/internal/tally/metric"
+	"github.com/golabtest/go-labtest/internal/text/explain"
 )
 
 // percent is a place across a plot. Plots hold no pixel widths, so they fit any
@@ -78,7 +78,7 @@ func (a *axis) tick(name string, x float64) {
 	short, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', 12, 64), 64)
 	label := strconv.FormatFloat(short, 'g', -1, 64)
 	if metric.Of(name).Unit == metric.Milliseconds && x != 0 || math.Abs(x) >= 1000 && math.Abs(x) < 1e9 {
-		label = outline.Metric(name, short)
+		label = explain.Metric(name, short)
 	}
 	a.Ticks = append(a.Ticks, tick{a.at(x), label})
 }

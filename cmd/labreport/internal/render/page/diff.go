@@ -8,6 +8,7 @@ import (
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/diff"
 	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/outline"
 	"github.com/golabtest/go-labtest/internal/record"
+	"github.com/golabtest/go-labtest/internal/text/explain"
 )
 
 type diffView struct {
@@ -26,7 +27,7 @@ type runDiffView struct {
 	Caveats        []outline.Caveat
 	Figures        []figure
 	Table          [][4]string
-	Unpaired       []outline.List
+	Unpaired       []explain.List
 }
 
 // Diff writes a diff as a page.
@@ -40,11 +41,7 @@ func OfDiff(d *diff.Diff) *Page {
 		Facts: []string{"old: " + outline.Origin(d.Old), "new: " + outline.Origin(d.New)},
 	}}
 	p := &Page{Title: view.Banner.Word + " · labtest diff", template: "diff", view: view}
-	var names []record.Identity
-	for _, run := range d.Runs {
-		names = append(names, cmp.Or(run.New, run.Old).Identity())
-	}
-	for i, id := range sectionIDs(names) {
+	for i, id := range sectionIDs(d.Runs, func(r *diff.RunDiff) record.Identity { return r.Identity }) {
 		run := d.Runs[i]
 		v := newRunDiffView(run)
 		v.ID, v.Open = id, startsOpen(i, len(d.Runs), run.Verdict)
@@ -62,7 +59,7 @@ func newRunDiffView(run *diff.RunDiff) runDiffView {
 		Caveats: outline.DiffCaveats(run), Unpaired: outline.Unpaired(&run.Changes),
 	}
 	if len(run.NotRun) > 0 {
-		v.Unpaired = append(v.Unpaired, outline.List{Label: "Left out", Names: run.NotRun})
+		v.Unpaired = append(v.Unpaired, explain.List{Label: "Left out", Names: run.NotRun})
 	}
 	if run.Verdict != "" {
 		v.Tone, v.Word = tone(run.Verdict), outline.Word(run.Verdict)
@@ -79,15 +76,9 @@ func newRunDiffView(run *diff.RunDiff) runDiffView {
 		gate := *run.Gate
 		gate.Verdict = gate.Verdict.And(run.Verdict)
 		v.Gauge = new(newGateView(gate, &record.Result{}))
-		regressed := 0
-		for _, c := range run.Cases {
-			if c.Broken() {
-				regressed++
-			}
-		}
+		fell, rose := run.Split()
 		v.Figures = append(v.Figures, countFigure("Paired", run.Changes.Paired, ""),
-			countFigure("Regressed", regressed, "regressed"),
-			countFigure("Improved", len(run.Cases)-regressed, "improved"))
+			countFigure("Regressed", len(fell), "regressed"), countFigure("Improved", len(rose), "improved"))
 		v.Figures = append(v.Figures, unpairedFigures(&run.Changes)...)
 		if gate.Note == run.VerdictNote {
 			v.Note = ""

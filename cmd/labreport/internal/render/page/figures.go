@@ -20,7 +20,7 @@ type figure struct {
 func metricFigure(run *record.Run, label, metric string) figure {
 	return figure{
 		Label: label, Value: outline.Value(metric, run.Metrics),
-		Aside: outline.Bracket(metric, outline.Interval(run, metric)),
+		Aside: explain.Bracket(metric, explain.IntervalOf(run, metric)),
 	}
 }
 
@@ -187,7 +187,7 @@ func newAgentTable(s *outline.Section, rows []outline.Row) *agentTable {
 		row := agentRow{Run: run, Hue: hue(r), Reference: r == 0 && s.HasReference()}
 		row.Tone, row.Word = Badge(run)
 		if score := run.Metrics.Float("score"); t.axis != nil && drawable(score) {
-			row.Estimate = new(newEstimate(t.axis, "score", score, outline.Interval(run, "score"), row.Hue))
+			row.Estimate = new(newEstimate(t.axis, "score", score, explain.IntervalOf(run, "score"), row.Hue))
 			row.Estimate.Y = 12
 		}
 		for _, k := range keys {

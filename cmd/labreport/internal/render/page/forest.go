@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/golabtest/go-labtest/cmd/labreport/internal/render/outline"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/tally/metric"
 	"github.com/golabtest/go-labtest/internal/text/explain"
@@ -40,14 +39,8 @@ type tree struct {
 // forests plots the slices of the score by each tag, its named parts, and the
 // metrics of repeated trials.
 func forests(runs []*record.Run) []*forest {
-	names := map[string]bool{}
-	for _, run := range runs {
-		for name := range run.Metrics {
-			names[name] = true
-		}
-	}
 	a, byTitle := newAxis("score", 0, 1), map[string]*forest{}
-	for _, name := range slices.Sorted(maps.Keys(names)) {
+	for _, name := range record.Numbers(runs...) {
 		title, t := classify(metric.Of(name))
 		if title == "" || !t.measure(a, runs) {
 			continue
@@ -92,10 +85,10 @@ func classify(m metric.Metric) (title string, t tree) {
 func (t *tree) measure(a *axis, runs []*record.Run) bool {
 	for r, run := range runs {
 		if x := run.Metrics.Float(t.metric.Name); x >= 0 && x <= 1 {
-			e := newEstimate(a, t.metric.Name, x, outline.Interval(run, t.metric.Name), hue(r))
+			e := newEstimate(a, t.metric.Name, x, explain.IntervalOf(run, t.metric.Name), hue(r))
 			e.Y = rowMargin + rowPitch/2 + rowPitch*len(t.Estimates)
 			t.Estimates, t.lowest = append(t.Estimates, e), min(t.lowest, x)
-			t.Values = append(t.Values, figure{Value: outline.Metric(t.metric.Name, x), Tone: hue(r)})
+			t.Values = append(t.Values, figure{Value: explain.Metric(t.metric.Name, x), Tone: hue(r)})
 		}
 	}
 	t.Height = 2*rowMargin + rowPitch*len(t.Estimates)

@@ -1,6 +1,8 @@
 package page
 
 import (
+	"bufio"
+	"cmp"
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
@@ -63,10 +65,7 @@ func joined(pattern string, sources []fs.FS) string {
 	for _, source := range sources {
 		names, _ := fs.Glob(source, pattern) // the patterns are constants
 		for _, name := range names {
-			text, err := fs.ReadFile(source, name)
-			if err != nil {
-				panic(err)
-			}
+			text, _ := fs.ReadFile(source, name) // it is embedded
 			b.Write(text)
 		}
 	}
@@ -80,17 +79,16 @@ func hashSource(text string) string {
 	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 }
 
-// Write writes a whole document round what body writes.
-func (f *Frame) Write(w io.Writer, title string, body func() error) error {
+// Write writes a whole document round what body writes. Body may leave the errors of
+// its writer unchecked, as the first of them is kept.
+func (f *Frame) Write(w io.Writer, title string, body func(*bufio.Writer) error) error {
 	head := struct {
 		*Frame
 		Title string
 	}{f, title}
-	if err := templates().ExecuteTemplate(w, "start", head); err != nil {
+	out := bufio.NewWriterSize(w, 64<<10)
+	if err := cmp.Or(templates().ExecuteTemplate(out, "start", head), body(out)); err != nil {
 		return err
 	}
-	if err := body(); err != nil {
-		return err
-	}
-	return templates().ExecuteTemplate(w, "end", f)
+	return cmp.Or(templates().ExecuteTemplate(out, "end", f), out.Flush())
 }

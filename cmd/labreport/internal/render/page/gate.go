@@ -7,6 +7,7 @@ import (
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/tally"
 	"github.com/golabtest/go-labtest/internal/tally/metric"
+	"github.com/golabtest/go-labtest/internal/text/explain"
 	"github.com/golabtest/go-labtest/scenario"
 )
 
@@ -71,7 +72,7 @@ type estimate struct {
 }
 
 func newEstimate(a *axis, name string, value float64, in *record.Interval, tone string) estimate {
-	e := estimate{At: a.at(value), Tone: tone, Title: outline.Estimate(name, value, in)}
+	e := estimate{At: a.at(value), Tone: tone, Title: explain.Estimate(name, value, in)}
 	if in != nil {
 		e.Span = a.span(in.Low, in.High)
 	}
@@ -116,8 +117,8 @@ func newGateView(g record.Gate, r *record.Result) gateView {
 	if worst != best {
 		v.Gauge.Reach = a.span(worst, best)
 		if g.Verdict != scenario.Inconclusive { // whose note says so already
-			v.Errors = outline.Metric(g.Metric, worst) + " with the errors at their worst, " +
-				outline.Metric(g.Metric, best) + " at their best"
+			v.Errors = explain.Metric(g.Metric, worst) + " with the errors at their worst, " +
+				explain.Metric(g.Metric, best) + " at their best"
 		}
 	}
 	return v

@@ -52,7 +52,7 @@ func newHistogram(a *axis, metric string, bins int, runs []*record.Run, values [
 				continue
 			}
 			from, height := percent(i)*width, max(2, n*h.Height/most)
-			low, high := outline.Metric(metric, a.value(from)), outline.Metric(metric, a.value(from+width))
+			low, high := explain.Metric(metric, a.value(from)), explain.Metric(metric, a.value(from+width))
 			title := fmt.Sprintf("%s to %s: %s", low, high, explain.Plural(n, "trial"))
 			s.Bars = append(s.Bars, bar{span{from + 0.2, from + width - 0.2}, h.Height - height, height, s.Hue, title})
 		}

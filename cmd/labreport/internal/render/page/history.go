@@ -65,11 +65,7 @@ type segment struct{ From, To dot }
 func History(w io.Writer, h *history.History) error {
 	view := historyView{Warnings: h.Warnings}
 	files := map[string]bool{}
-	var names []record.Identity
-	for _, s := range h.Series {
-		names = append(names, record.Identity{Package: s.Package, Name: s.Name, Ordinal: s.Ordinal, Agent: s.Agent})
-	}
-	for i, id := range sectionIDs(names) {
+	for i, id := range sectionIDs(h.Series, func(s history.Series) record.Identity { return s.Identity }) {
 		s := h.Series[i]
 		v := seriesView{Series: s, ID: id, Trend: newTrend(&s), Spreads: spreads(&s)}
 		for _, p := range slices.Backward(s.Points) {
@@ -89,9 +85,9 @@ func History(w io.Writer, h *history.History) error {
 }
 
 func newPointView(metric string, p history.Point) pointView {
-	v := pointView{Point: p, Text: "–", Aside: outline.Bracket(metric, p.Interval), Labels: pairs(p.Tags)}
+	v := pointView{Point: p, Text: "–", Aside: explain.Bracket(metric, p.Interval), Labels: pairs(p.Tags)}
 	if p.Value != nil {
-		v.Text = outline.Metric(metric, *p.Value)
+		v.Text = explain.Metric(metric, *p.Value)
 	}
 	return v
 }

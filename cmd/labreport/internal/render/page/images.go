@@ -43,19 +43,17 @@ type album struct{ used int }
 // files lists a scenario's files. The names come from a report, which anyone
 // may have written, so only what is an image and lies within the run's folder
 // gets into the page.
-func (a *album) files(run *record.Run) []file {
-	var list []file
+func (a *album) files(run *record.Run) (shown, others []file) {
 	for _, name := range run.Files[:min(len(run.Files), maxFiles)] {
-		f := file{Name: name}
-		if slices.Contains(imageExtensions, strings.ToLower(path.Ext(name))) {
-			var err error
-			if f.Image, err = a.embed(run.Folder, name); err != nil {
-				f.Why = err.Error()
-			}
+		if !slices.Contains(imageExtensions, strings.ToLower(path.Ext(name))) {
+			others = append(others, file{Name: name})
+		} else if image, err := a.embed(run.Folder, name); err != nil {
+			others = append(others, file{Name: name, Why: err.Error()})
+		} else {
+			shown = append(shown, file{Name: name, Image: image})
 		}
-		list = append(list, f)
 	}
-	return list
+	return shown, others
 }
 
 func (a *album) embed(folder, name string) (template.URL, error) {

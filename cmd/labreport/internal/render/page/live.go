@@ -24,11 +24,15 @@ func OfLive(r *record.Report, unfinished map[*record.Run]bool) *Page {
 	soFar.Problems = slices.DeleteFunc(slices.Clone(r.Problems), func(p record.Problem) bool {
 		return p.Verdict != scenario.Fail
 	})
-	return arrange(&soFar, Banner{LiveTone, LiveWord, Progress(r.Runs...), outline.Provenance(r)}, unfinished)
+	return arrange(&soFar, LiveBanner(r), unfinished)
 }
 
-// Progress says how far some runs are.
-func Progress(runs ...*record.Run) string {
+// LiveBanner says how far a report is.
+func LiveBanner(r *record.Report) Banner {
+	return Banner{LiveTone, LiveWord, howFar(r.Runs...), outline.Provenance(r)}
+}
+
+func howFar(runs ...*record.Run) string {
 	done, planned := 0, 0
 	for _, run := range runs {
 		done, planned = done+len(run.Cases), planned+max(run.Planned, len(run.Cases))
@@ -39,27 +43,23 @@ func Progress(runs ...*record.Run) string {
 	return fmt.Sprintf("%s of %s", explain.Count(done), explain.Plural(planned, "trial"))
 }
 
-func newLiveSectionView(s *outline.Section) *sectionView {
-	first := s.Runs[0]
-	v := &sectionView{Section: s, Tone: LiveTone, Word: LiveWord, Package: first.Package, Tags: pairs(first.Tags)}
-	for _, run := range s.Runs {
+func (v *sectionView) addProgress() {
+	v.Tone, v.Word = LiveTone, LiveWord
+	for _, run := range v.Runs {
 		member := &runView{
 			Run: &record.Run{Plan: run.Plan}, Tone: LiveTone, Word: LiveWord,
-			Why: Progress(run), Progress: &progress{len(run.Cases), run.Planned},
+			Why: howFar(run), Progress: &progress{len(run.Cases), run.Planned},
 		}
 		if run.Kind.Scored() && len(run.Cases) > 0 {
 			sum := 0.0
 			for i := range run.Cases {
 				sum += run.Cases[i].Score
 			}
-			member.Why += ", with a mean score of " + outline.Metric("score", sum/float64(len(run.Cases))) + " so far"
+			member.Why += ", with a mean score of " + explain.Metric("score", sum/float64(len(run.Cases))) + " so far"
 		}
-		if len(s.Runs) > 1 {
+		if len(v.Runs) > 1 {
 			member.Label = run.Agent
-		} else {
-			v.Agent = outline.Agent(run.Agent)
 		}
 		v.Members = append(v.Members, member)
 	}
-	return v
 }

@@ -1,9 +1,9 @@
 package page
 
 import (
+	"bufio"
 	"fmt"
 	"html"
-	"io"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -68,7 +68,7 @@ func describe(f *record.File) mediaEntry {
 
 // embed writes each file as a script element of its own, which is parsed only
 // when a case shows it.
-func (m *media) embed(w io.Writer) error {
+func (m *media) embed(w *bufio.Writer) error {
 	room := pageMedia
 	for _, f := range m.held {
 		e := describe(f)
@@ -77,16 +77,11 @@ func (m *media) embed(w io.Writer) error {
 		} else {
 			e.Why = fmt.Sprintf("a page holds at most %d MiB of files; labreport view shows them all", pageMedia>>20)
 		}
-		const start = `<script type="application/json" data-media="%s">`
-		if _, err := fmt.Fprintf(w, start, html.EscapeString(e.SHA256)); err != nil {
-			return err
-		}
+		fmt.Fprintf(w, `<script type="application/json" data-media="%s">`, html.EscapeString(e.SHA256))
 		if err := json.MarshalWrite(w, e, embedded); err != nil {
 			return err
 		}
-		if _, err := io.WriteString(w, "</script>\n"); err != nil {
-			return err
-		}
+		fmt.Fprintln(w, "</script>")
 	}
 	return nil
 }

@@ -6,6 +6,8 @@
 package page
 
 import (
+	"bufio"
+	"cmp"
 	"io"
 	"net/url"
 	"strconv"
@@ -30,22 +32,23 @@ type Page struct {
 // writeFile writes the page with all of its cases and files. They come after
 // the markup, so that a browser shows the verdict while it still reads them.
 func (p *Page) writeFile(w io.Writer) error {
-	return fileFrame().Write(w, p.Title, func() error {
-		if err := templates().ExecuteTemplate(w, p.template, p.view); err != nil {
-			return err
-		}
-		budget, files := newTextBudget(), p.newMedia()
-		for _, t := range p.tables {
-			budget.expect(t.rows)
-		}
-		for _, t := range p.tables {
-			err := t.write(w, func(r *outline.Row) *row { return t.row(r, budget, files) })
-			if err != nil {
-				return err
-			}
-		}
-		return files.embed(w)
+	budget, files := newTextBudget(), p.newMedia()
+	for _, t := range p.tables {
+		budget.expect(t.rows)
+	}
+	whole := func(t *table, r *outline.Row) *row { return t.row(r, budget, files) }
+	return fileFrame().Write(w, p.Title, func(w *bufio.Writer) error {
+		return cmp.Or(p.write(w, whole), files.embed(w))
 	})
+}
+
+// write writes the markup and then the tables, with each row as made returns it.
+func (p *Page) write(w *bufio.Writer, made func(*table, *outline.Row) *row) error {
+	err := templates().ExecuteTemplate(w, p.template, p.view)
+	for i := 0; err == nil && i < len(p.tables); i++ {
+		err = p.tables[i].write(w, made)
+	}
+	return err
 }
 
 // Limits on text outside the table of cases, in bytes.
@@ -102,10 +105,11 @@ func startsOpen(i, n int, v scenario.Verdict) bool {
 // sectionIDs names each section for the page's address: by its test, with the
 // package and the agent only where another section has the same test. An
 // address then holds good in a later report, whatever the order of its runs.
-func sectionIDs(runs []record.Identity) []string {
+func sectionIDs[T any](sections []T, identity func(T) record.Identity) []string {
 	first := map[string]record.Identity{}
 	needsPackage, needsAgent := map[string]bool{}, map[string]bool{}
-	for _, run := range runs {
+	for _, section := range sections {
+		run := identity(section)
 		test := outline.Title(run.Name, run.Ordinal)
 		if _, ok := first[test]; !ok {
 			first[test] = run
@@ -113,8 +117,9 @@ func sectionIDs(runs []record.Identity) []string {
 		needsPackage[test] = needsPackage[test] || run.Package != first[test].Package
 		needsAgent[test] = needsAgent[test] || run.Agent != first[test].Agent
 	}
-	ids, times := make([]string, len(runs)), map[string]int{}
-	for i, run := range runs {
+	ids, times := make([]string, len(sections)), map[string]int{}
+	for i, section := range sections {
+		run := identity(section)
 		test := outline.Title(run.Name, run.Ordinal)
 		id := test
 		if needsPackage[test] {

@@ -67,12 +67,15 @@ type progress struct{ Done, Planned int }
 func Report(w io.Writer, r *record.Report) error { return OfReport(r).writeFile(w) }
 
 // OfReport arranges a report.
-func OfReport(r *record.Report) *Page {
+func OfReport(r *record.Report) *Page { return arrange(r, BannerOf(r), nil) }
+
+// BannerOf says how a report ended.
+func BannerOf(r *record.Report) Banner {
 	banner := Banner{tone(r.Verdict), outline.Word(r.Verdict), r.VerdictNote, outline.Provenance(r)}
 	if r.Verdict == scenario.Pass {
 		banner.Note = cmp.Or(r.VerdictNote, outline.Passed(r))
 	}
-	return arrange(r, banner, nil)
+	return banner
 }
 
 func arrange(r *record.Report, banner Banner, unfinished map[*record.Run]bool) *Page {
@@ -81,21 +84,22 @@ func arrange(r *record.Report, banner Banner, unfinished map[*record.Run]bool) *
 	}
 	p := &Page{Title: banner.Word + " · labtest report", template: "report", view: view}
 	var images album
-	var names []record.Identity
 	sections := outline.Sections(r)
-	for _, s := range sections {
-		names = append(names, s.Runs[0].Identity())
-	}
-	for i, id := range sectionIDs(names) {
-		s := sections[i]
+	for i, id := range sectionIDs(sections, func(s *outline.Section) record.Identity { return s.Runs[0].Identity() }) {
+		s, first := sections[i], sections[i].Runs[0]
 		rows := s.Rows()
-		var v *sectionView
-		if slices.ContainsFunc(s.Runs, func(run *record.Run) bool { return unfinished[run] }) {
-			v = newLiveSectionView(s)
-		} else {
-			v = newSectionView(s, rows, &images)
+		v := &sectionView{
+			Section: s, ID: id, Open: startsOpen(i, len(sections), s.Verdict()),
+			Package: first.Package, Tags: pairs(first.Tags), Outcomes: outcomesOf(s, rows),
 		}
-		v.ID, v.Open, v.Outcomes = id, startsOpen(i, len(sections), s.Verdict()), outcomesOf(s, rows)
+		if len(s.Runs) == 1 {
+			v.Agent = outline.Agent(first.Agent)
+		}
+		if slices.ContainsFunc(s.Runs, func(run *record.Run) bool { return unfinished[run] }) {
+			v.addProgress()
+		} else {
+			v.addResults(rows, &images)
+		}
 		view.Sections = append(view.Sections, v)
 		if len(rows) > 0 {
 			v.HasCases, view.HasCases = true, true
@@ -105,12 +109,9 @@ func arrange(r *record.Report, banner Banner, unfinished map[*record.Run]bool) *
 	return p
 }
 
-func newSectionView(s *outline.Section, rows []outline.Row, images *album) *sectionView {
-	first := s.Runs[0]
-	v := &sectionView{
-		Section: s, Tone: tone(s.Verdict()), Word: outline.Word(s.Verdict()),
-		Package: first.Package, Tags: pairs(first.Tags), Rerun: explain.Command(&first.Plan),
-	}
+func (v *sectionView) addResults(rows []outline.Row, images *album) {
+	s := v.Section
+	v.Tone, v.Word, v.Rerun = tone(s.Verdict()), outline.Word(s.Verdict()), explain.Command(&s.Runs[0].Plan)
 	for r, run := range s.Runs {
 		member := newRunView(run, images)
 		if len(s.Runs) == 1 {
@@ -137,23 +138,17 @@ func newSectionView(s *outline.Section, rows []outline.Row, images *album) *sect
 		if made, kept := run.Metrics.Float("calls"), len(run.Cases); kept > 0 && made > float64(kept) {
 			v.Kept = fmt.Sprintf(
 				"The plots and the table show the %s that the report keeps, and the figures count all %s.",
-				explain.Plural(kept, "trial"), outline.Metric("calls", made))
+				explain.Plural(kept, "trial"), explain.Metric("calls", made))
 		}
 	}
 	slices.SortStableFunc(v.Gates, func(a, b gateView) int { return outline.ByVerdict(a.Verdict, b.Verdict) })
 
 	if len(s.Runs) > 1 {
 		v.Agents = newAgentTable(s, rows)
-	} else {
-		v.Agent = outline.Agent(first.Agent)
 	}
 	v.Forests = forests(s.Runs)
-	for _, h := range []*histogram{scoreHistogram(s.Runs), latencyHistogram(s.Runs)} {
-		if h != nil {
-			v.Bars = append(v.Bars, h)
-		}
-	}
-	return v
+	v.Bars = slices.DeleteFunc([]*histogram{scoreHistogram(s.Runs), latencyHistogram(s.Runs)},
+		func(h *histogram) bool { return h == nil })
 }
 
 // addCaveats names the agent of a caveat unless all agents share it.
@@ -182,17 +177,11 @@ func newRunView(run *record.Run, images *album) *runView {
 		v.Note = cmp.Or(run.VerdictNote, outline.Word(run.Verdict))
 	}
 	if score := run.Metrics.Float("score"); drawable(score) {
-		v.Score = outline.Metric("score", score)
+		v.Score = explain.Metric("score", score)
 	}
 	for _, name := range slices.Sorted(maps.Keys(run.Metrics)) {
 		v.Listed = append(v.Listed, metricFigure(run, name, name))
 	}
-	for _, f := range images.files(run) {
-		if f.Image != "" {
-			v.Shown = append(v.Shown, f)
-		} else {
-			v.Others = append(v.Others, f)
-		}
-	}
+	v.Shown, v.Others = images.files(run)
 	return v
 }

@@ -184,42 +184,34 @@ func digestsOf(list []steps.Step) (digests []uint32) {
 }
 
 // factsOf lists what else is known of a trial, in a few words each.
-func factsOf(e *record.Extra) []string {
-	var facts []string
-	add := func(when bool, fact string) {
-		if when {
-			facts = append(facts, fact)
-		}
-	}
+func factsOf(e *record.Extra) (facts explain.Phrases) {
 	if e.Baseline != nil {
-		add(true, "baseline "+outline.Metric("score", *e.Baseline))
+		facts = append(facts, "baseline "+explain.Metric("score", *e.Baseline))
 	}
-	if len(e.Parts) > 0 {
-		for _, name := range slices.Sorted(maps.Keys(e.Parts)) {
-			add(true, line(name)+" "+outline.Metric("score", e.Parts[name]))
-		}
+	for _, name := range slices.Sorted(maps.Keys(e.Parts)) {
+		facts = append(facts, line(name)+" "+explain.Metric("score", e.Parts[name]))
 	}
 	for _, name := range e.Skipped {
-		add(true, line(name)+" does not apply")
+		facts = append(facts, line(name)+" does not apply")
 	}
 	if e.FirstTokenMS != nil {
-		add(true, "first token "+outline.Metric("latency_avg_ms", *e.FirstTokenMS))
+		facts = append(facts, "first token "+explain.Metric("latency_avg_ms", *e.FirstTokenMS))
 	}
 	spent := func(who string, u *record.Usage) {
 		if u != nil {
-			add(u.HasTokens, who+explain.Count(u.TokensIn)+" tokens in, "+explain.Count(u.TokensOut)+" out")
-			add(u.HasCost, who+outline.Metric("cost_usd", u.CostUSD))
-			add(u.Incomplete, who+"usage partly unknown")
+			facts.Add(u.HasTokens, who+explain.Count(u.TokensIn)+" tokens in, "+explain.Count(u.TokensOut)+" out")
+			facts.Add(u.HasCost, who+explain.Metric("cost_usd", u.CostUSD))
+			facts.Add(u.Incomplete, who+"usage partly unknown")
 		}
 	}
 	spent("", e.Usage)
 	spent("judge: ", e.JudgeUsage)
-	add(e.Readable != nil && !*e.Readable, "no readable answer")
-	add(e.Changed, "changed since the baseline")
-	add(e.Replayed, "replayed")
-	add(e.Unrecorded, "no recording")
-	add(e.Reused, "reused")
-	add(e.Updated, "expectation rewritten")
+	facts.Add(e.Readable != nil && !*e.Readable, "no readable answer")
+	facts.Add(e.Changed, "changed since the baseline")
+	facts.Add(e.Replayed, "replayed")
+	facts.Add(e.Unrecorded, "no recording")
+	facts.Add(e.Reused, "reused")
+	facts.Add(e.Updated, "expectation rewritten")
 	return facts
 }
 

@@ -1,8 +1,8 @@
 package page
 
 import (
+	"bufio"
 	"context"
-	"io"
 	"slices"
 	"strings"
 
@@ -17,17 +17,7 @@ import (
 // as the page shows it.
 
 // WriteBody writes the page for a [ServedFrame], without the text of its cases.
-func (p *Page) WriteBody(w io.Writer) error {
-	if err := templates().ExecuteTemplate(w, p.template, p.view); err != nil {
-		return err
-	}
-	for _, t := range p.tables {
-		if err := t.write(w, t.brief); err != nil {
-			return err
-		}
-	}
-	return nil
-}
+func (p *Page) WriteBody(w *bufio.Writer) error { return p.write(w, (*table).brief) }
 
 // table returns the table of a section, which is empty if there is none.
 func (p *Page) table(id string) *table {
@@ -35,19 +25,6 @@ func (p *Page) table(id string) *table {
 		return p.tables[i]
 	}
 	return &table{}
-}
-
-func (t *table) named(names []string) (rows []outline.Row) {
-	wanted := map[string]bool{}
-	for _, name := range names {
-		wanted[name] = true
-	}
-	for _, r := range t.rows {
-		if wanted[line(r.Name)] {
-			rows = append(rows, r)
-		}
-	}
-	return rows
 }
 
 // FilledRows is some rows whole, with what is known of their files, for JSON.
@@ -59,7 +36,17 @@ type FilledRows struct {
 // Rows returns the named cases of a section.
 func (p *Page) Rows(section string, names []string) *FilledRows {
 	t := p.table(section)
-	return p.fill(t, t.named(names))
+	wanted := map[string]bool{}
+	for _, name := range names {
+		wanted[name] = true
+	}
+	var rows []outline.Row
+	for _, r := range t.rows {
+		if wanted[line(r.Name)] {
+			rows = append(rows, r)
+		}
+	}
+	return p.fill(t, rows)
 }
 
 // OneTrial returns one of a run's Cases as a row of its own. Unless it is graded,
@@ -117,20 +104,16 @@ func (p *Page) Search(ctx context.Context, section string, words []string) (name
 	return names
 }
 
-// Trial finds a trial of a case: its run, and its place in the run's Cases. The
-// run is nil if there is no such trial.
+// Trial finds a trial of a case: its run, and its place in the run's Cases. That is
+// -1 if there is no such trial.
 func (p *Page) Trial(section, name string, agent, trial int) (*record.Run, int) {
-	t := p.table(section)
-	rows := t.named([]string{name})
-	if len(rows) == 0 || agent < 0 || agent >= len(t.runs) {
-		return nil, 0
+	run := p.Run(section, agent)
+	if run == nil {
+		return nil, -1
 	}
-	for _, i := range rows[0].Sides[agent].Calls {
-		if t.runs[agent].Cases[i].Trial == trial {
-			return t.runs[agent], i
-		}
-	}
-	return nil, 0
+	return run, slices.IndexFunc(run.Cases, func(o record.Outcome) bool {
+		return o.Trial == trial && line(o.Name) == name
+	})
 }
 
 // Run returns the run of one of a section's agents, or nil.

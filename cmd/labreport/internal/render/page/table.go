@@ -1,8 +1,8 @@
 package page
 
 import (
+	"bufio"
 	"fmt"
-	"io"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -47,25 +47,16 @@ func (t *table) plan() *record.Plan { return &t.runs[len(t.runs)-1].Plan }
 var embedded = json.JoinOptions(record.JSON, jsontext.EscapeForHTML(true))
 
 // write writes the table as a script element, a row to a line.
-func (t *table) write(w io.Writer, made func(*outline.Row) *row) error {
+func (t *table) write(w *bufio.Writer, made func(*table, *outline.Row) *row) error {
 	head, err := json.Marshal(t, embedded)
 	if err != nil {
 		return err
 	}
-	const start = `<script type="application/json" data-cases="%s">%s,"rows":[`
-	if _, err := fmt.Fprintf(w, start, t.id, head[:len(head)-1]); err != nil {
-		return err
+	fmt.Fprintf(w, `<script type="application/json" data-cases="%s">%s,"rows":[`, t.id, head[:len(head)-1])
+	for i, separator := 0, "\n"; err == nil && i < len(t.rows); i, separator = i+1, ",\n" {
+		fmt.Fprint(w, separator)
+		err = json.MarshalWrite(w, made(t, &t.rows[i]), embedded)
 	}
-	separator := "\n"
-	for i := range t.rows {
-		if _, err := io.WriteString(w, separator); err != nil {
-			return err
-		}
-		if err := json.MarshalWrite(w, made(&t.rows[i]), embedded); err != nil {
-			return err
-		}
-		separator = ",\n"
-	}
-	_, err = io.WriteString(w, "\n]}</script>\n")
+	fmt.Fprintln(w, "\n]}</script>")
 	return err
 }

@@ -30,70 +30,79 @@ const (
 	maxNamed = 500
 )
 
-// The fixed columns, in order.
-const (
-	colPackage = iota
-	colTest
-	colAgent
-	colKind
-	colRun
-	colReportVerdict
-	colRunVerdict
-	colCaveats
-	colCase
-	colTrial
-	colStatus
-	colScore
-	colBaseline
-	colLatency
-	colTokensIn
-	colTokensOut
-	colCost
-	colInput
-	colExpected
-	colActual
-	colReason
-	colError
-	colSource
-	colMetrics
-	fixedColumns
-)
-
-var header = [fixedColumns]string{
+var header = []string{
 	"package", "test", "agent", "kind", "run", "report_verdict", "run_verdict", "caveats",
 	"case", "trial", "status", "score", "baseline", "latency_ms", "tokens_in", "tokens_out", "cost_usd",
 	"input", "expected", "actual", "reason", "error", "source", "metrics",
 }
 
+// A row has the cells under the header. A column for each named score and tag follows them.
+type row struct {
+	pkg, test, agent, kind, run, reportVerdict, runVerdict, caveats          string
+	name, trial, status, score, baseline, latency, tokensIn, tokensOut, cost string
+	input, expected, actual, reason, err, source, metrics                    string
+
+	parts             map[string]float64
+	runTags, caseTags map[string]string
+}
+
+// A sheet writes rows. The first error waits for Flush.
 type sheet struct {
-	out         *csv.Writer
+	*csv.Writer
 	tags, parts []string
-	row         []string
+	cells       []string
+}
+
+func (s *sheet) write(r row) {
+	s.cells = append(s.cells[:0], r.pkg, r.test, r.agent, r.kind, r.run, r.reportVerdict, r.runVerdict, r.caveats,
+		r.name, r.trial, r.status, r.score, r.baseline, r.latency, r.tokensIn, r.tokensOut, r.cost,
+		r.input, r.expected, r.actual, r.reason, r.err, r.source, r.metrics)
+	for _, name := range s.parts {
+		text := ""
+		if x, ok := r.parts[name]; ok {
+			text = number(x)
+		}
+		s.cells = append(s.cells, text)
+	}
+	for _, key := range s.tags {
+		s.cells = append(s.cells, cell(cmp.Or(r.caseTags[key], r.runTags[key])))
+	}
+	_ = s.Write(s.cells)
 }
 
 // Report writes a report. A run with no calls and a problem get one row each,
 // so that nothing which bears on the verdict is missing.
 func Report(w io.Writer, r *record.Report) error {
-	s := &sheet{out: csv.NewWriter(w)}
+	s := &sheet{Writer: csv.NewWriter(w)}
 	if err := s.start(r); err != nil {
 		return err
 	}
 	for i, run := range r.Runs {
-		if err := s.run(r, i+1, run); err != nil {
-			return err
+		shared := row{
+			pkg: cell(run.Package), test: cell(run.Name), agent: cell(run.Agent), kind: cell(string(run.Kind)),
+			run: strconv.Itoa(i + 1), reportVerdict: verdict(r.Verdict), runVerdict: verdict(run.Verdict),
+			caveats: strings.Join(outline.Labels(run), ", "), runTags: run.Tags,
+		}
+		for i := 0; i < len(run.Cases) && s.Error() == nil; i++ {
+			s.write(shared.withCall(run, run.Case(i)))
+		}
+		if len(run.Cases) == 0 {
+			metrics, err := json.Marshal(run.Metrics, record.JSON)
+			if err != nil {
+				return err
+			}
+			shared.reason, shared.metrics = cell(run.VerdictNote), cell(string(metrics))
+			s.write(shared)
 		}
 	}
 	for _, p := range outline.Problems(r.Problems) {
-		clear(s.row)
-		s.row[colPackage], s.row[colTest], s.row[colKind] = cell(p.Package), cell(p.Test), "problem"
-		s.row[colReportVerdict], s.row[colRunVerdict] = verdict(r.Verdict), verdict(p.Verdict)
-		s.row[colReason], s.row[colError] = cell(p.Note), cell(p.Output)
-		if err := s.out.Write(s.row); err != nil {
-			return err
-		}
+		s.write(row{
+			pkg: cell(p.Package), test: cell(p.Test), kind: "problem", reason: cell(p.Note), err: cell(p.Output),
+			reportVerdict: verdict(r.Verdict), runVerdict: verdict(p.Verdict),
+		})
 	}
-	s.out.Flush()
-	return s.out.Error()
+	s.Flush()
+	return s.Error()
 }
 
 func (s *sheet) start(r *record.Report) error {
@@ -109,79 +118,41 @@ func (s *sheet) start(r *record.Report) error {
 		return fmt.Errorf("CSV has a column for each of at most %d tags and %[1]d named scores, "+
 			"and the report has %d and %d: use JSON", maxNamed, len(tags), len(parts))
 	}
-	s.tags, s.parts, s.row = slices.Sorted(maps.Keys(tags)), slices.Sorted(maps.Keys(parts)), slices.Clone(header[:])
+	s.tags, s.parts, s.cells = slices.Sorted(maps.Keys(tags)), slices.Sorted(maps.Keys(parts)), slices.Clone(header)
 	for _, name := range s.parts {
-		s.row = append(s.row, cell("score."+name))
+		s.cells = append(s.cells, cell("score."+name))
 	}
 	for _, name := range s.tags {
-		s.row = append(s.row, cell("tag."+name))
+		s.cells = append(s.cells, cell("tag."+name))
 	}
-	return s.out.Write(s.row)
+	return s.Write(s.cells)
 }
 
-func (s *sheet) run(report *record.Report, number int, r *record.Run) error {
-	row := s.row
-	clear(row)
-	row[colPackage], row[colTest] = cell(r.Package), cell(r.Name)
-	row[colAgent], row[colKind], row[colRun] = cell(r.Agent), cell(string(r.Kind)), strconv.Itoa(number)
-	row[colReportVerdict], row[colRunVerdict] = verdict(report.Verdict), verdict(r.Verdict)
-	row[colCaveats] = strings.Join(outline.Labels(r), ", ")
-	if len(r.Cases) == 0 {
-		metrics, err := json.Marshal(r.Metrics, record.JSON)
-		if err != nil {
-			return err
-		}
-		row[colReason], row[colMetrics] = cell(r.VerdictNote), cell(string(metrics))
-		s.setTags(r, nil)
-		return s.out.Write(row)
-	}
-	for i := range r.Cases {
-		c := r.Case(i)
-		clear(row[colCase:])
-		s.setCall(r, &c)
-		s.setTags(r, c.Tags)
-		if err := s.out.Write(row); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// setCall leaves empty what was not measured. An errored call has the score 0
+// withCall leaves empty what was not measured. An errored call has the score 0
 // that it has in the run's mean, so that no average of the column flatters.
-func (s *sheet) setCall(r *record.Run, c *record.Case) {
-	row := s.row
-	row[colCase], row[colTrial], row[colStatus] = cell(c.Name), strconv.Itoa(c.Trial), c.Status.String()
-	if r.Kind.Scored() {
-		row[colScore] = number(c.Score)
+func (r row) withCall(run *record.Run, c record.Case) row {
+	r.name, r.trial, r.status = cell(c.Name), strconv.Itoa(c.Trial), c.Status.String()
+	if run.Kind.Scored() {
+		r.score = number(c.Score)
 	} else if c.Status == record.Passed {
-		row[colStatus] = "answered"
+		r.status = "answered"
 	}
 	if c.Baseline != nil {
-		row[colBaseline] = number(*c.Baseline)
+		r.baseline = number(*c.Baseline)
 	}
 	if c.Answered && !c.Untimed {
-		row[colLatency] = number(c.LatencyMS)
+		r.latency = number(c.LatencyMS)
 	}
 	if u := c.Usage; u != nil && u.HasTokens {
-		row[colTokensIn], row[colTokensOut] = strconv.Itoa(u.TokensIn), strconv.Itoa(u.TokensOut)
+		r.tokensIn, r.tokensOut = strconv.Itoa(u.TokensIn), strconv.Itoa(u.TokensOut)
 	}
 	if u := c.Usage; u != nil && u.HasCost {
-		row[colCost] = number(u.CostUSD)
+		r.cost = number(u.CostUSD)
 	}
-	row[colInput], row[colExpected], row[colActual] = cell(c.Input), cell(c.Expected), cell(c.Actual)
-	row[colReason], row[colError], row[colSource] = cell(c.Reason), cell(c.Error), cell(c.Source)
-	for i, name := range s.parts {
-		if x, ok := c.Parts[name]; ok {
-			row[fixedColumns+i] = number(x)
-		}
-	}
-}
-
-func (s *sheet) setTags(r *record.Run, own map[string]string) {
-	for i, key := range s.tags {
-		s.row[fixedColumns+len(s.parts)+i] = cell(cmp.Or(own[key], r.Tags[key]))
-	}
+	r.input, r.expected, r.actual = cell(c.Input), cell(c.Expected), cell(c.Actual)
+	r.reason, r.err, r.source = cell(c.Reason), cell(c.Error), cell(c.Source)
+	r.parts, r.caseTags = c.Parts, c.Tags
+	return r
 }
 
 func verdict(v scenario.Verdict) string { return string(v.And(scenario.Pass)) }
