@@ -14,7 +14,7 @@ func Levenshtein() Scorer {
 		return partial(1-ratio(edits, longer), "edit distance %d in %d characters", edits, longer)
 	})
 	c.quadratic = true
-	return c
+	return c.scorer()
 }
 
 // Both alignments fill the usual table 64 rows at a time, one bit to a row, and

@@ -1,7 +1,6 @@
 package score
 
 import (
-	"context"
 	"fmt"
 	"reflect"
 	"strings"
@@ -9,45 +8,27 @@ import (
 	"github.com/golabtest/go-labtest/labtest/internal/reasoning"
 )
 
-// answers lists the right answers of a case without allocating.
-type answers struct {
-	first    any
-	hasFirst bool
-	rest     []any
+// rightAnswers lists the expected output, if there is one, and the accepted ones.
+func rightAnswers(s *sample) []any {
+	if lacksExpected(s) {
+		return s.Accepted
+	}
+	return append([]any{s.Expected}, s.Accepted...)
 }
 
-func answersOf(s *Sample[any, any]) answers {
-	a := answers{first: s.Expected, hasFirst: !s.NoExpected, rest: s.Accepted}
+func lacksExpected(s *sample) bool {
 	// A case that fills only Accepted must not make the empty output right.
-	if len(a.rest) > 0 {
-		if text, ok := asText(a.first); a.first == nil || ok && blank(text) {
-			a.hasFirst = false
-		}
-	}
-	return a
+	text, isText := asText(s.Expected)
+	return s.NoExpected || len(s.Accepted) > 0 && (s.Expected == nil || isText && blank(text))
 }
 
-func (a answers) len() int {
-	if a.hasFirst {
-		return len(a.rest) + 1
+// best returns the highest grade that any of the right answers earns.
+func best(scorer string, right []any, grade func(expected any) (Score, error)) (top Score, err error) {
+	if len(right) == 0 {
+		return Score{}, errNoExpected(scorer)
 	}
-	return len(a.rest)
-}
-
-func (a answers) at(i int) any {
-	switch {
-	case !a.hasFirst:
-		return a.rest[i]
-	case i == 0:
-		return a.first
-	}
-	return a.rest[i-1]
-}
-
-// best returns the highest grade that any of the answers earns.
-func (a answers) best(grade func(expected any) (Score, error)) (top Score, err error) {
-	for i := range a.len() {
-		got, err := grade(a.at(i))
+	for i, expected := range right {
+		got, err := grade(expected)
 		if err != nil {
 			return Score{}, err
 		}
@@ -55,8 +36,8 @@ func (a answers) best(grade func(expected any) (Score, error)) (top Score, err e
 			top = got
 		}
 	}
-	if top.Value < 1 && a.len() > 1 {
-		top.Reason = fmt.Sprintf("best of %d accepted answers: %s", a.len(), top.Reason)
+	if top.Value < 1 && len(right) > 1 {
+		top.Reason = fmt.Sprintf("best of %d accepted answers: %s", len(right), top.Reason)
 	}
 	return top, nil
 }
@@ -111,105 +92,6 @@ func checkOutput(scorer string, actual any, read func(any) (string, bool)) error
 	}
 	return nil
 }
-
-// comparer is a scorer that sets the output's text against each answer's.
-type comparer struct {
-	name  string
-	read  func(any) (string, bool)
-	vet   func(expected string) error // may be nil
-	grade func(expected, actual string) Score
-	// quadratic is set if the time grows with the product of the two lengths.
-	quadratic bool
-	sees      view
-}
-
-// A view is the part of an output that a [comparer] grades.
-type view int
-
-const (
-	answerOnly view = iota
-	wholeOutput
-	// reasoningIfNegated is for a search: what is only in the reasoning is no
-	// answer, but under [Not] it has still been said.
-	reasoningIfNegated
-)
-
-// longestQuadratic is the length of two texts that take some seconds to align.
-const longestQuadratic = 512 << 10
-
-func compareText(name string, grade func(expected, actual string) Score) *comparer {
-	return &comparer{name: name, read: asText, grade: grade}
-}
-
-func (c *comparer) label() string { return c.name }
-
-func (c *comparer) expected(v any) (string, error) {
-	text, ok := c.read(v)
-	switch {
-	case v == nil:
-		return "", errNoExpected(c.name)
-	case !ok:
-		return "", errNotText(c.name, "expected output", v)
-	case c.vet != nil:
-		return text, c.vet(text)
-	}
-	return text, nil
-}
-
-func (c *comparer) Check(_ context.Context, s Sample[any, any]) error {
-	right := answersOf(&s)
-	if right.len() == 0 {
-		return errNoExpected(c.name)
-	}
-	for i := range right.len() {
-		if _, err := c.expected(right.at(i)); err != nil {
-			return err
-		}
-	}
-	return checkOutput(c.name, s.Actual, c.read)
-}
-
-func (c *comparer) Score(ctx context.Context, s Sample[any, any]) (Score, error) {
-	right := answersOf(&s)
-	if right.len() == 0 {
-		return Score{}, errNoExpected(c.name)
-	}
-	output, ok := c.read(s.Actual)
-	if !ok {
-		return Score{}, errNotText(c.name, "output", s.Actual)
-	}
-	answer, reasoned := output, false
-	if c.sees == answerOnly || c.sees == reasoningIfNegated && !isNegated(ctx) {
-		answer, reasoned = reasoning.Strip(output)
-	}
-	return right.best(func(v any) (Score, error) {
-		expected, err := c.expected(v)
-		if err != nil {
-			return Score{}, err
-		}
-		actual := answer
-		if reasoned && reasoning.HasTag(expected) { // the case is about the reasoning
-			actual = output
-		} else if reasoned && answer == "" {
-			return miss("the output holds reasoning but no answer"), nil
-		}
-		if c.quadratic && float64(len(expected))*float64(len(actual)) > longestQuadratic*longestQuadratic {
-			return Score{}, fmt.Errorf("score.%s: texts of %d and %d bytes are past the limit of 512 KiB by "+
-				"512 KiB: use score.ChrF or score.ROUGE", c.name, len(expected), len(actual))
-		}
-		return c.grade(expected, actual), nil
-	})
-}
-
-// misuse stands in for a scorer whose arguments were wrong, so that
-// constructors need no error result and an eval still stops before it starts.
-type misuse struct{ err error }
-
-func misused(format string, args ...any) Scorer { return misuse{fmt.Errorf(format, args...)} }
-
-func (m misuse) Check(context.Context, Sample[any, any]) error { return m.err }
-
-func (m misuse) Score(context.Context, Sample[any, any]) (Score, error) { return Score{}, m.err }
 
 // withoutReasoning returns the answer in a text.
 func withoutReasoning(text string) string {

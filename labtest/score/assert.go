@@ -25,7 +25,7 @@ func SampleAssert[I, O any](f func(t testing.TB, s Sample[I, O])) Scorer {
 	if f == nil {
 		return misused("score.SampleAssert: the function is nil: pass one that makes assertions")
 	}
-	return &typed[I, O]{name: "SampleAssert", f: func(ctx context.Context, s Sample[I, O], _ answers) (Score, error) {
+	return typed("SampleAssert", func(ctx context.Context, s Sample[I, O], _ []any) (Score, error) {
 		return runAssertions(ctx, s.Name, func(t testing.TB) { f(t, s) })
-	}}
+	})
 }

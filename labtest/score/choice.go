@@ -1,6 +1,7 @@
 package score
 
 import (
+	"fmt"
 	"math/bits"
 	"slices"
 	"strings"
@@ -22,19 +23,25 @@ import (
 // If the expected text lists several letters, as "A, C" does, the answer must pick
 // those and no others, in any order.
 func Choice() Scorer {
-	return &reader[letters]{
-		name: "Choice", what: "choice", advice: `write one, such as "B" or "A, C"`,
-		text: asText, read: readChoice, readExpected: readChoice,
-		grade: func(expected, actual letters) Score {
-			switch {
-			case expected == actual:
-				return hit
-			case actual.several() && !expected.several(): // a hedge
-				return Score{Reason: "no choice could be read from the output", Readable: new(false)}
-			}
+	grade := func(expected letters, output string) Score {
+		switch actual := readChoice(output); {
+		case expected == actual:
+			return hit
+		case actual == 0, actual.several() && !expected.several(): // the second is a hedge
+			return unreadable("choice")
+		default:
 			return miss("chose %s, expected %s", actual, expected)
-		},
+		}
 	}
+	return reader(comparer[letters]{name: "Choice", read: asText, parse: expectedChoice, grade: grade})
+}
+
+func expectedChoice(text string) (letters, error) {
+	if choice := readChoice(text); choice != 0 {
+		return choice, nil
+	}
+	return 0, fmt.Errorf("score.Choice finds no choice in the expected output %s: "+
+		`write one, such as "B" or "A, C", or use another scorer`, quote(text))
 }
 
 // letters is a set of the letters A to Z, as bits from the lowest.
@@ -62,13 +69,13 @@ const (
 	answered
 )
 
-func readChoice(text string) (letters, bool) {
-	words := splitWords(text)
+func readChoice(text string) letters {
+	words := splitWords(withoutReasoning(text))
 	if words[0].lower == "both" {
 		words = words[1:]
 	}
 	if all, last := words.list(0); all != 0 && last == len(words)-2 { // nothing but letters
-		return all, true
+		return all
 	}
 	var top strength
 	var choice letters // none if the strongest evidence is unclear
@@ -102,5 +109,5 @@ func readChoice(text string) (letters, bool) {
 		}
 		top, choice, turned = s, found, false
 	}
-	return choice, choice != 0
+	return choice
 }

@@ -41,9 +41,9 @@ func Not(s Scorer) Scorer {
 		if got.Value == 0 {
 			return hit
 		}
-		reason := labelOf(s) + " passed, and must not"
+		reason := nameOf(s) + " passed, and must not"
 		if got.Value < 1 {
-			reason = fmt.Sprintf("%s scored %.3g, and must score 0", labelOf(s), got.Value)
+			reason = fmt.Sprintf("%s scored %.3g, and must score 0", nameOf(s), got.Value)
 		}
 		if got.Reason != "" {
 			reason += ": " + got.Reason
@@ -96,80 +96,24 @@ func Named(name string, s Scorer) Scorer {
 		return misused(`score.Named: a gate could not read the name %q: use letters, digits and _ . @ / : `+
 			`+ -, as in "tool_use"`, name)
 	}
-	return &named{wrap("Named", s, "score."+name), name}
-}
-
-type named struct {
-	wrapper
-	name string
-}
-
-func (n *named) label() string { return n.name }
-
-func (n *named) Check(ctx context.Context, s Sample[any, any]) error {
-	scope.Declare(ctx, func(d *scope.Declared) { d.Parts[n.name] = true })
-	return Check(ctx, n.inner, s)
-}
-
-func (n *named) Score(ctx context.Context, s Sample[any, any]) (Score, error) {
-	got, err := valid(n.inner.Score(ctx, s))
-	if err != nil {
-		return Score{}, fmt.Errorf("%s: %w", n.name, err)
+	check := func(ctx context.Context, x sample) error {
+		scope.Declare(ctx, func(d *scope.Declared) { d.Parts[name] = true })
+		return Check(ctx, s, x)
 	}
-	if got.NotApplicable {
-		return got.With(Score{Skipped: []string{n.name}}), nil
-	}
-	got = got.With(Score{Parts: map[string]float64{n.name: got.Value}})
-	if got.Reason != "" {
-		got.Reason = n.name + ": " + got.Reason
-	}
-	return got, nil
-}
-
-// A producer is a scorer that adds metrics to the run. The method is exported so
-// that judge.Majority can have it.
-type producer interface{ Metrics() []string }
-
-// metricsOf vets the scorers that a combinator was given, and lists the metrics
-// that they add.
-func metricsOf(combinator string, inner []Scorer, own ...string) ([]string, error) {
-	if len(inner) == 0 {
-		return nil, fmt.Errorf("score.%s has no scorers: give it at least one", combinator)
-	}
-	for _, s := range inner {
-		if s == nil {
-			return nil, fmt.Errorf("score.%s was given a nil scorer: pass one, such as score.Exact()", combinator)
+	score := func(ctx context.Context, x sample) (Score, error) {
+		got, err := valid(s.Score(ctx, x))
+		switch {
+		case err != nil:
+			return Score{}, fmt.Errorf("%s: %w", name, err)
+		case got.NotApplicable:
+			return got.With(Score{Skipped: []string{name}}), nil
+		case got.Reason != "":
+			got.Reason = name + ": " + got.Reason
 		}
-		if p, ok := s.(producer); ok {
-			for _, metric := range p.Metrics() {
-				if slices.Contains(own, metric) {
-					return nil, fmt.Errorf("score.%s: two scorers give the metric %s: rename or remove one",
-						combinator, metric)
-				}
-				own = append(own, metric)
-			}
-		}
+		return got.With(Score{Parts: map[string]float64{name: got.Value}}), nil
 	}
-	return own, nil
+	return wrap("Named", scorer{name: name, metrics: []string{"score." + name}, check: check, score: score}, s)
 }
-
-// wrapper is the common part of the scorers that hold one other.
-type wrapper struct {
-	inner Scorer
-	adds  []string
-}
-
-func wrap(combinator string, inner Scorer, own ...string) wrapper {
-	adds, err := metricsOf(combinator, []Scorer{inner}, own...)
-	if err != nil {
-		inner = misuse{err}
-	}
-	return wrapper{inner, adds}
-}
-
-func (w wrapper) label() string { return labelOf(w.inner) }
-
-func (w wrapper) Metrics() []string { return w.adds }
 
 // An opinion is the score of one scorer in a combination.
 type opinion struct {
@@ -178,83 +122,58 @@ type opinion struct {
 	index  int
 }
 
-type combination struct {
-	name  string
-	inner []Scorer
-	adds  []string
-	merge func([]opinion) Score
-}
-
 func combine(name string, inner []Scorer, merge func([]opinion) Score) Scorer {
-	adds, err := metricsOf(name, inner)
-	if err != nil {
-		return misuse{err}
-	}
-	return &combination{name, slices.Clone(inner), adds, merge}
-}
-
-func (c *combination) label() string {
-	labels := make([]string, len(c.inner))
-	for i, s := range c.inner {
-		labels[i] = labelOf(s)
-	}
-	return c.name + "(" + strings.Join(labels, ", ") + ")"
-}
-
-func (c *combination) Metrics() []string { return c.adds }
-
-func (c *combination) Check(ctx context.Context, s Sample[any, any]) error {
-	for _, inner := range c.inner {
-		if err := Check(ctx, inner, s); err != nil {
-			return err
+	inner = slices.Clone(inner)
+	check := func(ctx context.Context, x sample) error {
+		for _, s := range inner {
+			if err := Check(ctx, s, x); err != nil {
+				return err
+			}
 		}
+		return nil
 	}
-	return nil
-}
-
-// Score never stops early, so that every named part is there for every case.
-func (c *combination) Score(ctx context.Context, s Sample[any, any]) (Score, error) {
-	if c.name == "Not" {
-		ctx = context.WithValue(ctx, negatedKey{}, !isNegated(ctx))
-	}
-	scores := make([]Score, len(c.inner))
-	var graded []opinion
-	var failed error
-	for i, inner := range c.inner {
-		var err error
-		if scores[i], err = valid(inner.Score(ctx, s)); err != nil {
-			failed = errors.Join(failed, err)
-		} else if !scores[i].NotApplicable {
-			graded = append(graded, opinion{scores[i], inner, i})
+	// It never stops early, so that every named part is there for every case.
+	score := func(ctx context.Context, x sample) (Score, error) {
+		if name == "Not" {
+			ctx = context.WithValue(ctx, negatedKey{}, !isNegated(ctx))
 		}
+		scores := make([]Score, len(inner))
+		var graded []opinion
+		var failed error
+		for i, s := range inner {
+			var err error
+			if scores[i], err = valid(s.Score(ctx, x)); err != nil {
+				failed = errors.Join(failed, err)
+			} else if !scores[i].NotApplicable {
+				graded = append(graded, opinion{scores[i], s, i})
+			}
+		}
+		if failed != nil {
+			return Score{}, failed
+		}
+		if len(graded) == 0 {
+			return Score{NotApplicable: true, Reason: scores[0].Reason}.With(scores...), nil
+		}
+		got := merge(graded).With(scores...)
+		if got.Value == 1 {
+			got.Turn, got.Step = 0, 0 // a failed alternative is not to blame for a pass
+		}
+		return got, nil
 	}
-	if failed != nil {
-		return Score{}, failed
+	var names []string
+	for _, s := range inner {
+		names = append(names, nameOf(s))
 	}
-	if len(graded) == 0 {
-		return Score{NotApplicable: true, Reason: scores[0].Reason}.With(scores...), nil
-	}
-	got := c.merge(graded).With(scores...)
-	if got.Value == 1 {
-		got.Turn, got.Step = 0, 0 // a failed alternative is not to blame for a pass
-	}
-	return got, nil
+	return wrap(name, scorer{name: name + "(" + strings.Join(names, ", ") + ")", check: check, score: score}, inner...)
 }
 
 func byValue(a, b opinion) int { return cmp.Compare(a.Value, b.Value) }
-
-func labelOf(s Scorer) string {
-	if l, ok := s.(interface{ label() string }); ok {
-		return l.label()
-	}
-	return "the scorer"
-}
 
 func shortfalls(graded ...opinion) string {
 	var reasons []string
 	for _, got := range graded {
 		if got.Value < 1 {
-			reasons = append(reasons, cmp.Or(got.Reason, fmt.Sprintf("%s scored %.3g", labelOf(got.scorer), got.Value)))
+			reasons = append(reasons, cmp.Or(got.Reason, fmt.Sprintf("%s scored %.3g", nameOf(got.scorer), got.Value)))
 		}
 	}
 	return strings.Join(reasons, "; ")

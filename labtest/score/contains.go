@@ -1,7 +1,6 @@
 package score
 
 import (
-	"fmt"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -35,14 +34,9 @@ func search(name string, contains func(text, part string) bool) Scorer {
 		return miss("the output does not contain %s", quote(expected))
 	})
 	c.sees = reasoningIfNegated
-	c.vet = func(expected string) error {
-		if blank(expected) {
-			return fmt.Errorf("score.%s: the expected text is empty, and every output contains that: "+
-				"set Expected, name its column with labtest.Fields, or use score.Regexp", name)
-		}
-		return nil
-	}
-	return c
+	c.parse = notBlank("score." + name + ": the expected text is empty, and every output contains that: " +
+		"set Expected, name its column with labtest.Fields, or use score.Regexp")
+	return c.scorer()
 }
 
 // plainSpaces replaces the no-break spaces that models put before a unit.

@@ -14,36 +14,23 @@ import (
 
 // Equal scores 1 if the output equals the expected value by [cmp.Equal] with the
 // given options. The reason for a miss names the fields that differ.
-func Equal(opts ...cmp.Option) Scorer { return &equal{opts} }
-
-type equal struct{ opts cmp.Options }
-
-func (*equal) label() string { return "Equal" }
-
-func (e *equal) Check(_ context.Context, s Sample[any, any]) error {
-	// Comparing an answer with itself finds what cmp would refuse later.
-	_, err := e.best(&s, func(expected any) any { return expected })
-	return err
-}
-
-func (e *equal) Score(_ context.Context, s Sample[any, any]) (Score, error) {
-	return e.best(&s, func(any) any { return s.Actual })
-}
-
-func (e *equal) best(s *Sample[any, any], against func(expected any) any) (Score, error) {
-	right := answersOf(s)
-	if right.len() == 0 {
-		return Score{}, errNoExpected("Equal")
+func Equal(opts ...cmp.Option) Scorer {
+	check := func(_ context.Context, s sample) error {
+		// Comparing an answer with itself finds what cmp would refuse later.
+		_, err := best("Equal", rightAnswers(&s), func(v any) (Score, error) { return equal(v, v, opts) })
+		return err
 	}
-	return right.best(func(expected any) (Score, error) { return e.compare(expected, against(expected)) })
+	return &scorer{name: "Equal", check: check, score: func(_ context.Context, s sample) (Score, error) {
+		return best("Equal", rightAnswers(&s), func(v any) (Score, error) { return equal(v, s.Actual, opts) })
+	}}
 }
 
 var unexportedField = pattern.Lazy(`^cannot handle unexported field at (.*):\n\t".*?"\.(.*)\n`)
 
-func (e *equal) compare(expected, actual any) (_ Score, err error) {
+func equal(expected, actual any, opts cmp.Options) (_ Score, err error) {
 	switch expected.(type) {
 	case string, bool, int, int64, float64:
-		if len(e.opts) == 0 && expected == actual {
+		if len(opts) == 0 && expected == actual {
 			return hit, nil
 		}
 	}
@@ -51,6 +38,9 @@ func (e *equal) compare(expected, actual any) (_ Score, err error) {
 		// cmp refuses by panicking with a string. Anything else is a fault in
 		// the user's own comparer, and stays a panic.
 		p := recover()
+		if p == nil {
+			return
+		}
 		text, _ := p.(string)
 		switch m := unexportedField().FindStringSubmatch(text); {
 		case m != nil:
@@ -60,12 +50,12 @@ func (e *equal) compare(expected, actual any) (_ Score, err error) {
 		case strings.HasPrefix(text, "cannot "), strings.HasPrefix(text, "ambiguous set"),
 			strings.HasPrefix(text, "recursive set"), strings.HasPrefix(text, "non-deterministic"):
 			err = fmt.Errorf("score.Equal: change its options: %s", text)
-		case p != nil:
+		default:
 			panic(p)
 		}
 	}()
 	var diff differences
-	if cmp.Equal(expected, actual, e.opts, cmp.Reporter(&diff)) {
+	if cmp.Equal(expected, actual, opts, cmp.Reporter(&diff)) {
 		return hit, nil
 	}
 	return Score{Reason: diff.String()}, nil

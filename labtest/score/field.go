@@ -12,38 +12,31 @@ func Field[O, F any](get func(O) F, s Scorer) Scorer {
 	if get == nil {
 		return misused("score.Field: the function is nil: pass one that returns a part of the output")
 	}
-	return &field[O, F]{wrap("Field", s), get}
-}
-
-type field[O, F any] struct {
-	wrapper
-	get func(O) F
-}
-
-// Check does not call get on the output, which is a zero value and may be nil.
-func (f *field[O, F]) Check(ctx context.Context, s Sample[any, any]) error {
-	part, _, err := f.narrow(s)
-	if err != nil {
-		return err
+	// The check does not call get on the output, which is a zero value and may be nil.
+	check := func(ctx context.Context, x sample) error {
+		part, _, err := narrow(x, get)
+		if err != nil {
+			return err
+		}
+		return Check(ctx, s, part)
 	}
-	return Check(ctx, f.inner, part)
-}
-
-func (f *field[O, F]) Score(ctx context.Context, s Sample[any, any]) (Score, error) {
-	part, output, err := f.narrow(s)
-	if err != nil {
-		return Score{}, err
+	score := func(ctx context.Context, x sample) (Score, error) {
+		part, output, err := narrow(x, get)
+		if err != nil {
+			return Score{}, err
+		}
+		if isNil(x.Actual) {
+			return Score{}, errors.New("score.Field: the output is nil, so it has no part to score")
+		}
+		part.Actual = get(output)
+		return valid(s.Score(ctx, part))
 	}
-	if isNil(s.Actual) {
-		return Score{}, errors.New("score.Field: the output is nil, so it has no part to score")
-	}
-	part.Actual = f.get(output)
-	return valid(f.inner.Score(ctx, part))
+	return wrap("Field", scorer{check: check, score: score}, s)
 }
 
 // narrow returns the sample with the parts of its right answers, and no output yet.
-func (f *field[O, F]) narrow(s Sample[any, any]) (part Sample[any, any], output O, err error) {
-	whole, err := (&typed[any, O]{name: "Field"}).convert(&s)
+func narrow[O, F any](s sample, get func(O) F) (part sample, output O, err error) {
+	whole, err := convert[any, O]("Field", &s)
 	if err != nil {
 		return s, output, err
 	}
@@ -51,11 +44,11 @@ func (f *field[O, F]) narrow(s Sample[any, any]) (part Sample[any, any], output 
 	s.NoExpected = s.NoExpected || isNil(s.Expected)
 	s.Expected, s.Accepted, s.Actual = zero, nil, zero
 	if !s.NoExpected {
-		s.Expected = f.get(whole.Expected)
+		s.Expected = get(whole.Expected)
 	}
 	for _, accepted := range whole.Accepted {
 		if !isNil(accepted) {
-			s.Accepted = append(s.Accepted, f.get(accepted))
+			s.Accepted = append(s.Accepted, get(accepted))
 		}
 	}
 	return s, whole.Actual, nil

@@ -31,8 +31,8 @@ func Func[O any](f func(expected, actual O) float64) Scorer {
 func pairFunc[O any](
 	name string, f func(ctx context.Context, caseName string, expected, actual O) (Score, error),
 ) Scorer {
-	return &typed[any, O]{name: name, f: func(ctx context.Context, s Sample[any, O], right answers) (Score, error) {
-		if right.len() == 0 {
+	return typed(name, func(ctx context.Context, s Sample[any, O], right []any) (Score, error) {
+		if len(right) == 0 {
 			// Every output contains "", so a column that was not recognised would pass them all.
 			got, err := f(ctx, s.Name, s.Expected, s.Actual)
 			if err != nil || !s.NoExpected || !(got.Value > 0) {
@@ -46,11 +46,11 @@ func pairFunc[O any](
 			return Score{}, fmt.Errorf("score.%s: the case has no expected output for the function to compare "+
 				"with: give it one, name its column with labtest.Fields, or use score.Sample%[1]s", name)
 		}
-		return right.best(func(v any) (Score, error) {
+		return best(name, right, func(v any) (Score, error) {
 			expected, _ := as[O](v)
 			return valid(f(ctx, s.Name, expected, s.Actual))
 		})
-	}}
+	})
 }
 
 // SampleFunc makes a scorer of a function that sees the whole sample, and can
@@ -60,55 +60,47 @@ func SampleFunc[I, O any](f func(context.Context, Sample[I, O]) (Score, error)) 
 	if f == nil {
 		return misused("score.SampleFunc: the function is nil: pass one that returns a Score")
 	}
-	grade := func(ctx context.Context, s Sample[I, O], _ answers) (Score, error) { return f(ctx, s) }
-	return &typed[I, O]{name: "SampleFunc", returnsScore: true, f: grade}
+	s := typed("SampleFunc", func(ctx context.Context, s Sample[I, O], _ []any) (Score, error) { return f(ctx, s) })
+	return &scorer{name: s.name, score: s.score, check: func(ctx context.Context, x sample) error {
+		scope.Declare(ctx, func(d *scope.Declared) { d.Open = true }) // f may give any metric
+		return s.check(ctx, x)
+	}}
 }
 
-// typed is a scorer written for one input type and one output type.
-type typed[I, O any] struct {
-	name string
-	f    func(context.Context, Sample[I, O], answers) (Score, error)
-	// returnsScore is set if the user's function makes the whole Score.
-	returnsScore bool
-}
-
-func (t *typed[I, O]) label() string { return t.name }
-
-func (t *typed[I, O]) Check(ctx context.Context, s Sample[any, any]) error {
-	if t.returnsScore {
-		scope.Declare(ctx, func(d *scope.Declared) { d.Open = true })
+// typed makes a scorer of a function that is written for one input type and one output type.
+func typed[I, O any](name string, f func(ctx context.Context, s Sample[I, O], right []any) (Score, error)) *scorer {
+	check := func(_ context.Context, s sample) error {
+		_, err := convert[I, O](name, &s)
+		return err
 	}
-	_, err := t.convert(&s)
-	return err
+	return &scorer{name: name, check: check, score: func(ctx context.Context, s sample) (Score, error) {
+		converted, err := convert[I, O](name, &s)
+		if err != nil {
+			return Score{}, err
+		}
+		if s.Actual == nil && reflect.TypeFor[O]().Kind() != reflect.Interface {
+			return Score{}, errType[O](name, "output", nil)
+		}
+		return valid(f(ctx, converted, rightAnswers(&s)))
+	}}
 }
 
-func (t *typed[I, O]) Score(ctx context.Context, s Sample[any, any]) (Score, error) {
-	sample, err := t.convert(&s)
-	if err != nil {
-		return Score{}, err
-	}
-	if s.Actual == nil && reflect.TypeFor[O]().Kind() != reflect.Interface {
-		return Score{}, errType[O](t.name, "output", nil)
-	}
-	return valid(t.f(ctx, sample, answersOf(&s)))
-}
-
-func (t *typed[I, O]) convert(s *Sample[any, any]) (Sample[I, O], error) {
+func convert[I, O any](scorer string, s *sample) (Sample[I, O], error) {
 	to := Sample[I, O]{NoExpected: s.NoExpected, Name: s.Name, Tags: s.Tags, Metadata: s.Metadata, Trace: s.Trace}
 	var ok bool
 	if to.Input, ok = as[I](s.Input); !ok {
-		return to, errType[I](t.name, "input", s.Input)
+		return to, errType[I](scorer, "input", s.Input)
 	}
 	if to.Actual, ok = as[O](s.Actual); !ok {
-		return to, errType[O](t.name, "output", s.Actual)
+		return to, errType[O](scorer, "output", s.Actual)
 	}
 	if to.Expected, ok = as[O](s.Expected); !ok {
-		return to, errType[O](t.name, "expected output", s.Expected)
+		return to, errType[O](scorer, "expected output", s.Expected)
 	}
 	for _, v := range s.Accepted {
 		accepted, ok := as[O](v)
 		if !ok {
-			return to, errType[O](t.name, "accepted output", v)
+			return to, errType[O](scorer, "accepted output", v)
 		}
 		to.Accepted = append(to.Accepted, accepted)
 	}

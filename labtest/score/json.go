@@ -15,12 +15,12 @@ import (
 // ValidJSON scores 1 if the answer is one JSON value, bare or in a Markdown code
 // fence. It needs no expected output.
 func ValidJSON() Scorer {
-	return &inspector{name: "ValidJSON", grade: func(_ context.Context, actual string) Score {
+	return inspector("ValidJSON", func(_ context.Context, actual string) Score {
 		if _, err := findJSON(actual); err != nil {
 			return notJSON(err)
 		}
 		return hit
-	}}
+	})
 }
 
 func notJSON(err error) Score { return miss("the output is not JSON: %v", err) }
@@ -31,48 +31,37 @@ func notJSON(err error) Score { return miss("the output is not JSON: %v", err) }
 // and the spelling of a number don't matter; the order of an array does. Text is
 // read as by [ValidJSON], and other Go values as encoding/json writes them. A value
 // of which that shows nothing, such as most errors, is refused.
-func JSONEqual() Scorer { return jsonEqual{} }
-
-type jsonEqual struct{}
-
-func (jsonEqual) label() string { return "JSONEqual" }
-
-func (jsonEqual) best(s *Sample[any, any], grade func(expected any) Score) (Score, error) {
-	right := answersOf(s)
-	if right.len() == 0 {
-		return Score{}, errNoExpected("JSONEqual")
+func JSONEqual() Scorer {
+	check := func(_ context.Context, s sample) error {
+		_, err := compareJSON(&s, func(_, _ any) Score { return hit })
+		return err
 	}
-	return right.best(func(v any) (Score, error) {
+	return &scorer{name: "JSONEqual", check: check, score: func(_ context.Context, s sample) (Score, error) {
+		return compareJSON(&s, func(expected, actual any) Score {
+			var d jsonDiff
+			d.compare(expected, actual)
+			return partial(ratio(d.agreed, d.fields), "%d of %d fields agree: %s", d.agreed, d.fields, &d)
+		})
+	}}
+}
+
+func compareJSON(s *sample, grade func(expected, actual any) Score) (Score, error) {
+	actual, unread := toJSON(s.Actual)
+	if errors.Is(unread, errUnfit) {
+		return Score{}, fmt.Errorf("score.JSONEqual, the output: %w", unread)
+	}
+	return best("JSONEqual", rightAnswers(s), func(v any) (Score, error) {
 		expected, err := toJSON(v)
-		if errors.Is(err, errUnfit) {
+		switch {
+		case errors.Is(err, errUnfit):
 			return Score{}, fmt.Errorf("score.JSONEqual, the expected output: %w", err)
-		} else if err != nil {
+		case err != nil:
 			return Score{}, fmt.Errorf("score.JSONEqual: the expected output is not JSON (%w): "+
 				"correct it, or use score.Exact for plain text", err)
+		case unread != nil:
+			return notJSON(unread), nil
 		}
-		return grade(expected), nil
-	})
-}
-
-func (j jsonEqual) Check(_ context.Context, s Sample[any, any]) error {
-	if _, err := toJSON(s.Actual); errors.Is(err, errUnfit) {
-		return fmt.Errorf("score.JSONEqual, the output: %w", err)
-	}
-	_, err := j.best(&s, func(any) Score { return hit })
-	return err
-}
-
-func (j jsonEqual) Score(_ context.Context, s Sample[any, any]) (Score, error) {
-	actual, err := toJSON(s.Actual)
-	if errors.Is(err, errUnfit) {
-		return Score{}, fmt.Errorf("score.JSONEqual, the output: %w", err)
-	}
-	return j.best(&s, func(expected any) Score {
-		if err != nil {
-			return notJSON(err)
-		}
-		d := diffJSON(expected, actual)
-		return partial(ratio(d.agreed, d.fields), "%d of %d fields agree: %s", d.agreed, d.fields, d)
+		return grade(expected, actual), nil
 	})
 }
 
@@ -88,12 +77,6 @@ type jsonDiff struct {
 
 // absent stands for a member or an element that one side lacks.
 type absent struct{}
-
-func diffJSON(expected, actual any) *jsonDiff {
-	d := new(jsonDiff)
-	d.compare(expected, actual)
-	return d
-}
 
 func (d *jsonDiff) compare(expected, actual any) {
 	if d.nullIsEmpty {

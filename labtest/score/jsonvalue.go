@@ -15,6 +15,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/golabtest/go-labtest/internal/values/opaque"
+	"github.com/golabtest/go-labtest/labtest/internal/pattern"
 )
 
 // Limits on JSON, which keep comparing and validating it linear.
@@ -72,12 +73,10 @@ func parseJSON(text string) (v any, err error) {
 		return nil, errors.New("it is cut short")
 	case err != nil:
 		return nil, err
-	}
-	if _, err := dec.Token(); !errors.Is(err, io.EOF) {
+	case dec.InputOffset() < int64(len(text)):
 		return nil, errors.New("text follows the value")
-	}
-	// Package json keeps the last of two members, and another reader the first.
-	if !jsontext.Value(text).IsValid(jsontext.AllowInvalidUTF8(true)) {
+	case !jsontext.Value(text).IsValid(jsontext.AllowInvalidUTF8(true)):
+		// Package json keeps the last of two members, and another reader the first.
 		return nil, errors.New("an object has two members of one name")
 	}
 	return v, withinLimits(v, 0)
@@ -110,41 +109,24 @@ func children(v any) iter.Seq[any] {
 	return slices.Values(array)
 }
 
+// codeBlock captures a language and the code. A fence inside a JSON string neither
+// starts nor ends its line, so it closes a block only if no other does.
+var codeBlock = pattern.Lazy("(?sm)```+ *([A-Za-z]*)(?:" + strings.Join([]string{
+	"[ \t]*```+",                         // empty
+	"(.*?)(?:^[ \t]*```+|```+[ \t\r]*$)", // closed at the start or the end of a line
+	"(.*?)(?:```.*)?\\z",                 // closed amid a line, or cut off
+}, "|") + ")")
+
 // lastFence returns the last code block marked as JSON, or else the last with no
 // language. Validity plays no part, so a good draft cannot hide a broken answer.
 func lastFence(text string) (content string, found bool) {
-	const fence = "```"
 	marked := false
-	for {
-		_, rest, ok := strings.Cut(text, fence)
-		if !ok {
-			return content, found
-		}
-		rest = strings.TrimLeft(strings.TrimLeft(rest, "`"), " ")
-		body := strings.TrimLeftFunc(rest, isCased)
-		language := strings.ToLower(rest[:len(rest)-len(body)])
-		// A fence inside a JSON string neither starts nor ends its line.
-		end, at := -1, 0
-		for line := range strings.Lines(body) {
-			if trimmed := strings.TrimSpace(line); strings.HasPrefix(trimmed, fence) {
-				end = at + strings.Index(line, fence)
-			} else if strings.HasSuffix(trimmed, fence) {
-				end = at + strings.LastIndex(line, fence)
-			}
-			if at += len(line); end >= 0 {
-				break
-			}
-		}
-		if end >= 0 {
-			body, text = body[:end], strings.TrimLeft(body[end:], "`")
-		} else {
-			body, _, _ = strings.Cut(body, fence)
-			text = ""
-		}
-		if language == "json" || language == "" && !marked {
-			content, found, marked = body, true, language == "json"
+	for _, m := range codeBlock().FindAllStringSubmatch(text, -1) {
+		if language := strings.ToLower(m[1]); language == "json" || language == "" && !marked {
+			content, found, marked = m[2]+m[3], true, language == "json"
 		}
 	}
+	return content, found
 }
 
 // canonical returns a text that two JSON values share only if they are equal.

@@ -2,7 +2,6 @@ package score
 
 import (
 	"context"
-	"errors"
 
 	"github.com/golabtest/go-labtest/internal/call/scope"
 )
@@ -12,39 +11,28 @@ import (
 // Labels are text, booleans or numbers; a number with a String method goes by
 // that name. An output that is no known label becomes a label of its own.
 func Label() Scorer {
-	return &classifier{comparer{name: "Label", read: asScalar, grade: exact, vet: func(expected string) error {
-		if blank(expected) {
-			return errors.New("score.Label: the expected label is empty: " +
-				"set Expected, or name its column with labtest.Fields")
+	c := compareText("Label", exact)
+	c.read, c.parse = asScalar, notBlank("score.Label: the expected label is empty: "+
+		"set Expected, or name its column with labtest.Fields")
+	check := func(ctx context.Context, s sample) error {
+		if err := c.check(ctx, s); err != nil {
+			return err
 		}
+		scope.Declare(ctx, func(d *scope.Declared) { d.Labels[labelText(rightAnswers(&s)[0])] = true })
 		return nil
-	}}}
-}
-
-type classifier struct{ comparer }
-
-func (*classifier) Metrics() []string { return []string{"macro_f1"} }
-
-func (c *classifier) Check(ctx context.Context, s Sample[any, any]) error {
-	if err := c.comparer.Check(ctx, s); err != nil {
-		return err
 	}
-	expected := labelText(answersOf(&s).at(0))
-	scope.Declare(ctx, func(d *scope.Declared) { d.Labels[expected] = true })
-	return nil
-}
-
-func (c *classifier) Score(ctx context.Context, s Sample[any, any]) (Score, error) {
-	got, err := c.comparer.Score(ctx, s)
-	if err != nil {
-		return Score{}, err
+	score := func(ctx context.Context, s sample) (Score, error) {
+		got, err := c.score(ctx, s)
+		if err != nil {
+			return Score{}, err
+		}
+		got.Label = &Classification{Expected: labelText(rightAnswers(&s)[0]), Actual: labelText(s.Actual)}
+		if got.Value == 1 {
+			got.Label.Expected = got.Label.Actual // which may be one of Accepted
+		}
+		return got, nil
 	}
-	expected, actual := labelText(answersOf(&s).at(0)), labelText(s.Actual)
-	if got.Value == 1 {
-		expected = actual // which may be one of Accepted
-	}
-	got.Label = &Classification{Expected: expected, Actual: actual}
-	return got, nil
+	return &scorer{name: "Label", metrics: []string{"macro_f1"}, check: check, score: score}
 }
 
 // labelText keeps a rambling output from becoming a huge metric name.

@@ -26,7 +26,7 @@ func Normalized() Scorer {
 			return hit
 		}
 		return miss("once normalized, %s", difference(want, got))
-	})
+	}).scorer()
 }
 
 // unitSigns returns the kinds of sign of money or percentage in a text. An answer

@@ -1,15 +1,12 @@
 package score
 
 import (
-	"cmp"
-	"context"
 	"fmt"
 	"math/big"
 	"reflect"
 	"strconv"
 	"strings"
 
-	"github.com/golabtest/go-labtest/internal/call/scope"
 	"github.com/golabtest/go-labtest/labtest/internal/pattern"
 )
 
@@ -48,29 +45,28 @@ func LastNumber(opts ...NumberOption) Scorer {
 	if absolute == nil || relative == nil || t.absolute < 0 || t.relative < 0 {
 		return misused("score.LastNumber: a tolerance is negative or not finite: give one of 0 or more")
 	}
-	return &reader[number]{
-		name: "LastNumber", what: "number",
-		advice: `it is not one number, so write one, such as "42", or end a worked solution with "#### 42"`,
-		text:   numberText, read: answerNumber, readExpected: expectedNumber, vet: vetNumber,
-		grade: func(expected, actual number) Score {
-			if expected.value.Cmp(actual.value) == 0 {
-				return hit
-			}
-			if t == (tolerances{}) {
-				return miss("the last number is %s, expected %s", clip(actual.text), clip(expected.text))
-			}
-			off := new(big.Rat).Sub(expected.value, actual.value)
-			allowed := new(big.Rat).Mul(expected.value, relative)
-			if allowed.Abs(allowed).Cmp(absolute) < 0 {
-				allowed = absolute
-			}
-			if off.Abs(off).Cmp(allowed) <= 0 {
-				return hit
-			}
-			within, _ := allowed.Float64()
-			return miss("the last number is %s, expected %s within %g", clip(actual.text), clip(expected.text), within)
-		},
+	grade := func(expected number, output string) Score {
+		actual, ok := answerNumber(withoutReasoning(output))
+		switch {
+		case !ok:
+			return unreadable("number")
+		case expected.value.Cmp(actual.value) == 0:
+			return hit
+		case t == tolerances{}:
+			return miss("the last number is %s, expected %s", clip(actual.text), clip(expected.text))
+		}
+		off := new(big.Rat).Sub(expected.value, actual.value)
+		allowed := new(big.Rat).Mul(expected.value, relative)
+		if allowed.Abs(allowed).Cmp(absolute) < 0 {
+			allowed = absolute
+		}
+		if off.Abs(off).Cmp(allowed) <= 0 {
+			return hit
+		}
+		within, _ := allowed.Float64()
+		return miss("the last number is %s, expected %s within %g", clip(actual.text), clip(expected.text), within)
 	}
+	return reader(comparer[number]{name: "LastNumber", read: numberText, parse: expectedNumber, grade: grade})
 }
 
 // spreadsheetNumber matches a cell whose last numeral is not its value: a decimal
@@ -79,12 +75,25 @@ var spreadsheetNumber = pattern.Lazy(`^[-\p{Sc} ]*` +
 	`(?:[\d. ]+,(?:\d\d?|\d{4,})|\d{1,3}(?:\.\d{3}){2,}|\(\p{Sc}?[\d.,]+\)|[\d.,]+-|#DIV/0!)` +
 	`[\p{Sc}% ]*$`)
 
-func vetNumber(expected string) error {
-	if !isPlain(expected) && spreadsheetNumber().MatchString(strings.TrimSpace(expected)) {
-		return fmt.Errorf("score.LastNumber: the expected output %s is ambiguous: "+
+// expectedNumber is stricter than [answerNumber]: reading "30" from an expected
+// "2 hours 30 minutes" would let every other number of hours pass.
+func expectedNumber(expected string) (number, error) {
+	if isPlain(expected) {
+		return number{value: rational(expected), text: expected}, nil
+	}
+	if spreadsheetNumber().MatchString(strings.TrimSpace(expected)) {
+		return number{}, fmt.Errorf("score.LastNumber: the expected output %s is ambiguous: "+
 			"write it with a decimal point, a leading minus and no other points, as in -1250.5", quote(expected))
 	}
-	return nil
+	text := plainText(withoutReasoning(expected))
+	if box, ok := finalBox(text); ok {
+		text = box
+	}
+	if n, ok := soleNumber(text); ok {
+		return n, nil
+	}
+	return number{}, fmt.Errorf("score.LastNumber finds no number in the expected output %s: it is not one number, "+
+		`so write one, such as "42", or end a worked solution with "#### 42", or use another scorer`, quote(expected))
 }
 
 // decimal returns x as it was typed rather than as it is stored, so that 1.3 is
@@ -105,65 +114,4 @@ func numberText(v any) (string, bool) {
 		return strconv.FormatFloat(r.Float(), 'f', -1, r.Type().Bits()), true
 	}
 	return asText(v)
-}
-
-// reader is a scorer that first has to find an answer of type A in the text.
-type reader[A any] struct {
-	name, what string
-	advice     string // for an expected output that cannot be read
-
-	text               func(any) (string, bool)
-	read, readExpected func(string) (A, bool)
-	vet                func(expected string) error // may be nil
-	grade              func(expected, actual A) Score
-}
-
-func (r *reader[A]) label() string { return r.name }
-
-func (r *reader[A]) best(s *Sample[any, any], grade func(expected A) Score) (Score, error) {
-	right := answersOf(s)
-	if right.len() == 0 || right.at(0) == nil {
-		return Score{}, errNoExpected(r.name)
-	}
-	return right.best(func(v any) (Score, error) {
-		text, ok := r.text(v)
-		if !ok {
-			return Score{}, errNotText(r.name, "expected output", v)
-		}
-		if r.vet != nil {
-			if err := r.vet(text); err != nil {
-				return Score{}, err
-			}
-		}
-		expected, ok := r.readExpected(withoutReasoning(text))
-		if !ok {
-			return Score{}, fmt.Errorf("score.%s finds no %s in the expected output %s: %s, or use another scorer",
-				r.name, r.what, quote(text), r.advice)
-		}
-		return grade(expected), nil
-	})
-}
-
-func (r *reader[A]) Check(ctx context.Context, s Sample[any, any]) error {
-	scope.Declare(ctx, func(d *scope.Declared) { d.Readable = true })
-	if _, err := r.best(&s, func(A) Score { return hit }); err != nil {
-		return err
-	}
-	return checkOutput(r.name, s.Actual, r.text)
-}
-
-func (r *reader[A]) Score(_ context.Context, s Sample[any, any]) (Score, error) {
-	text, ok := r.text(s.Actual)
-	if !ok {
-		return Score{}, errNotText(r.name, "output", s.Actual)
-	}
-	actual, ok := r.read(withoutReasoning(text))
-	got, err := r.best(&s, func(expected A) Score {
-		if !ok {
-			return miss("no %s could be read from the output", r.what)
-		}
-		return r.grade(expected, actual)
-	})
-	got.Readable = cmp.Or(got.Readable, &ok)
-	return got, err
 }

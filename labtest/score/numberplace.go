@@ -39,19 +39,6 @@ func withoutRemarks(text string) string {
 	return text
 }
 
-// expectedNumber is stricter: reading "30" from an expected "2 hours 30 minutes"
-// would let every other number of hours pass.
-func expectedNumber(text string) (number, bool) {
-	if isPlain(text) {
-		return number{value: rational(text), text: text}, true
-	}
-	text = plainText(text)
-	if box, ok := finalBox(text); ok {
-		text = box
-	}
-	return soleNumber(text)
-}
-
 const bracketed = `\[\[?(?:\^|\pL+ ?)?\d+(?:[,–-] ?(?:pp?\. ?)?\d+)*\]\]?`
 
 var (

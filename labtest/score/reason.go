@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/text/safetext"
 )
 
@@ -49,14 +50,11 @@ func (f *findings) String() string {
 }
 
 func listOf(items []string) string {
-	shown := make([]string, 0, findingsShown)
-	for _, item := range items[:min(len(items), findingsShown)] {
-		shown = append(shown, clip(item))
+	clipped := make([]string, len(items))
+	for i, item := range items {
+		clipped[i] = clip(item)
 	}
-	if more := len(items) - len(shown); more > 0 {
-		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), more)
-	}
-	return strings.Join(shown, ", ")
+	return record.List(clipped)
 }
 
 // difference says where two unequal texts part.

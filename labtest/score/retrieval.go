@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -59,30 +60,27 @@ func ranked(name string, k int, key string, measure func(ranks []int, relevant i
 		if len(relevant) == 0 {
 			return Score{NotApplicable: true, Reason: "the case lists no relevant document"}, nil
 		}
-		slices.Sort(relevant)
-		relevant = slices.Compact(relevant)
-		top, found := t.Documents[:min(k, len(t.Documents))], make([]bool, len(relevant))
+		missed := map[string]bool{}
+		for _, id := range relevant {
+			missed[id] = true
+		}
+		top, all := t.Documents[:min(k, len(t.Documents))], len(missed)
 		var ranks []int
 		for i, doc := range top {
-			if at, ok := slices.BinarySearch(relevant, strings.TrimSpace(cmp.Or(doc.ID, doc.Text))); ok && !found[at] {
-				found[at], ranks = true, append(ranks, i+1)
+			if id := strings.TrimSpace(cmp.Or(doc.ID, doc.Text)); missed[id] {
+				delete(missed, id)
+				ranks = append(ranks, i+1)
 			}
 		}
-		var missed []string
-		for i, id := range relevant {
-			if !found[i] {
-				missed = append(missed, id)
-			}
-		}
-		reason := fmt.Sprintf("found %d of %d relevant documents in the top %d", len(ranks), len(relevant), len(top))
+		reason := fmt.Sprintf("found %d of %d relevant documents in the top %d", len(ranks), all, len(top))
 		value := 0.0
 		if len(top) == 0 {
 			reason = "no document was retrieved"
 		} else if len(ranks) > 0 {
-			reason, value = reason+fmt.Sprintf(", the first at rank %d", ranks[0]), measure(ranks, len(relevant))
+			reason, value = reason+fmt.Sprintf(", the first at rank %d", ranks[0]), measure(ranks, all)
 		}
 		if len(missed) > 0 {
-			reason += "; missing: " + listOf(missed)
+			reason += "; missing: " + listOf(slices.Sorted(maps.Keys(missed)))
 		}
 		got := withHint(partial(value, "%s", reason), len(t.Documents) > 0, "trace.Retrieved")
 		if got.Value < 1 {
@@ -90,7 +88,7 @@ func ranked(name string, k int, key string, measure func(ranks []int, relevant i
 		}
 		return got, nil
 	}
-	return &tracer[string]{name: name, want: listed(key, documentID), grade: grade, stands: anyScore}
+	return tracer(name, listed(key, documentID), grade, anyScore)
 }
 
 func documentID(item any) (string, error) {

@@ -3,6 +3,7 @@ package score
 import (
 	"context"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/golabtest/go-labtest/labtest/internal/reasoning"
@@ -16,8 +17,9 @@ func After(marker string, then Scorer) Scorer {
 		return misused(`score.After: the marker is empty: give the text that comes before the answer, ` +
 			`such as "Answer:"`)
 	}
-	cut := func(ctx context.Context, text string) (_, note string) {
+	return rewrite("After", then, func(ctx context.Context, s *sample) (_ context.Context, note string) {
 		marker := marker
+		text, _ := asText(s.Actual)
 		if !reasoning.HasTag(marker) {
 			text = withoutReasoning(text)
 		}
@@ -29,19 +31,25 @@ func After(marker string, then Scorer) Scorer {
 		} else {
 			note = "the output lacks " + quote(marker) + ", so all of it was scored: "
 		}
-		return strings.TrimSuffix(strings.TrimSpace(text), "."), note
-	}
-	return &rewriter{wrapper: wrap("After", then), name: "After", output: cut}
+		s.Actual = replaceText(s.Actual, strings.TrimSuffix(strings.TrimSpace(text), "."))
+		return ctx, note
+	})
 }
 
 // IgnoreCase scores, with s, the output and the expected text in lower case.
 // The pattern of a [Regexp] and the marker of an [After] within s match in any case.
 func IgnoreCase(s Scorer) Scorer {
-	return &rewriter{
-		wrapper: wrap("IgnoreCase", s), name: "IgnoreCase",
-		output: func(_ context.Context, text string) (_, note string) { return fold(text), "" },
-		answer: fold,
+	folded := func(v any) any {
+		text, _ := asText(v)
+		return replaceText(v, fold(text))
 	}
+	return rewrite("IgnoreCase", s, func(ctx context.Context, s *sample) (_ context.Context, note string) {
+		s.Actual, s.Expected, s.Accepted = folded(s.Actual), folded(s.Expected), slices.Clone(s.Accepted)
+		for i, v := range s.Accepted {
+			s.Accepted[i] = folded(v)
+		}
+		return context.WithValue(ctx, caseKey{}, true), ""
+	})
 }
 
 // caseKey marks the context of the scorers within an [IgnoreCase].
@@ -49,57 +57,34 @@ type caseKey struct{}
 
 func ignoresCase(ctx context.Context) bool { return ctx.Value(caseKey{}) != nil }
 
-// rewriter changes a sample's text before another scorer sees it.
-type rewriter struct {
-	wrapper
-	name   string
-	output func(context.Context, string) (text, note string) // the note goes before the reason for a miss
-	answer func(string) string                               // only for IgnoreCase
-}
-
-func (r *rewriter) Check(ctx context.Context, s Sample[any, any]) error {
-	if err := checkOutput(r.name, s.Actual, asText); err != nil {
-		return err
-	}
-	r.rewriteAnswers(&s)
-	return Check(ctx, r.inner, s)
-}
-
-func (r *rewriter) Score(ctx context.Context, s Sample[any, any]) (Score, error) {
-	text, ok := asText(s.Actual)
-	if !ok {
-		return Score{}, errNotText(r.name, "output", s.Actual)
-	}
-	text, note := r.output(ctx, text)
-	if r.answer != nil {
-		ctx = context.WithValue(ctx, caseKey{}, true)
-	}
-	s.Actual = sameType(text, s.Actual)
-	r.rewriteAnswers(&s)
-	got, err := valid(r.inner.Score(ctx, s))
-	if err == nil && got.Value < 1 && !got.NotApplicable {
-		got.Reason = note + shortfalls(opinion{Score: got, scorer: r.inner})
-	}
-	return got, err
-}
-
-func (r *rewriter) rewriteAnswers(s *Sample[any, any]) {
-	if r.answer == nil {
-		return
-	}
-	rewrite := func(v any) any {
-		if text, ok := asText(v); ok {
-			return sameType(r.answer(text), v)
+// rewrite makes a scorer that changes a sample's text before inner sees it. The
+// change's note goes before the reason for a miss.
+func rewrite(name string, inner Scorer, change func(context.Context, *sample) (_ context.Context, note string)) Scorer {
+	check := func(ctx context.Context, s sample) error {
+		if err := checkOutput(name, s.Actual, asText); err != nil {
+			return err
 		}
+		ctx, _ = change(ctx, &s)
+		return Check(ctx, inner, s)
+	}
+	score := func(ctx context.Context, s sample) (Score, error) {
+		if _, ok := asText(s.Actual); !ok {
+			return Score{}, errNotText(name, "output", s.Actual)
+		}
+		ctx, note := change(ctx, &s)
+		got, err := valid(inner.Score(ctx, s))
+		if err == nil && got.Value < 1 && !got.NotApplicable {
+			got.Reason = note + shortfalls(opinion{Score: got, scorer: inner})
+		}
+		return got, err
+	}
+	return wrap(name, scorer{check: check, score: score}, inner)
+}
+
+// replaceText returns text in the type of v, or v itself if that is not text.
+func replaceText(v any, text string) any {
+	if _, ok := asText(v); !ok {
 		return v
 	}
-	accepted := s.Accepted
-	s.Expected, s.Accepted = rewrite(s.Expected), nil
-	for _, v := range accepted {
-		s.Accepted = append(s.Accepted, rewrite(v))
-	}
-}
-
-func sameType(text string, as any) any {
-	return reflect.ValueOf(text).Convert(reflect.TypeOf(as)).Interface()
+	return reflect.ValueOf(text).Convert(reflect.TypeOf(v)).Interface()
 }

@@ -13,13 +13,14 @@ import (
 // without stemming. It also keeps the words of other scripts, and where those
 // are written without spaces, each character is a word.
 func ROUGE(n int) Scorer {
-	if n < 1 || n > 9 {
+	if n < 1 || n > longestGram {
 		return misused("score.ROUGE(%d): give an n from 1 to 9, or use score.ROUGEL", n)
 	}
 	units := fmt.Sprintf("%d-grams", n)
 	return compareText(fmt.Sprintf("ROUGE(%d)", n), func(expected, actual string) Score {
-		return overlapOf(wordTokens(rougeWords(expected)), wordTokens(rougeWords(actual)), n).f1(units)
-	})
+		want, got, _ := numbered(rougeWords(expected), rougeWords(actual))
+		return overlapOf(want, got, n).f1(units)
+	}).scorer()
 }
 
 // ROUGEL is [ROUGE] over the longest common subsequence of words.
@@ -29,7 +30,7 @@ func ROUGEL() Scorer {
 		return overlap{commonSubsequence(want, got, symbols), len(want), len(got)}.f1("words in order")
 	})
 	c.quadratic = true
-	return c
+	return c.scorer()
 }
 
 func rougeWords(text string) (words []string) {

@@ -27,7 +27,19 @@ func JSONSchema(schema string) Scorer {
 	if err != nil {
 		return misused("score.JSONSchema: %w", err)
 	}
-	return validator{compiled}
+	check := func(context.Context, sample) error { return nil } // any output either meets a schema or does not
+	return &scorer{name: "JSONSchema", check: check, score: func(_ context.Context, s sample) (Score, error) {
+		actual, err := toJSON(s.Actual)
+		if errors.Is(err, errUnfit) {
+			return Score{}, fmt.Errorf("score.JSONSchema, the output: %w", err)
+		} else if err != nil {
+			return notJSON(err), nil
+		}
+		if err := compiled.Validate(actual); err != nil {
+			return miss("the output breaks the schema: %s", schemaFaults(err)), nil
+		}
+		return hit, nil
+	}}
 }
 
 func compileSchema(doc any) (*jsonschema.Schema, error) {
@@ -64,26 +76,6 @@ type noLoader struct{}
 
 func (noLoader) Load(string) (any, error) {
 	return nil, errors.New("nothing is fetched: move what it refers to under $defs")
-}
-
-type validator struct{ schema *jsonschema.Schema }
-
-func (validator) label() string { return "JSONSchema" }
-
-// Check has nothing to refuse: any output either meets a schema or does not.
-func (validator) Check(context.Context, Sample[any, any]) error { return nil }
-
-func (v validator) Score(_ context.Context, s Sample[any, any]) (Score, error) {
-	actual, err := toJSON(s.Actual)
-	if errors.Is(err, errUnfit) {
-		return Score{}, fmt.Errorf("score.JSONSchema, the output: %w", err)
-	} else if err != nil {
-		return notJSON(err), nil
-	}
-	if err := v.schema.Validate(actual); err != nil {
-		return miss("the output breaks the schema: %s", schemaFaults(err)), nil
-	}
-	return hit, nil
 }
 
 // schemaFaults words an error from Validate.

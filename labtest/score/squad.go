@@ -20,19 +20,19 @@ func SQuAD() Scorer {
 			return hit
 		}
 		return miss("once normalized, %s", difference(strings.Join(want, " "), strings.Join(got, " ")))
-	})
+	}).scorer()
 }
 
 // TokenF1 gives the F1 of the words that the output shares with the expected
 // text, both prepared as for [SQuAD]. It is the F1 of SQuAD 2.0.
 func TokenF1() Scorer {
 	return compareText("TokenF1", func(expected, actual string) Score {
-		want, got := squadWords(expected), squadWords(actual)
+		want, got, _ := numbered(squadWords(expected), squadWords(actual))
 		if len(want)+len(got) == 0 {
 			return hit
 		}
-		return overlapOf(wordTokens(want), wordTokens(got), 1).f1("words")
-	})
+		return overlapOf(want, got, 1).f1("words")
+	}).scorer()
 }
 
 func squadWords(text string) []string {

@@ -1,6 +1,7 @@
 package score
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -22,60 +23,43 @@ func State[W, S any](key string, read func(W) S) Scorer {
 	if read == nil {
 		return misused("score.State: the function is nil: pass one that returns the state of the world")
 	}
-	return &state[W, S]{key, read}
+	check := func(_ context.Context, s sample) error {
+		_, err := expectedState[S](s.Metadata, key)
+		return blame("State", err)
+	}
+	return &scorer{name: "State", check: check, score: func(ctx context.Context, s sample) (Score, error) {
+		expected, unusable := expectedState[S](s.Metadata, key)
+		world, noWorld := scope.World[W](ctx)
+		if err := cmp.Or(unusable, noWorld); err != nil {
+			return Score{}, blame("State", err)
+		}
+		actual, err := valueAsJSON(read(world))
+		if err != nil {
+			return Score{}, blame("State", err)
+		}
+		// A share of the fields would be nearly 1 for any agent in a large world.
+		d := jsonDiff{nullIsEmpty: true}
+		if d.compare(expected, actual); d.count > 0 {
+			return miss("the end state differs: %s", &d), nil
+		}
+		return hit, nil
+	}}
 }
 
-type state[W, S any] struct {
-	key  string
-	read func(W) S
-}
-
-func (*state[W, S]) label() string { return "State" }
-
-func (st *state[W, S]) Check(_ context.Context, s Sample[any, any]) error {
-	_, err := st.expected(s.Metadata)
-	return err
-}
-
-func (st *state[W, S]) Score(ctx context.Context, s Sample[any, any]) (Score, error) {
-	expected, err := st.expected(s.Metadata)
+// expectedState returns the case's state as JSON. It goes through S, so that it
+// is written as the world's state will be.
+func expectedState[S any](metadata map[string]any, key string) (any, error) {
+	given, err := required(metadata, key, "with the state in which the world should end")
 	if err != nil {
-		return Score{}, err
-	}
-	world, err := scope.World[W](ctx)
-	if err != nil {
-		return Score{}, fmt.Errorf("score.State: %w", err)
-	}
-	actual, err := valueAsJSON(st.read(world))
-	if err != nil {
-		return Score{}, fmt.Errorf("score.State: %w", err)
-	}
-	// A share of the fields would be nearly 1 for any agent in a large world.
-	d := jsonDiff{nullIsEmpty: true}
-	if d.compare(expected, actual); d.count > 0 {
-		return miss("the end state differs: %s", &d), nil
-	}
-	return hit, nil
-}
-
-// expected returns the case's state as JSON. It goes through S, so that it is
-// written as the world's state will be.
-func (st *state[W, S]) expected(metadata map[string]any) (any, error) {
-	given, err := required(metadata, st.key, "with the state in which the world should end")
-	if err != nil {
-		return nil, fmt.Errorf("score.State: %w", err)
+		return nil, err
 	}
 	want, isS := given.(S)
 	if !isS || reflect.TypeFor[S]().Kind() == reflect.Interface {
 		if want, err = decodeState[S](given); err != nil {
-			return nil, fmt.Errorf("score.State: %q is not a %v: %w", st.key, reflect.TypeFor[S](), err)
+			return nil, fmt.Errorf("%q is not a %v: %w", key, reflect.TypeFor[S](), err)
 		}
 	}
-	expected, err := valueAsJSON(want)
-	if err != nil {
-		return nil, fmt.Errorf("score.State: %w", err)
-	}
-	return expected, nil
+	return valueAsJSON(want)
 }
 
 func decodeState[S any](given any) (want S, err error) {

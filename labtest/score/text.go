@@ -13,7 +13,9 @@ import (
 // trimmed from both ends of each. Letter case counts; composed and decomposed
 // accents are equal. It compares the whole output, with any reasoning in it.
 func Exact() Scorer {
-	return &comparer{name: "Exact", read: asText, grade: exact, sees: wholeOutput}
+	c := compareText("Exact", exact)
+	c.sees = wholeOutput
+	return c.scorer()
 }
 
 func exact(expected, actual string) Score {
@@ -42,30 +44,22 @@ func Regexp(pattern string) Scorer {
 	if err := cmp.Or(err, tooLarge); err != nil {
 		return misused("score.Regexp: %w: use the syntax of package regexp, or regexp.QuoteMeta for plain text", err)
 	}
-	return &inspector{name: "Regexp(`" + clip(pattern) + "`)", grade: func(ctx context.Context, actual string) Score {
+	return inspector("Regexp(`"+clip(pattern)+"`)", func(ctx context.Context, actual string) Score {
 		if re.MatchString(actual) || ignoresCase(ctx) && anyCase.MatchString(actual) {
 			return hit
 		}
 		return miss("the output does not match `%s`", clip(pattern))
+	})
+}
+
+// inspector makes a scorer that looks at the output's text alone.
+func inspector(name string, grade func(ctx context.Context, actual string) Score) Scorer {
+	check := func(_ context.Context, s sample) error { return checkOutput(name, s.Actual, asText) }
+	return &scorer{name: name, check: check, score: func(ctx context.Context, s sample) (Score, error) {
+		actual, ok := asText(s.Actual)
+		if !ok {
+			return Score{}, errNotText(name, "output", s.Actual)
+		}
+		return grade(ctx, actual), nil
 	}}
-}
-
-// inspector is a scorer that looks at the output's text alone.
-type inspector struct {
-	name  string
-	grade func(ctx context.Context, actual string) Score
-}
-
-func (i *inspector) label() string { return i.name }
-
-func (i *inspector) Check(_ context.Context, s Sample[any, any]) error {
-	return checkOutput(i.name, s.Actual, asText)
-}
-
-func (i *inspector) Score(ctx context.Context, s Sample[any, any]) (Score, error) {
-	actual, ok := asText(s.Actual)
-	if !ok {
-		return Score{}, errNotText(i.name, "output", s.Actual)
-	}
-	return i.grade(ctx, actual), nil
 }

@@ -26,7 +26,7 @@ func ToolsForbidden(names ...string) Scorer {
 	return callCheck("ToolsForbidden("+listOf(names)+")", aFailure, func(made []call, broke *breaches) error {
 		for _, c := range made {
 			if forbidden(c.name) {
-				broke.at(c, func() string { return fmt.Sprintf("call %d is forbidden: %s", c.number, c) })
+				broke.at(c, "call %d is forbidden: %s", c.number, c)
 			}
 		}
 		return nil
@@ -40,10 +40,7 @@ func MaxToolCalls(n int) Scorer {
 	}
 	return callCheck(fmt.Sprintf("MaxToolCalls(%d)", n), aFailure, func(made []call, broke *breaches) error {
 		if len(made) > n {
-			broke.at(made[n], func() string {
-				return fmt.Sprintf("the agent made %d tool calls, and the limit is %d: %s", len(made), n,
-					toolNames(made))
-			})
+			broke.at(made[n], "the agent made %d tool calls, and the limit is %d: %s", len(made), n, toolNames(made))
 		}
 		return nil
 	})
@@ -57,20 +54,16 @@ func MaxIdenticalCalls(n int) Scorer {
 		return misused("score.MaxIdenticalCalls(%d): give a limit of 1 or more", n)
 	}
 	return callCheck(fmt.Sprintf("MaxIdenticalCalls(%d)", n), aFailure, func(made []call, broke *breaches) error {
-		same := map[[2]string][]call{}
+		id := func(c call) [2]string { return [2]string{c.name, canonical(c.args)} }
+		times := map[[2]string]int{}
 		var excess []call // of each kind, the first past the limit
 		for _, c := range made {
-			c.key = canonical(c.args)
-			id := [2]string{c.name, c.key}
-			if same[id] = append(same[id], c); len(same[id]) == n+1 {
+			if times[id(c)]++; times[id(c)] == n+1 {
 				excess = append(excess, c)
 			}
 		}
 		for _, c := range excess {
-			times := len(same[[2]string{c.name, c.key}])
-			broke.at(c, func() string {
-				return fmt.Sprintf("%s was called %d times, and the limit is %d", c, times, n)
-			})
+			broke.at(c, "%s was called %d times, and the limit is %d", c, times[id(c)], n)
 		}
 		return nil
 	})
@@ -92,7 +85,7 @@ func NoToolErrors(names ...string) Scorer {
 			switch {
 			case !watched(c.name):
 			case c.failure != "":
-				broke.at(c, func() string { return fmt.Sprintf("%s ended in an error: %s", c, clip(c.failure)) })
+				broke.at(c, "%s ended in an error: %s", c, clip(c.failure))
 			case c.noResult:
 				unknown = fmt.Errorf("the result of %s was never seen, so it may have been an error: "+
 					"report it with trace.Tool, or name the other tools to check", c)
@@ -115,7 +108,7 @@ func NeverBefore(tool, first string) Scorer {
 	}
 	isTool, isFirst := toolSet([]string{tool}), toolSet([]string{first})
 	name := "NeverBefore(" + listOf([]string{tool, first}) + ")"
-	return callCheck(name, nil, func(made []call, broke *breaches) error {
+	return callCheck(name, noScore, func(made []call, broke *breaches) error {
 		var succeeded *call
 		for _, c := range made {
 			switch {
@@ -125,11 +118,9 @@ func NeverBefore(tool, first string) Scorer {
 				}
 			case !isTool(c.name):
 			case succeeded == nil:
-				broke.at(c, func() string { return fmt.Sprintf("%s came before %s had succeeded", c, clip(first)) })
+				broke.at(c, "%s came before %s had succeeded", c, clip(first))
 			case c.reply != 0 && c.reply == succeeded.reply:
-				broke.at(c, func() string {
-					return fmt.Sprintf("%s was asked for together with %s, before its result", c, clip(first))
-				})
+				broke.at(c, "%s was asked for together with %s, before its result", c, clip(first))
 			}
 		}
 		return nil
@@ -142,9 +133,9 @@ type breaches struct {
 	step int
 }
 
-func (b *breaches) at(c call, describe func() string) {
+func (b *breaches) at(c call, format string, args ...any) {
 	b.step = earlier(b.step, c.step)
-	b.add(describe)
+	b.add(func() string { return fmt.Sprintf(format, args...) })
 }
 
 // callCheck makes a scorer of a rule. The rule's error, which says that it could
@@ -158,7 +149,7 @@ func callCheck(name string, stands func(Score) bool, rule func(made []call, brok
 		}
 		return valid(withHint(hit, toolsSeen(t), "trace.Tool"), unknown)
 	}
-	return &tracer[call]{name: name, want: fixed[call](nil), grade: grade, stands: stands}
+	return tracer(name, fixed[call](nil), grade, stands)
 }
 
 func checkNames(scorer string, names []string) error {

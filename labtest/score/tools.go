@@ -33,8 +33,7 @@ func namedTools(scorer string, names []string, rules *callRules) Scorer {
 		}
 		calls[i] = call{name: name, anyArgs: true}
 	}
-	name := scorer + "(" + listOf(names) + ")"
-	return &tracer[call]{name: name, want: fixed(calls), grade: rules.grade, stands: aPass}
+	return tracer(scorer+"("+listOf(names)+")", fixed(calls), rules.grade, aPass)
 }
 
 // ToolCalls gives the share of the case's expected calls that the agent made.
@@ -56,11 +55,8 @@ func ToolCalls(key string, opts ...ToolOption) Scorer {
 	if rules.misuse != nil {
 		return misuse{rules.misuse}
 	}
-	t := &tracer[call]{name: "ToolCalls", want: listed(key, rules.expected), grade: rules.grade}
-	if !rules.noExtra {
-		t.stands = aPass
-	}
-	return t
+	stands := func(s Score) bool { return aPass(s) && !rules.noExtra }
+	return tracer("ToolCalls", listed(key, rules.expected), rules.grade, stands)
 }
 
 // A ToolOption changes what [ToolCalls] asks for.
@@ -185,13 +181,13 @@ func (r *callRules) grade(want []call, t trace.Trace) (Score, error) {
 		if ordered := callsInOrder(want, made); ordered < met {
 			met = ordered
 			early, why := misplaced(want, made)
-			faults.at(early, func() string { return why })
+			faults.at(early, "%s", why)
 		}
 	}
 	if r.noExtra {
 		total = max(total, len(made))
 		for _, c := range spare {
-			faults.at(c, func() string { return "unexpected call " + c.String() })
+			faults.at(c, "unexpected call %s", c)
 		}
 	}
 	if met == total {

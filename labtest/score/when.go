@@ -2,7 +2,6 @@ package score
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -21,59 +20,47 @@ func When(applies func(Sample[any, any]) bool, s Scorer) Scorer {
 	if applies == nil {
 		return misused("score.When: the function is nil: pass one that says which cases the scorer is for")
 	}
-	w := &conditional{wrapper: wrap("When", s), applies: applies, parts: map[string]bool{}}
-	if bad, ok := w.inner.(misuse); ok {
-		return bad // even if it applies to no case
+	var parts sync.Map // the names of those within s
+	var learn sync.Once
+	partNames := func() (names []string) {
+		for name := range parts.Range {
+			names = append(names, name.(string))
+		}
+		slices.Sort(names)
+		return names
 	}
-	for _, metric := range w.adds {
+	for _, metric := range metricsOf(s) {
 		if name, ok := strings.CutPrefix(metric, "score."); ok {
-			w.parts[name] = true
+			parts.Store(name, true)
 		}
 	}
-	return w
-}
-
-type conditional struct {
-	wrapper
-	applies func(Sample[any, any]) bool
-
-	mu    sync.Mutex
-	parts map[string]bool // the named parts within
-	learn sync.Once
-}
-
-func (w *conditional) Check(ctx context.Context, s Sample[any, any]) error {
-	if !w.applies(s) {
-		// It may yet apply, once there is an output.
-		scope.Declare(ctx, func(d *scope.Declared) {
-			for _, name := range w.partNames() {
-				d.Parts[name] = true
+	check := func(ctx context.Context, x sample) error {
+		if !applies(x) {
+			// It may yet apply, once there is an output.
+			scope.Declare(ctx, func(d *scope.Declared) {
+				for _, name := range partNames() {
+					d.Parts[name] = true
+				}
+				d.Open = d.Open || !builtIn(s)
+			})
+			return nil
+		}
+		// A user's wrapper does not list the parts within it, but they answer a check.
+		learn.Do(func() {
+			ctx, declared := scope.WithDeclared(ctx)
+			_ = Check(ctx, s, x) // any error is returned below
+			for name := range declared.Parts {
+				parts.Store(name, true)
 			}
-			d.Open = d.Open || !builtIn(w.inner)
 		})
-		return nil
+		return Check(ctx, s, x)
 	}
-	// A user's wrapper does not list the parts within it, but they answer a check.
-	w.learn.Do(func() {
-		ctx, declared := scope.WithDeclared(ctx)
-		_ = Check(ctx, w.inner, s) // any error is returned below
-		w.mu.Lock()
-		defer w.mu.Unlock()
-		maps.Copy(w.parts, declared.Parts)
-	})
-	return Check(ctx, w.inner, s)
-}
-
-func (w *conditional) Score(ctx context.Context, s Sample[any, any]) (Score, error) {
-	if !w.applies(s) {
-		reason := w.label() + " does not apply to the case"
-		return Score{NotApplicable: true, Reason: reason, Skipped: w.partNames()}, nil
+	score := func(ctx context.Context, x sample) (Score, error) {
+		if !applies(x) {
+			reason := nameOf(s) + " does not apply to the case"
+			return Score{NotApplicable: true, Reason: reason, Skipped: partNames()}, nil
+		}
+		return valid(s.Score(ctx, x))
 	}
-	return valid(w.inner.Score(ctx, s))
-}
-
-func (w *conditional) partNames() []string {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return slices.Sorted(maps.Keys(w.parts))
+	return wrap("When", scorer{check: check, score: score}, s)
 }

@@ -6,6 +6,7 @@ package reasoning
 import (
 	"context"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/golabtest/go-labtest/labtest/internal/pattern"
@@ -77,13 +78,12 @@ func Strip(text string) (answer string, found bool) {
 		if at[2] < 0 {
 			continue
 		}
-		_, opens := opening(rest[start:end])
-		switch {
+		switch _, opens, _ := skipBlock(rest[start:end]); {
 		case isMention(rest[:start], rest[end:]):
 			openerMentioned = opens
 		case opens:
 			kept.WriteString(rest[:start])
-			rest, _ = skipBlock(rest[start:])
+			rest, _, _ = skipBlock(rest[start:])
 			from, found = 0, true
 		case openerMentioned:
 			openerMentioned = false
@@ -102,12 +102,11 @@ func Strip(text string) (answer string, found bool) {
 // that the text quotes can forge. It reports false if that reasoning never ends.
 func StripLeading(text string) (rest string, ended bool) {
 	for {
-		if _, opens := opening(text); !opens {
-			return text, true
+		rest, opens, ended := skipBlock(text)
+		if !opens || !ended {
+			return rest, !opens
 		}
-		if text, ended = skipBlock(text); !ended {
-			return "", false
-		}
+		text = rest
 	}
 }
 
@@ -125,23 +124,16 @@ func HasTag(text string) bool {
 	return false
 }
 
-// opening returns the kind of reasoning with which a text starts.
-func opening(text string) (kind, bool) {
-	for _, k := range kinds {
-		if k.open().MatchString(text) {
-			return k, true
-		}
+// skipBlock returns what follows the reasoning with which a text starts, if it does.
+func skipBlock(text string) (rest string, opens, ended bool) {
+	i := slices.IndexFunc(kinds, func(k kind) bool { return k.open().MatchString(text) })
+	if i < 0 {
+		return text, false, false
 	}
-	return kind{}, false
-}
-
-// skipBlock returns what follows the reasoning with which a text starts.
-func skipBlock(text string) (rest string, ended bool) {
-	k, _ := opening(text)
-	if end := k.close().FindStringIndex(text); end != nil {
-		return text[end[1]:], true
+	if end := kinds[i].close().FindStringIndex(text); end != nil {
+		return text[end[1]:], true, true
 	}
-	return "", false
+	return "", true, false
 }
 
 var (
