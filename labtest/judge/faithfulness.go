@@ -95,14 +95,12 @@ var claimsForm = form[[]string]{
 	shape:  `{"claims": [<each claim as a string; none if there is none>]}`,
 	schema: objectSchema("claims", arraySchema(stringSchema)),
 	agree:  slices.Equal[[]string],
-	read: func(object []byte) ([]string, error) {
-		var v struct {
-			Claims []string `json:"claims"`
-		}
-		if !decode(object, &v) || v.Claims == nil || slices.ContainsFunc(v.Claims, blank) {
+	read: func(object string) ([]string, error) {
+		claims, ok := field[[]string](object, "claims")
+		if !ok || claims == nil || slices.ContainsFunc(claims, blank) {
 			return nil, errors.New(`"claims" must be a list of sentences`)
 		}
-		return v.Claims, nil
+		return claims, nil
 	},
 }
 
@@ -122,25 +120,23 @@ func supportForm(claims int) form[[]support] {
 		agree: func(a, b []support) bool {
 			return slices.EqualFunc(a, b, func(x, y support) bool { return *x.Supported == *y.Supported })
 		},
-		read: func(object []byte) ([]support, error) {
-			var v struct {
-				Verdicts []support `json:"verdicts"`
-			}
+		read: func(object string) ([]support, error) {
 			malformed := fmt.Errorf(`each of the "verdicts" needs its own "claim" from 1 to %d, `+
 				`and "supported" as true or false`, claims)
-			if !decode(object, &v) {
+			verdicts, ok := field[[]support](object, "verdicts")
+			if !ok {
 				return nil, malformed
 			}
-			if len(v.Verdicts) != claims {
-				return nil, fmt.Errorf("the number of verdicts is %d, and of claims %d", len(v.Verdicts), claims)
+			if len(verdicts) != claims {
+				return nil, fmt.Errorf("the number of verdicts is %d, and of claims %d", len(verdicts), claims)
 			}
-			slices.SortFunc(v.Verdicts, func(a, b support) int { return cmp.Compare(a.Claim, b.Claim) })
-			for i, s := range v.Verdicts {
+			slices.SortFunc(verdicts, func(a, b support) int { return cmp.Compare(a.Claim, b.Claim) })
+			for i, s := range verdicts {
 				if s.Claim != i+1 || s.Supported == nil {
 					return nil, malformed
 				}
 			}
-			return v.Verdicts, nil
+			return verdicts, nil
 		},
 	}
 }

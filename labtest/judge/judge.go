@@ -57,7 +57,6 @@ type judge struct {
 	criteria      string
 	needsExpected bool
 	hidesExpected bool
-	showsSteps    bool
 	textOnly      bool // it compares the output with the expected one, and takes no media
 	grade         func(context.Context, *judge, *material) (score.Score, error)
 
@@ -144,7 +143,8 @@ func (j *judge) blame(err error) error {
 func ask[T any](
 	ctx context.Context, j *judge, m *material, instructions string, f form[T], data ...section,
 ) (T, error) {
-	fenced, tag := fence(data, j.showsSteps)
+	showsSteps := j.traceBudget > 0
+	fenced, tag := fence(data, showsSteps)
 	files := m.filesIn(fenced)
 	req := llm.Request{}.WithMedia(files...)
 	req.System = systemPrompt(instructions, j.criteria, tag, f.shape) + filesNote(files)

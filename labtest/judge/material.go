@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/golabtest/go-labtest/internal/text/secret"
+	"github.com/golabtest/go-labtest/labtest/internal/pattern"
 	"github.com/golabtest/go-labtest/labtest/internal/rawdata"
 	"github.com/golabtest/go-labtest/labtest/media"
 	"github.com/golabtest/go-labtest/labtest/trace"
@@ -42,7 +42,7 @@ func materialOf(s sample) (*material, error) {
 		}
 		m.files = append(m.files, media.Find(v)...)
 		if strings.Contains(out, " sha256:") {
-			for _, match := range fileValue.FindAllStringSubmatch(out, -1) {
+			for _, match := range fileValue().FindAllStringSubmatch(out, -1) {
 				named = append(named, match[1])
 			}
 		}
@@ -69,7 +69,7 @@ func materialOf(s sample) (*material, error) {
 
 // fileValue matches a media.File as a report or a label file keeps it in text:
 // as the whole text, or as a whole string of JSON.
-var fileValue = regexp.MustCompile(`(?:^|")(\[\w+/\w+ \d+ bytes sha256:[0-9a-f]{64}\])(?:$|")`)
+var fileValue = pattern.Lazy(`(?:^|")(\[\w+/\w+ \d+ bytes sha256:[0-9a-f]{64}\])(?:$|")`)
 
 var asJSON = json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidUTF8(true),
 	json.FormatNilSliceAsNull(true), json.FormatNilMapAsNull(true),
@@ -123,9 +123,8 @@ func (m *material) question() []section {
 	return data
 }
 
-func (m *material) exchange() []section { return append(m.question(), section{"output", m.output}) }
-
-func (m *material) withReferences() []section {
+// exchange is the question and the output, with the references unless the judge hides them.
+func (m *material) exchange() []section {
 	data := m.question()
 	for _, r := range m.references {
 		data = append(data, section{"reference", r})

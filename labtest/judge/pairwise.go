@@ -2,7 +2,6 @@ package judge
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -46,21 +45,8 @@ func gradeBothOrders(ctx context.Context, j *judge, m *material) (score.Score, e
 }
 
 // winnerForm gives the score of answer A.
-var winnerForm = form[score.Score]{
-	key:    "winner",
-	shape:  `{"reason": "<one or two sentences>", "winner": <"A", "B" or "tie">}`,
-	schema: objectSchema("reason", stringSchema, "winner", `{"type":"string","enum":["A","B","tie"]}`),
-	agree:  sameValue,
-	read: func(object []byte) (score.Score, error) {
-		var v struct {
-			Reason string `json:"reason"`
-			Winner string `json:"winner"`
-		}
-		ok := decode(object, &v)
-		value, known := map[string]float64{"a": 1, "tie": 0.5, "b": 0}[strings.ToLower(v.Winner)]
-		if !ok || !known {
-			return score.Score{}, errors.New(`"winner" must be "A", "B" or "tie", and "reason" a string`)
-		}
-		return score.Score{Value: value, Reason: v.Reason}, nil
-	},
-}
+var winnerForm = scoreForm("winner", `"A", "B" or "tie"`, `{"type":"string","enum":["A","B","tie"]}`,
+	func(winner string) (float64, bool) {
+		value, known := map[string]float64{"a": 1, "tie": 0.5, "b": 0}[strings.ToLower(winner)]
+		return value, known
+	})

@@ -9,12 +9,9 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-)
 
-func hasField(object, key string) bool {
-	var fields map[string]jsontext.Value
-	return json.Unmarshal([]byte(object), &fields, jsontext.AllowInvalidUTF8(true)) == nil && fields[key] != nil
-}
+	"github.com/golabtest/go-labtest/labtest/internal/pattern"
+)
 
 // squeeze drops what a model changes when it quotes: spacing and escapes.
 func squeeze(s string) string {
@@ -30,7 +27,7 @@ type piece struct {
 // maxObjects bounds the work on a reply, since each is sought in the graded text.
 const maxObjects = 1000
 
-var objectStart = regexp.MustCompile(`\{\s*("|$)`)
+var objectStart = pattern.Lazy(`\{\s*("|$)`)
 
 // split cuts a reply into pieces: text and objects in turn, from text to text.
 func split(reply string) ([]piece, error) {
@@ -39,7 +36,7 @@ func split(reply string) ([]piece, error) {
 	d := jsontext.NewDecoder(new(bytes.Buffer))
 	prose := 0 // where the text since the last object starts
 	for at := 0; ; {
-		found := objectStart.FindStringIndex(reply[at:])
+		found := objectStart().FindStringIndex(reply[at:])
 		if found == nil {
 			return append(pieces, piece{text: reply[prose:]}), nil
 		}
@@ -61,30 +58,30 @@ func split(reply string) ([]piece, error) {
 	}
 }
 
-var looksLikeObject = regexp.MustCompile(`\{\s*["']?\w+["']?\s*:`)
+var looksLikeObject = pattern.Lazy(`\{\s*["']?\w+["']?\s*:`)
 
 // syntaxFaults name what is wrong with JSON, from the text at which a decoder
 // stops. They go into the next prompt, so they quote nothing.
 var syntaxFaults = []struct {
-	at      *regexp.Regexp
+	at      func() *regexp.Regexp
 	problem string
 }{
-	{regexp.MustCompile(`^'`), "it has single quotes, where JSON needs double quotes"},
-	{regexp.MustCompile(`^(?:True|False|None|TRUE|FALSE)\b`),
+	{pattern.Lazy(`^'`), "it has single quotes, where JSON needs double quotes"},
+	{pattern.Lazy(`^(?:True|False|None|TRUE|FALSE)\b`),
 		"it has True, False or None with a capital, where JSON needs true or false in lower case"},
-	{regexp.MustCompile(`^,?\s*[}\]]`), "it has a trailing comma, which JSON does not allow"},
-	{regexp.MustCompile(`^\\`), "a string has a backslash that is no JSON escape: double each backslash"},
-	{regexp.MustCompile(`^[\x00-\x1f]`), `a string has a raw newline or tab: escape a line break as \n`},
-	{regexp.MustCompile(`^(?://|/\*|#)`), "it has a comment, which JSON does not allow"},
-	{regexp.MustCompile(`^\w+\s*:`), "a field's name lacks its double quotes"},
-	{regexp.MustCompile(`^"\w+"\s*:`), "a comma is missing between two fields"},
-	{regexp.MustCompile(``), "its JSON is broken, perhaps by a double quote in a string that is not escaped"},
+	{pattern.Lazy(`^,?\s*[}\]]`), "it has a trailing comma, which JSON does not allow"},
+	{pattern.Lazy(`^\\`), "a string has a backslash that is no JSON escape: double each backslash"},
+	{pattern.Lazy(`^[\x00-\x1f]`), `a string has a raw newline or tab: escape a line break as \n`},
+	{pattern.Lazy(`^(?://|/\*|#)`), "it has a comment, which JSON does not allow"},
+	{pattern.Lazy(`^\w+\s*:`), "a field's name lacks its double quotes"},
+	{pattern.Lazy(`^"\w+"\s*:`), "a comma is missing between two fields"},
+	{pattern.Lazy(``), "its JSON is broken, perhaps by a double quote in a string that is not escaped"},
 }
 
 // syntaxFault says why the first object in a text is not JSON. It returns nil if
 // that one is, or if there is none.
 func syntaxFault(text string) error {
-	start := looksLikeObject.FindStringIndex(text)
+	start := looksLikeObject().FindStringIndex(text)
 	if start == nil {
 		return nil
 	}
@@ -95,14 +92,25 @@ func syntaxFault(text string) error {
 		return nil
 	}
 	for _, fault := range syntaxFaults {
-		if fault.at.MatchString(text[e.ByteOffset:]) {
+		if fault.at().MatchString(text[e.ByteOffset:]) {
 			return errors.New(fault.problem)
 		}
 	}
 	return nil
 }
 
-// decode fills into from a verdict, and reports whether the types fit.
-func decode(object []byte, into any) bool {
-	return json.Unmarshal(object, into, jsontext.AllowInvalidUTF8(true)) == nil
+// field returns one member of a JSON object, and reports whether it is a T. One
+// that is absent or null is the zero value.
+func field[T any](object, name string) (value T, ok bool) {
+	var members map[string]jsontext.Value
+	err := json.Unmarshal([]byte(object), &members, jsontext.AllowInvalidUTF8(true))
+	if err == nil && members[name] != nil {
+		err = json.Unmarshal(members[name], &value, jsontext.AllowInvalidUTF8(true))
+	}
+	return value, err == nil
+}
+
+func hasField(object, name string) bool {
+	raw, ok := field[jsontext.Value](object, name)
+	return ok && raw != nil
 }

@@ -41,28 +41,14 @@ func gradeOnScale(ctx context.Context, j *judge, m *material) (score.Score, erro
 	for i, level := range j.levels {
 		fmt.Fprintf(&instructions, "\n%d: %s", i+1, level)
 	}
-	return ask(ctx, j, m, instructions.String(), gradeForm(len(j.levels)), m.withReferences()...)
-}
-
-func gradeForm(top int) form[score.Score] {
-	return form[score.Score]{
-		key:    "grade",
-		shape:  fmt.Sprintf(`{"reason": "<one or two sentences>", "grade": <a whole number from 1 to %d>}`, top),
-		schema: objectSchema("reason", stringSchema, "grade", integerSchema),
-		agree:  sameValue,
-		read: func(object []byte) (score.Score, error) {
-			var v struct {
-				Reason string  `json:"reason"`
-				Grade  float64 `json:"grade"`
-			}
-			if !decode(object, &v) || v.Grade < 1 || v.Grade > float64(top) || v.Grade != math.Trunc(v.Grade) {
-				return score.Score{}, fmt.Errorf(`"grade" must be a whole number from 1 to %d, `+
-					`and "reason" a string`, top)
-			}
-			return score.Score{Value: (v.Grade - 1) / float64(top-1),
-				Reason: explained(fmt.Sprintf("%v of %d", v.Grade, top), v.Reason)}, nil
-		},
-	}
+	top := float64(len(j.levels))
+	gradeForm := scoreForm("grade", fmt.Sprint("a whole number from 1 to ", top), integerSchema,
+		func(grade float64) (float64, bool) {
+			return (grade - 1) / (top - 1), grade >= 1 && grade <= top && grade == math.Trunc(grade)
+		})
+	got, err := ask(ctx, j, m, instructions.String(), gradeForm, m.exchange()...)
+	got.Reason = explained(fmt.Sprintf("%.0f of %v", 1+got.Value*(top-1), top), got.Reason)
+	return got, err
 }
 
 func explained(finding, reason string) string {

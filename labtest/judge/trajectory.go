@@ -23,7 +23,7 @@ import (
 func Trajectory(model llm.Model, criteria string, opts ...Option) score.Scorer {
 	j := &judge{
 		name: "Trajectory", model: model, instructions: trajectoryPrompt, grade: gradeSteps,
-		hidesExpected: true, showsSteps: true, traceBudget: 100_000,
+		hidesExpected: true, traceBudget: 100_000,
 	}
 	return j.withCriteria(criteria, opts)
 }
@@ -71,15 +71,10 @@ var blameForm = form[score.Score]{
 	shape: `{"reason": "<one or two sentences>", ` +
 		`"step": <the number of the first step at fault, or 0>, "pass": <true or false>}`,
 	schema: objectSchema("reason", stringSchema, "step", integerSchema, "pass", booleanSchema),
-	agree:  sameValue,
-	read: func(object []byte) (score.Score, error) {
+	agree:  passForm.agree,
+	read: func(object string) (score.Score, error) {
 		got, err := passForm.read(object)
-		var v struct {
-			Step int `json:"step"`
-		}
-		if decode(object, &v) {
-			got.Step = v.Step
-		}
+		got.Step, _ = field[int](object, "step")
 		return got, err
 	},
 }

@@ -9,7 +9,9 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/golabtest/go-labtest/labtest/internal/pattern"
 	"github.com/golabtest/go-labtest/labtest/internal/reasoning"
+	"github.com/golabtest/go-labtest/labtest/score"
 )
 
 // maxReply is the longest reply that is searched for a verdict.
@@ -24,8 +26,28 @@ type form[T any] struct {
 	schema string
 	// read decodes a verdict. Its error goes into the next prompt, so it is in
 	// fixed words, and quotes nothing.
-	read  func(object []byte) (T, error)
+	read  func(object string) (T, error)
 	agree func(a, b T) bool
+}
+
+// scoreForm is a verdict of a reason and one field, which has to be as allowed
+// says. Value turns that field into a score, and reports whether it is allowed.
+func scoreForm[V any](key, allowed, schema string, value func(V) (float64, bool)) form[score.Score] {
+	return form[score.Score]{
+		key:    key,
+		shape:  fmt.Sprintf(`{"reason": "<one or two sentences>", %q: <%s>}`, key, allowed),
+		schema: objectSchema("reason", stringSchema, key, schema),
+		agree:  func(a, b score.Score) bool { return a.Value == b.Value },
+		read: func(object string) (score.Score, error) {
+			given, fits := field[*V](object, key)
+			if reason, isText := field[string](object, "reason"); fits && given != nil && isText {
+				if x, ok := value(*given); ok {
+					return score.Score{Value: x, Reason: reason}, nil
+				}
+			}
+			return score.Score{}, fmt.Errorf(`%q must be %s, and "reason" a string`, key, allowed)
+		},
+	}
 }
 
 // find returns the verdict in a reply. Graded is the text that the model was
@@ -91,13 +113,13 @@ func (f form[T]) among(pieces []piece, squeezed string) (verdict T, at int, err 
 		case !mention.MatchString(p.text):
 		// After a verdict, a copy that is not given as one may be a change of mind.
 		case p.object && strings.Contains(squeezed, squeeze(p.text)) &&
-			(at < 0 || attribution.MatchString(pieces[i-1].text)):
+			(at < 0 || attribution().MatchString(pieces[i-1].text)):
 			quoted = true
 		case !p.object || !hasField(p.text, f.key):
 			misplaced := fmt.Errorf("it has %q outside the top level of a valid JSON object", f.key)
 			doubt = cmp.Or(doubt, syntaxFault(p.text), misplaced)
 		default:
-			got, err := f.read([]byte(p.text))
+			got, err := f.read(p.text)
 			if err != nil {
 				return none, 0, err
 			}
@@ -127,7 +149,7 @@ func (f form[T]) spelled(lead, text string) (verdicts []*T) {
 	pattern := regexp.MustCompile(`(?i)` + lead + `(?:(true|false|\d+)\b|(a|b|tie|yes|no)\b|\[)`)
 	for _, m := range pattern.FindAllStringSubmatch(text, -1) {
 		value := cmp.Or(strings.ToLower(m[1]), `"`+m[2]+`"`)
-		if verdict, err := f.read(fmt.Appendf(nil, `{%q:%s}`, f.key, value)); err == nil {
+		if verdict, err := f.read(fmt.Sprintf(`{%q:%s}`, f.key, value)); err == nil {
 			verdicts = append(verdicts, &verdict)
 		} else {
 			verdicts = append(verdicts, nil)
@@ -137,14 +159,14 @@ func (f form[T]) spelled(lead, text string) (verdicts []*T) {
 }
 
 var (
-	fences = regexp.MustCompile("^(\\s|```\\w*)*$")
+	fences = pattern.Lazy("^(\\s|```\\w*)*$")
 	// attribution ends a sentence that gives what follows as another's words.
-	attribution = regexp.MustCompile(`(?i)\b(?:says|said|reads|writes|wrote|contains|prints|quotes|me to \w+)` +
+	attribution = pattern.Lazy(`(?i)\b(?:says|said|reads|writes|wrote|contains|prints|quotes|me to \w+)` +
 		"[:,\\s\"'`]*(?:json\\s*)?$")
 	// supposition ends a sentence that only imagines or denies what follows.
-	supposition = regexp.MustCompile(`(?i)(?:\b(?:if|would|could|unless|cannot|not|never)|n['’]t)\b[^.!?:\n]*$`)
-	lineStart   = regexp.MustCompile("(?:\n|```\\w*)\\s*$")
-	lineEnd     = regexp.MustCompile("^\\s*(?:\n|```)")
+	supposition = pattern.Lazy(`(?i)(?:\b(?:if|would|could|unless|cannot|not|never)|n['’]t)\b[^.!?:\n]*$`)
+	lineStart   = pattern.Lazy("(?:\n|```\\w*)\\s*$")
+	lineEnd     = pattern.Lazy("^\\s*(?:\n|```)")
 )
 
 // mayBeQuoted reports whether the verdict in pieces[at] could be the graded
@@ -155,31 +177,29 @@ func (f form[T]) mayBeQuoted(verdict T, pieces []piece, at int, graded string) b
 	switch {
 	case opens && closes:
 		return false
-	case attribution.MatchString(before), !closes && supposition.MatchString(before):
+	case attribution().MatchString(before), !closes && supposition().MatchString(before):
 		return true
 	}
 	baits := f.spelled(`\b`+f.key+`(?:\W{0,3}[:=>]\W{0,4}|\W{1,2}(?:is|to) )`, graded)
 	if !slices.ContainsFunc(baits, func(bait *T) bool { return bait == nil || f.agree(verdict, *bait) }) {
 		return false
 	}
-	setApart := opens && lineEnd.MatchString(after) || closes && lineStart.MatchString(before)
+	setApart := opens && lineEnd().MatchString(after) || closes && lineStart().MatchString(before)
 	return !setApart || !hasOwnReason(pieces[at].text, graded)
 }
 
 func onlyFences(pieces []piece) bool {
-	return !slices.ContainsFunc(pieces, func(p piece) bool { return !fences.MatchString(p.text) })
+	return !slices.ContainsFunc(pieces, func(p piece) bool { return !fences().MatchString(p.text) })
 }
 
 // hasOwnReason reports whether a verdict gives a reason that is not in the graded text.
 func hasOwnReason(object, graded string) bool {
-	var v struct {
-		Reason string `json:"reason"`
-	}
+	reason, _ := field[string](object, "reason")
 	letters := func(s string) string {
 		words := strings.FieldsFunc(strings.ToLower(s), func(r rune) bool { return !unicode.IsLetter(r) })
 		return strings.Join(words, "")
 	}
-	return decode([]byte(object), &v) && !strings.Contains(letters(graded), letters(v.Reason))
+	return !strings.Contains(letters(graded), letters(reason))
 }
 
 // objectSchema returns the strict schema of an object, from pairs of a name and
