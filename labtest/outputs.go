@@ -24,12 +24,21 @@ type Outputs[I, O any] []Output[I, O]
 // can be run on the questions that users really asked.
 func (o Outputs[I, O]) Dataset() Dataset[I, O] {
 	var dataset Dataset[I, O]
-	seen := map[string]bool{}
-	for _, output := range o {
-		if output.Name == "" || !seen[output.Name] {
-			dataset = append(dataset, output.Case)
-		}
-		seen[output.Name] = true
+	for _, trials := range o.byCase() {
+		dataset = append(dataset, trials[0].Case)
 	}
 	return dataset
+}
+
+// byCase returns the trials of each case, in the order of the cases' first outputs.
+func (o Outputs[I, O]) byCase() (cases [][]*Output[I, O]) {
+	places := map[string]int{}
+	for i := range o {
+		at, seen := places[o[i].Name]
+		if !seen || o[i].Name == "" {
+			at, places[o[i].Name], cases = len(cases), len(cases), append(cases, nil)
+		}
+		cases[at] = append(cases[at], &o[i])
+	}
+	return cases
 }

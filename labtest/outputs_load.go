@@ -94,22 +94,16 @@ func (o *Output[I, O]) decode(file *datafile.File, row *outputs.Row) error {
 // numberTrials puts each case's trials in order, in the places that they hold,
 // and counts them from 0 wherever the file began.
 func (o Outputs[I, O]) numberTrials() {
-	places := map[string][]int{}
-	for i := range o {
-		if o[i].Name != "" {
-			places[o[i].Name] = append(places[o[i].Name], i)
+	var sorted Outputs[I, O]
+	for _, trials := range o.byCase() {
+		sorted = sorted[:0]
+		for _, trial := range trials {
+			sorted = append(sorted, *trial)
 		}
-	}
-	var trials Outputs[I, O]
-	for _, of := range places {
-		trials = trials[:0]
-		for _, i := range of {
-			trials = append(trials, o[i])
-		}
-		slices.SortFunc(trials, func(a, b Output[I, O]) int { return cmp.Compare(a.Trial, b.Trial) })
-		for n, i := range of {
-			o[i] = trials[n]
-			o[i].Trial = n
+		slices.SortFunc(sorted, func(a, b Output[I, O]) int { return cmp.Compare(a.Trial, b.Trial) })
+		for n, place := range trials {
+			*place = sorted[n]
+			place.Trial = n
 		}
 	}
 }

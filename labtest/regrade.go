@@ -17,16 +17,9 @@ import (
 // counts as having as many trials as the one with most, and a missing one is an error.
 func EvalOutputs[I, O any](tb testing.TB, outputs Outputs[I, O], scorer score.Scorer, opts ...Option) *Report {
 	tb.Helper()
-	var trials [][]*Output[I, O] // by case, in the order of outputs.Dataset
-	places, most := map[string]int{}, 1
-	for i := range outputs {
-		output := &outputs[i]
-		at, seen := places[output.Name]
-		if !seen || output.Name == "" {
-			at, places[output.Name], trials = len(trials), len(trials), append(trials, nil)
-		}
-		trials[at] = append(trials[at], output)
-		most = max(most, len(trials[at]))
+	trials, most := outputs.byCase(), 1
+	for _, of := range trials {
+		most = max(most, len(of))
 	}
 	saved := func(index, trial int) engine.Output {
 		if trial >= len(trials[index]) {
@@ -41,7 +34,8 @@ func EvalOutputs[I, O any](tb testing.TB, outputs Outputs[I, O], scorer score.Sc
 		for index, of := range trials {
 			for _, o := range of[1:] {
 				c.require(record.Text(o.Input) == record.Text(of[0].Input) && sameInFile(o.Expected, of[0].Expected),
-					"case %d: outputs named %q have different inputs or answers: give each its own name, or none", index+1, o.Name)
+					"case %d: outputs named %q have different inputs or answers: give each its own name, or none",
+					index+1, o.Name)
 			}
 		}
 		c.Trials = most

@@ -110,15 +110,13 @@ func decimal(v parquet.Value, scale int32) string {
 
 // appendFloat takes NaN for a gap, as it is in a data frame.
 func appendFloat(b []byte, x float64, bits int) []byte {
-	switch size := math.Abs(x); {
+	switch {
 	case math.IsNaN(x):
 		return append(b, "null"...)
 	case math.IsInf(x, 1):
 		return appendText(b, "Infinity")
 	case math.IsInf(x, -1):
 		return appendText(b, "-Infinity")
-	case size != 0 && (size < 1e-6 || size >= 1e21):
-		return strconv.AppendFloat(b, x, 'e', -1, bits)
 	}
-	return strconv.AppendFloat(b, x, 'f', -1, bits)
+	return jsontext.AppendFloat(b, x, bits)
 }
