@@ -131,16 +131,7 @@ func (c *Case[I, O]) decode(file *datafile.File, row *datafile.Case) error {
 	if err := file.Decode(row.Input, "input", &c.Input); err != nil {
 		return err
 	}
-	t := reflect.TypeFor[O]()
-	expected, accepted := row.Expected, row.Accepted.Items(t)
-	if answers, ok := file.Answers(expected, t); ok && len(answers) == 0 {
-		expected = datafile.Value{}
-	} else if ok {
-		expected, accepted = answers[0], append(answers[1:], accepted...)
-	}
-	if expected.Missing() && len(accepted) > 0 {
-		expected, accepted = accepted[0], accepted[1:]
-	}
+	expected, accepted := file.Answers(row, reflect.TypeFor[O]())
 	if c.origin.noExpected = expected.Missing(); !c.origin.noExpected {
 		if err := file.Decode(expected, "expected output", &c.Expected); err != nil {
 			return err

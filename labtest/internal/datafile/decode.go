@@ -30,24 +30,32 @@ func (f *File) Decode(v Value, name string, target any) error {
 	return nil
 }
 
-// Answers returns the items of v if it is a list of right answers, rather than
-// one answer of type t.
-func (f *File) Answers(v Value, t reflect.Type) ([]Value, bool) {
-	if v.kind != list {
-		return nil, false
+// Answers returns the expected output of c, if it has one, and its other right
+// answers. Each is for a value of type t.
+func (f *File) Answers(c *Case, t reflect.Type) (expected Value, accepted []Value) {
+	expected, accepted = c.Expected, c.Accepted.items(t)
+	if f.listsAnswers(expected, t) {
+		expected, accepted = Value{}, append(expected.items(t), accepted...)
 	}
-	if t.Kind() == reflect.String {
-		return v.Items(t), allScalar(v.members())
+	if expected.Missing() && len(accepted) > 0 {
+		return accepted[0], accepted[1:]
 	}
-	k := indirect(t).Kind()
-	if k == reflect.Slice || k == reflect.Array || f.decode(v, reflect.New(t).Elem()) == nil {
-		return nil, false
-	}
-	return v.Items(t), true
+	return expected, accepted
 }
 
-// Items returns the values of type t that v lists. A lone value is a list of one.
-func (v Value) Items(t reflect.Type) []Value {
+// listsAnswers reports whether v is a list of right answers, rather than one answer of type t.
+func (f *File) listsAnswers(v Value, t reflect.Type) bool {
+	switch k := indirect(t).Kind(); {
+	case v.kind != list, k == reflect.Slice, k == reflect.Array:
+		return false
+	case t.Kind() == reflect.String:
+		return allScalar(v.members())
+	}
+	return f.decode(v, reflect.New(t).Elem()) != nil
+}
+
+// items returns the values of type t that v lists. A lone value is a list of one.
+func (v Value) items(t reflect.Type) []Value {
 	if v.Missing() {
 		return nil
 	}

@@ -100,8 +100,8 @@ func FuzzFile(f *testing.F) {
 						require.True(t, utf8.ValidString(c.Input.Text()))
 						require.True(t, !c.Input.Missing() || !c.Saved.Log.Missing())
 						require.True(t, c.Input.scalar() || json.Valid([]byte(c.Input.Text())))
-						file.Answers(c.Expected, reflect.TypeFor[int]())
-						c.Accepted.Items(reflect.TypeFor[string]())
+						file.Answers(c, reflect.TypeFor[int]())
+						file.Answers(c, reflect.TypeFor[string]())
 						_ = file.Decode(c.Input, "input", new(typed))
 						return nil
 					})
