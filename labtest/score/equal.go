@@ -54,10 +54,12 @@ func equal(expected, actual any, opts cmp.Options) (_ Score, err error) {
 			panic(p)
 		}
 	}()
-	var diff differences
-	if cmp.Equal(expected, actual, opts, cmp.Reporter(&diff)) {
+	if cmp.Equal(expected, actual, opts...) {
 		return hit, nil
 	}
+	// A reporter slows cmp down, so only a miss gets one.
+	var diff differences
+	cmp.Equal(expected, actual, opts, cmp.Reporter(&diff))
 	return Score{Reason: diff.String()}, nil
 }
 

@@ -6,26 +6,46 @@ import (
 	"unicode/utf8"
 )
 
-// longestGram is the most words or characters that are compared as one.
-const longestGram = 9
+// tokens is a sequence kept as one string, so that an n-gram is a substring and
+// costs no allocation.
+type tokens struct {
+	text   string
+	starts []int // of each token, and then the end of the text
+}
+
+func wordTokens(words []string) tokens {
+	t := tokens{text: strings.Join(words, " ") + " ", starts: make([]int, 1, len(words)+1)}
+	for i, w := range words {
+		t.starts = append(t.starts, t.starts[i]+len(w)+1)
+	}
+	return t
+}
+
+func runeTokens(text string) tokens {
+	t := tokens{text: text, starts: make([]int, 0, utf8.RuneCountInString(text)+1)}
+	for i := range text {
+		t.starts = append(t.starts, i)
+	}
+	t.starts = append(t.starts, len(text))
+	return t
+}
+
+func (t tokens) grams(n int) int { return max(0, len(t.starts)-n) }
+
+func (t tokens) gram(i, n int) string { return t.text[t.starts[i]:t.starts[i+n]] }
 
 // overlap counts what two texts have in common, and what each has in all.
 type overlap struct{ common, expected, actual int }
 
-// overlapOf counts each n-gram at most as often as the other text has it. The
-// texts are runes, or words from [numbered].
-func overlapOf(expected, actual []int32, n int) overlap {
-	o := overlap{expected: max(0, len(expected)-n+1), actual: max(0, len(actual)-n+1)}
-	gramAt := func(text []int32, i int) (gram [longestGram]int32) {
-		copy(gram[:], text[i:i+n])
-		return gram
-	}
-	left := make(map[[longestGram]int32]int, min(o.expected, 1024))
+// overlapOf counts each n-gram at most as often as the other text has it.
+func overlapOf(expected, actual tokens, n int) overlap {
+	o := overlap{expected: expected.grams(n), actual: actual.grams(n)}
+	left := make(map[string]int, min(o.expected, 1024))
 	for i := range o.expected {
-		left[gramAt(expected, i)]++
+		left[expected.gram(i, n)]++
 	}
 	for i := range o.actual {
-		if gram := gramAt(actual, i); left[gram] > 0 {
+		if gram := actual.gram(i, n); left[gram] > 0 {
 			left[gram]--
 			o.common++
 		}

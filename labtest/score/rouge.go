@@ -13,13 +13,12 @@ import (
 // without stemming. It also keeps the words of other scripts, and where those
 // are written without spaces, each character is a word.
 func ROUGE(n int) Scorer {
-	if n < 1 || n > longestGram {
+	if n < 1 || n > 9 {
 		return misused("score.ROUGE(%d): give an n from 1 to 9, or use score.ROUGEL", n)
 	}
 	units := fmt.Sprintf("%d-grams", n)
 	return compareText(fmt.Sprintf("ROUGE(%d)", n), func(expected, actual string) Score {
-		want, got, _ := numbered(rougeWords(expected), rougeWords(actual))
-		return overlapOf(want, got, n).f1(units)
+		return overlapOf(wordTokens(rougeWords(expected)), wordTokens(rougeWords(actual)), n).f1(units)
 	}).scorer()
 }
 

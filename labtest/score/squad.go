@@ -27,11 +27,11 @@ func SQuAD() Scorer {
 // text, both prepared as for [SQuAD]. It is the F1 of SQuAD 2.0.
 func TokenF1() Scorer {
 	return compareText("TokenF1", func(expected, actual string) Score {
-		want, got, _ := numbered(squadWords(expected), squadWords(actual))
+		want, got := squadWords(expected), squadWords(actual)
 		if len(want)+len(got) == 0 {
 			return hit
 		}
-		return overlapOf(want, got, 1).f1("words")
+		return overlapOf(wordTokens(want), wordTokens(got), 1).f1("words")
 	}).scorer()
 }
 

@@ -10,10 +10,10 @@ import (
 // effective order. The mean over a dataset is not corpus BLEU.
 func BLEU() Scorer {
 	return compareText("BLEU", func(expected, actual string) Score {
-		want, got, _ := numbered(bleuWords(expected), bleuWords(actual))
+		want, got := wordTokens(bleuWords(expected)), wordTokens(bleuWords(actual))
 		var found, total []int
 		logs, smoothing := 0.0, 1.0
-		for n := 1; n <= min(4, len(got)); n++ {
+		for n := 1; n <= 4 && got.grams(n) > 0; n++ {
 			o := overlapOf(want, got, n)
 			found, total = append(found, o.common), append(total, o.actual)
 			credit := float64(o.common)
@@ -26,7 +26,7 @@ func BLEU() Scorer {
 		if len(found) == 0 || found[0] == 0 {
 			return miss("the output has no token of the expected text")
 		}
-		brevity := min(0, 1-ratio(len(want), len(got)))
+		brevity := min(0, 1-ratio(want.grams(1), got.grams(1)))
 		return partial(math.Exp(brevity+logs/float64(len(found))),
 			"of the output's %v n-grams, %v are in the expected text; brevity penalty %.3g", total, found,
 			math.Exp(brevity))
@@ -75,9 +75,9 @@ func splitPairs(line []byte, before, after string, match func(a, b rune) bool) [
 // recall weighted twice as much as precision.
 func ChrF() Scorer {
 	return compareText("ChrF", func(expected, actual string) Score {
-		want := []rune(strings.Join(splitSpace(expected), ""))
-		got := []rune(strings.Join(splitSpace(actual), ""))
-		orders := min(6, len(want), len(got))
+		want := runeTokens(strings.Join(splitSpace(expected), ""))
+		got := runeTokens(strings.Join(splitSpace(actual), ""))
+		orders := min(6, want.grams(1), got.grams(1))
 		var precision, recall float64
 		for n := 1; n <= orders; n++ {
 			o := overlapOf(want, got, n)

@@ -38,14 +38,21 @@ func AtEnd(expr string) func(text string) bool {
 		mirror(tree)
 		return regexp.MustCompile(tree.String())
 	})
-	return func(text string) bool {
-		backwards := make([]byte, 0, min(len(text), reach+utf8.UTFMax))
-		for text != "" && len(backwards) < reach {
-			_, size := utf8.DecodeLastRuneInString(text)
-			backwards, text = append(backwards, text[len(text)-size:]...), text[:len(text)-size]
+	return func(text string) bool { return re().Match(backwards(text[max(0, len(text)-reach):])) }
+}
+
+// backwards returns the characters of a text in reverse order.
+func backwards(text string) []byte {
+	reversed := make([]byte, len(text))
+	for i, r := range text {
+		if end := len(text) - i; r < utf8.RuneSelf {
+			reversed[end-1] = byte(r)
+		} else {
+			_, size := utf8.DecodeRuneInString(text[i:])
+			copy(reversed[end-size:], text[i:i+size])
 		}
-		return re().Match(backwards)
 	}
+	return reversed
 }
 
 // mirror makes re match the reverse of what it did. It does not handle (?m).
