@@ -48,29 +48,25 @@ func FromText[T any](text string, opts ...json.Options) (v T, err error) {
 // Mask hides the secrets in the texts of a case. Every case goes through here on
 // its way out of the engine, so no log or format has to think of secrets.
 func (c *Case) Mask(masker *secret.Masker, metadata map[string]any) {
-	group, actual, done := masker.Group(), c.Actual, c.Steps
-	c.mapTexts(group.Mask)
-	if len(metadata) > 0 && c.Reason+c.Error != "" {
-		group.Mask(Text(metadata)) // a scorer may have quoted it
-	}
-	if group.Found() {
-		c.mapTexts(group.MaskValues)
-		c.Reason, c.Error = group.MaskParts(c.Reason), group.MaskParts(c.Error)
-	}
-	c.Masked = c.Masked || c.Actual != actual
-	for i := range done {
-		c.Masked = c.Masked || c.Steps[i].Arguments != done[i].Arguments
-	}
-}
-
-func (c *Case) mapTexts(mask func(string) string) {
+	group := masker.Group()
 	for _, text := range c.Detail.texts() {
-		*text = mask(*text)
+		group.Search(*text)
 	}
-	if !c.empty() {
-		c.Trace = deep.MapStrings(c.Trace, mask)
+	if !c.empty() || c.Label != nil {
+		deep.EachString(&c.Trace, group.Search)
+		deep.EachString(c.Label, group.Search)
 	}
-	if c.Label != nil {
-		c.Label = &Label{mask(c.Label.Expected), mask(c.Label.Actual)}
+	if len(metadata) > 0 && c.Reason+c.Error != "" {
+		group.Search(Text(metadata)) // a scorer may have quoted it
+	}
+	if !group.Found() {
+		return
+	}
+	hide, was := group, c.Detail // only this copy has to leave the stack
+	c.Detail, c.Label = deep.MapStrings(was, hide.Mask), deep.MapStrings(c.Label, hide.Mask)
+	c.Reason, c.Error = hide.MaskParts(was.Reason), hide.MaskParts(was.Error)
+	c.Masked = c.Masked || c.Actual != was.Actual
+	for i := range was.Steps {
+		c.Masked = c.Masked || c.Steps[i].Arguments != was.Steps[i].Arguments
 	}
 }

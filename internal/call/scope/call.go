@@ -12,6 +12,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/golabtest/go-labtest/internal/record/steps"
 )
@@ -31,9 +32,12 @@ type Call struct {
 	// World is what the option Setup built. The engine sets it before the agent starts.
 	World any
 
-	mu      sync.Mutex
-	notes   *Notes // nil until something is noted, which keeps a plain call cheap
-	repeats map[string]int
+	notes atomic.Pointer[notebook] // nil until something is noted, which keeps a plain call cheap
+}
+
+type notebook struct {
+	sync.Mutex
+	Notes
 }
 
 // Notes is what was said through a [Call].
@@ -54,6 +58,8 @@ type Notes struct {
 	Models []string
 	// Live is set if a request went to a real server, rather than to a recording.
 	Live bool
+
+	repeats map[string]int
 }
 
 type callKey struct{}
@@ -84,43 +90,37 @@ func (c *Call) Place() Place {
 }
 
 // Repeat returns how many times it was called with id before in this call.
-func (c *Call) Repeat(id string) int {
-	if c == nil {
-		return 0
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.repeats == nil {
-		c.repeats = map[string]int{}
-	}
-	c.repeats[id]++
-	return c.repeats[id] - 1
+func (c *Call) Repeat(id string) (before int) {
+	c.Note(func(n *Notes) {
+		if n.repeats == nil {
+			n.repeats = map[string]int{}
+		}
+		before = n.repeats[id]
+		n.repeats[id]++
+	})
+	return before
 }
 
-// Note changes the call's notes, under its lock.
+// Note changes the call's notes, under their lock.
 func (c *Call) Note(change func(*Notes)) {
 	if c == nil {
 		return
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.notes == nil {
-		c.notes = new(Notes)
+	if c.notes.Load() == nil {
+		c.notes.CompareAndSwap(nil, new(notebook))
 	}
-	change(c.notes)
+	book := c.notes.Load()
+	book.Lock()
+	defer book.Unlock()
+	change(&book.Notes)
 }
 
 // Notes returns what has been noted so far.
-func (c *Call) Notes() Notes {
-	if c == nil {
-		return Notes{}
+func (c *Call) Notes() (notes Notes) {
+	if c != nil && c.notes.Load() != nil {
+		c.Note(func(n *Notes) { notes = *n })
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.notes == nil {
-		return Notes{}
-	}
-	return *c.notes
+	return notes
 }
 
 // Invalidate notes a fault of the test that kept a model from being asked. The

@@ -3,8 +3,7 @@ package secret
 import "unicode/utf8"
 
 // A Group masks texts that belong together, such as those of one case, where one
-// may name a credential that another holds with no name. Pass every text through
-// [Group.Mask], and then, if anything was found, through one of the other two.
+// may name a credential that another holds with no name. Search every text first.
 type Group struct {
 	masker *Masker
 	values []string
@@ -15,39 +14,35 @@ type Group struct {
 // Group returns an empty Group.
 func (m *Masker) Group() Group { return Group{masker: m} }
 
-// Mask is [Masker.Mask], and remembers what it hid.
-func (g *Group) Mask(text string) string {
-	spans := g.masker.Find(text, nil)
-	for _, s := range spans {
+// Search remembers the credentials in a text.
+func (g *Group) Search(text string) {
+	for _, s := range g.masker.Find(text, nil) {
 		g.values = append(g.values, text[s.Start:s.End], unescape(text[s.Start:s.End]))
-		g.whole, g.parts = nil, nil
 	}
-	return Replace(text, spans)
 }
 
-// Found reports whether [Group.Mask] has hidden anything.
+// Found reports whether there is anything to mask.
 func (g *Group) Found() bool { return len(g.values) > 0 }
 
-// MaskValues hides what [Group.Mask] has hidden in any text, unless it is only a
-// short word or number.
-func (g *Group) MaskValues(text string) string {
+// Mask is [Masker.Mask], and also hides what was found in any other text, unless
+// that is only a short word or number.
+func (g *Group) Mask(text string) string {
 	if g.whole == nil {
 		g.whole = new(index)
 		g.whole.add(g.values)
 	}
+	text = g.masker.Mask(text)
 	return Replace(text, merge(g.whole.find(text, nil)))
 }
 
 // minPart is the shortest part of a credential that is recognised.
 const minPart = 8
 
-// MaskParts is for a text that quotes the others, as a scorer's reason or a diff
-// does, and may have cut a credential in doing so. It hides any part of one of
+// MaskParts is Mask for a text that quotes the others, as a scorer's reason or a
+// diff does, and may have cut a credential in doing so. It hides any part of one of
 // eight bytes or more, and a shorter credential if it stands in quotes.
 func (g *Group) MaskParts(text string) string {
-	if !g.Found() {
-		return text
-	}
+	text = g.Mask(text)
 	if g.parts == nil {
 		g.parts = map[string]bool{}
 		for _, value := range g.values {
@@ -69,7 +64,7 @@ func (g *Group) MaskParts(text string) string {
 			}
 		}
 	}
-	return g.MaskValues(Replace(text, merge(spans)))
+	return Replace(text, merge(spans))
 }
 
 func wholeRunes(text string, start, end int) Span {
@@ -87,7 +82,8 @@ func wholeRunes(text string, start, end int) Span {
 func (m *Masker) MaskQuoting(message string, sources ...string) string {
 	g := m.Group()
 	for _, source := range sources {
-		g.Mask(source)
+		g.Search(source)
 	}
-	return g.MaskParts(g.Mask(message))
+	g.Search(message)
+	return g.MaskParts(message)
 }

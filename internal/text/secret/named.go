@@ -9,16 +9,40 @@ import "strings"
 // URLs, headers, and values as Go or Python print them.
 func findNamed(text string, names Names, spans []Span) []Span {
 	s := scanner{text: text, names: names, spans: spans}
-	for i := 0; i < len(text); i++ {
-		if c := text[i]; c == ':' || c == '=' {
-			i = max(i, s.atSeparator(i)-1)
-		} else if c == '<' && strings.HasPrefix(text[i:], "</") {
-			s.atClosingTag(i)
-		} else if c == '-' && strings.HasPrefix(text[i:], "--") {
-			i = s.atFlag(i) - 1
+	// Each mark is searched for on its own, which is many times faster than a loop
+	// over the bytes, and again only once the scanner has passed it.
+	var next [len(marks)]int
+	for i := 0; ; {
+		first := len(text)
+		for n, mark := range marks {
+			if next[n] <= i {
+				next[n] = indexFrom(text, mark, i)
+			}
+			first = min(first, next[n])
 		}
+		switch {
+		case first == len(text):
+			return s.spans
+		case text[first] == '<':
+			s.atClosingTag(first)
+		case text[first] == '-':
+			i = s.atFlag(first)
+		default:
+			i = s.atSeparator(first)
+		}
+		i = max(i, first+1)
 	}
-	return s.spans
+}
+
+// marks are what stands next to the name of a credential.
+var marks = [...]string{":", "=", "</", "--"}
+
+// indexFrom returns where mark first stands from i on, or else the end of text.
+func indexFrom(text, mark string, i int) int {
+	if at := strings.Index(text[i:], mark); at >= 0 {
+		return i + at
+	}
+	return len(text)
 }
 
 type scanner struct {

@@ -42,6 +42,9 @@ func (m *Masker) Mask(text string) string { return Replace(text, m.Find(text, ni
 
 // Find returns the places of the credentials in text, in order and apart.
 func (m *Masker) Find(text string, names Names) []Span {
+	if text == "" {
+		return nil // as most fields of a record are
+	}
 	return merge(findNamed(text, names, noted.find(text, m.values.find(text, nil))))
 }
 
@@ -85,6 +88,9 @@ func NoteSpans(text string, spans []Span) {
 
 // merge sorts spans, and joins those that overlap.
 func merge(spans []Span) []Span {
+	if len(spans) < 2 {
+		return spans
+	}
 	slices.SortFunc(spans, func(a, b Span) int {
 		return cmp.Or(a.Start-b.Start, len(b.Quote)-len(a.Quote))
 	})

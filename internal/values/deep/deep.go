@@ -20,6 +20,35 @@ func MapStrings[T any](v T, change func(string) string) T {
 	return v
 }
 
+// EachString calls visit with each string in plain data, but for keys and empty ones.
+func EachString(v any, visit func(string)) { eachString(reflect.ValueOf(v), visit, 0) }
+
+func eachString(v reflect.Value, visit func(string), depth int) {
+	if depth++; depth > maxDepth {
+		return
+	}
+	switch v.Kind() {
+	case reflect.String:
+		if v.Len() > 0 {
+			visit(v.String())
+		}
+	case reflect.Pointer, reflect.Interface:
+		eachString(v.Elem(), visit, depth)
+	case reflect.Struct:
+		for i := range v.NumField() {
+			eachString(v.Field(i), visit, depth)
+		}
+	case reflect.Map:
+		for item := v.MapRange(); item.Next(); {
+			eachString(item.Value(), visit, depth)
+		}
+	case reflect.Slice, reflect.Array:
+		for i := range v.Len() {
+			eachString(v.Index(i), visit, depth)
+		}
+	}
+}
+
 type copier struct{ change func(string) string }
 
 // unshare replaces what v refers to by a copy.
