@@ -50,7 +50,9 @@ func FromText[T any](text string, opts ...json.Options) (v T, err error) {
 func (c *Case) Mask(masker *secret.Masker, metadata map[string]any) {
 	group := masker.Group()
 	for _, text := range c.Detail.texts() {
-		group.Search(*text)
+		if *text != "" && (text != &c.Actual || c.Actual != c.Expected) {
+			group.Search(*text)
+		}
 	}
 	if !c.empty() || c.Label != nil {
 		deep.EachString(&c.Trace, group.Search)

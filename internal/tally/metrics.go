@@ -109,38 +109,48 @@ func (t *Tally) findClusters() {
 // A caseValue is a number from 0 to 1 for each case, in each view.
 type caseValue func(*caseSum, view) float64
 
-// meanOf returns the mean of a value over the cases at members, or over all if
-// that is nil, with its interval.
-func (t *Tally) meanOf(members []int, value caseValue, v view, level float64) (float64, record.Interval) {
-	values, clusters := t.scratch[:0], t.clusters
-	if members == nil {
-		values = slices.Grow(values, len(t.cases))
-		for i := range t.cases {
-			values = append(values, value(&t.cases[i], v))
+// An estimate is a mean with its interval.
+type estimate struct {
+	mean float64
+	record.Interval
+}
+
+// meanOf estimates the mean of a value over the cases at members, or over all if
+// that is nil, at the worst and at the best.
+func (t *Tally) meanOf(members []int, value caseValue, level float64) (low, high estimate) {
+	n := cmp.Or(len(members), len(t.cases))
+	t.scratch = slices.Grow(t.scratch[:0], 2*n)
+	lows, highs := t.scratch[:n], t.scratch[n:2*n]
+	var clusters []int
+	for at := range n {
+		i := at
+		if members != nil {
+			i = members[at]
 		}
-	} else {
-		clusters = nil
-		for _, i := range members {
-			values = append(values, value(&t.cases[i], v))
-			if t.clusters != nil {
-				clusters = append(clusters, t.clusters[i])
-			}
+		lows[at], highs[at] = value(&t.cases[i], worst), value(&t.cases[i], best)
+		if t.clusters != nil {
+			clusters = append(clusters, t.clusters[i])
 		}
 	}
-	t.scratch = values
+	if low = estimateOf(lows, clusters, level); slices.Equal(lows, highs) {
+		return low, low
+	}
+	return low, estimateOf(highs, clusters, level)
+}
+
+func estimateOf(values []float64, clusters []int, level float64) estimate {
 	low, high, worth := stats.Bounded(values, clusters, level)
 	outright := !slices.ContainsFunc(values, func(x float64) bool { return x != 0 && x != 1 })
 	in := record.Interval{Low: low, High: high, Cases: len(values), Wilson: outright && int(worth) == len(values)}
-	return stats.MeanOf(values, nil).Value, in
+	return estimate{stats.MeanOf(values, nil).Value, in}
 }
 
 // setMean records the mean of a value of each case, with its interval.
-func (t *Tally) setMean(name string, members []int, value caseValue) {
-	confidence := cmp.Or(t.Run.Confidence, level)
-	low, lowIn := t.meanOf(members, value, worst, confidence)
-	high, highIn := t.meanOf(members, value, best, confidence)
-	t.set(name, spread{low, low, high})
-	t.setIntervals(name, lowIn, lowIn, highIn)
+func (t *Tally) setMean(name string, members []int, value caseValue) (low, high estimate) {
+	low, high = t.meanOf(members, value, cmp.Or(t.Run.Confidence, level))
+	t.set(name, spread{low.mean, low.mean, high.mean})
+	t.setIntervals(name, low.Interval, low.Interval, high.Interval)
+	return low, high
 }
 
 // setIntervals takes a mean's interval in each view, at the run's confidence.
@@ -153,12 +163,14 @@ func (t *Tally) setIntervals(name string, in, worst, best record.Interval) {
 }
 
 func (t *Tally) measureScores() {
+	low, high := t.setMean("score", nil, (*caseSum).mean)
+	if t.Run.Confidence > 0 {
+		low, high = t.meanOf(nil, (*caseSum).mean, level)
+	}
 	t.setSlices("score", nil, (*caseSum).mean)
-	mean, low := t.meanOf(nil, (*caseSum).mean, worst, level)
-	_, high := t.meanOf(nil, (*caseSum).mean, best, level)
 	t.set("score_low", spread{low.Low, low.Low, high.Low})
 	t.set("score_high", spread{low.High, low.High, high.High})
-	t.Run.Resolution = mean - low.Low
+	t.Run.Resolution = low.mean - low.Low
 	t.setMean("pass_rate", nil, (*caseSum).passRate)
 
 	var passed spread
@@ -218,14 +230,14 @@ func (t *Tally) measureParts() {
 			r.NotApplicable[name] = left
 		}
 		if len(members) > 0 {
+			t.setMean("score."+name, members, part(name))
 			t.setSlices("score."+name, members, part(name))
 		}
 	}
 }
 
-// setSlices is setMean, and the same again for each value of each tag.
+// setSlices is setMean for each value of each tag.
 func (t *Tally) setSlices(name string, members []int, value caseValue) {
-	t.setMean(name, members, value)
 	byTag := map[string]map[string][]int{}
 	for n := range cmp.Or(len(members), len(t.cases)) {
 		i := n

@@ -37,7 +37,14 @@ func (t *Tally) differ(pairs []pair) (d [3]difference) {
 		}
 	}
 	values := make([]float64, len(pairs))
+	certain := !slices.ContainsFunc(pairs, func(p pair) bool {
+		return p.old[worst] != p.old[best] || p.new[worst] != p.new[best]
+	})
 	for v := range d {
+		if v > 0 && certain {
+			d[v] = d[observed]
+			continue
+		}
 		d, binary := &d[v], true
 		for i, p := range pairs {
 			old, now := p.old[view(v).opposite()], p.new[v]
@@ -88,8 +95,11 @@ func compare(tallies []*Tally) {
 	var candidates []*Tally
 	var p [3][]float64
 	for _, t := range tallies {
+		if t == reference {
+			continue
+		}
 		pairs := t.pairWith(reference)
-		if t == reference || len(pairs) == 0 {
+		if len(pairs) == 0 {
 			continue
 		}
 		d := t.differ(pairs)
@@ -123,11 +133,11 @@ func compare(tallies []*Tally) {
 
 // pairWith pairs each of t's cases with the reference's. It returns none if cases
 // were lost, so that the reference lacks one.
-func (t *Tally) pairWith(reference *Tally) (pairs []pair) {
+func (t *Tally) pairWith(reference *Tally) []pair {
 	if len(t.cases) != len(reference.cases) && t.Run.Dropped == nil {
 		return nil
 	}
-	at := 0
+	pairs, at := make([]pair, 0, len(t.cases)), 0
 	for i := range t.cases {
 		for at < len(reference.cases) && reference.cases[at].first.Index < t.cases[i].first.Index {
 			at++

@@ -107,7 +107,7 @@ func regressionRule(margin float64) string {
 func (t *Tally) regression(margin float64, old func(*record.Outcome) (score spread, paired, changed bool),
 	removed func() []string) (record.Gate, record.Changes) {
 	var changes record.Changes
-	var pairs []pair
+	pairs := make([]pair, 0, len(t.cases))
 	improved := 0 // cases that rose, and still fail a trial
 	for i := range t.cases {
 		c := &t.cases[i]

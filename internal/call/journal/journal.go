@@ -220,6 +220,13 @@ type Summary struct {
 	Replayed   time.Duration
 }
 
+// Empty reports whether nothing has been reported.
+func (j *Journal) Empty() bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.log == nil
+}
+
 // Summary returns what has been reported so far.
 func (j *Journal) Summary() Summary {
 	j.mu.Lock()

@@ -14,32 +14,32 @@ func findNamed(text string, names Names, spans []Span) []Span {
 	var next [len(marks)]int
 	for i := 0; ; {
 		first := len(text)
-		for n, mark := range marks {
+		for n := range next {
 			if next[n] <= i {
-				next[n] = indexFrom(text, mark, i)
+				next[n] = indexFrom(text, marks[n], i)
 			}
 			first = min(first, next[n])
 		}
-		switch {
-		case first == len(text):
+		switch rest := text[first:]; {
+		case rest == "":
 			return s.spans
-		case text[first] == '<':
-			s.atClosingTag(first)
-		case text[first] == '-':
-			i = s.atFlag(first)
-		default:
+		case rest[0] == ':' || rest[0] == '=':
 			i = s.atSeparator(first)
+		case strings.HasPrefix(rest, "</"):
+			s.atClosingTag(first)
+		case strings.HasPrefix(rest, "--"):
+			i = s.atFlag(first)
 		}
 		i = max(i, first+1)
 	}
 }
 
 // marks are what stands next to the name of a credential.
-var marks = [...]string{":", "=", "</", "--"}
+const marks = ":=<-"
 
 // indexFrom returns where mark first stands from i on, or else the end of text.
-func indexFrom(text, mark string, i int) int {
-	if at := strings.Index(text[i:], mark); at >= 0 {
+func indexFrom(text string, mark byte, i int) int {
+	if at := strings.IndexByte(text[i:], mark); at >= 0 {
 		return i + at
 	}
 	return len(text)

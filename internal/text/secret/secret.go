@@ -42,9 +42,6 @@ func (m *Masker) Mask(text string) string { return Replace(text, m.Find(text, ni
 
 // Find returns the places of the credentials in text, in order and apart.
 func (m *Masker) Find(text string, names Names) []Span {
-	if text == "" {
-		return nil // as most fields of a record are
-	}
 	return merge(findNamed(text, names, noted.find(text, m.values.find(text, nil))))
 }
 

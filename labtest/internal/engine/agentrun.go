@@ -74,7 +74,9 @@ func (a *agentRun) store(p *plan, slot int, r *result) {
 	if r.Review = nil; p.labels != nil {
 		p.labels.Mark(&r.Case)
 	}
-	a.record.Cases[slot], a.details[slot], a.values[slot] = r.Outcome, r.Detail, r.Values
+	a.record.Cases[slot] = r.Outcome
+	a.details[slot] = r.Detail
+	a.values[slot] = r.Values
 }
 
 func (a *agentRun) keepFile(f media.File) {
@@ -100,10 +102,13 @@ func (a *agentRun) filesOf(d *record.Detail) (files []record.File) {
 func (a *agentRun) keepOnly(keep func(slot int) bool) {
 	n := 0
 	for slot := range a.record.Cases {
-		if keep(slot) {
-			a.record.Cases[n], a.details[n], a.values[n] = a.record.Cases[slot], a.details[slot], a.values[slot]
-			n++
+		if !keep(slot) {
+			continue
 		}
+		if n < slot {
+			a.record.Cases[n], a.details[n], a.values[n] = a.record.Cases[slot], a.details[slot], a.values[slot]
+		}
+		n++
 	}
 	a.record.Cases, a.details, a.values = a.record.Cases[:n], a.details[:n], a.values[:n]
 }
@@ -114,13 +119,4 @@ func (a *agentRun) Detail(o *record.Outcome) record.Detail {
 		return cmp.Or(cmp.Compare(a.Index, b.Index), cmp.Compare(a.Trial, b.Trial))
 	})
 	return a.details[slot]
-}
-
-// planned returns the part of a slot's outcome that was known before any call.
-func (a *agentRun) planned(slot int) record.Outcome {
-	o := &a.record.Cases[slot]
-	return record.Outcome{Name: o.Name, Index: o.Index, Trial: o.Trial, Fingerprint: o.Fingerprint, Extra: record.Extra{
-		Subtest: o.Subtest, Tags: o.Tags, Metadata: o.Metadata,
-		Baseline: o.Baseline, BaselineNoise: o.BaselineNoise, Changed: o.Changed,
-	}}
 }

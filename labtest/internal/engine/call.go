@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/golabtest/go-labtest/internal/call/journal"
 	"github.com/golabtest/go-labtest/internal/call/scope"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/values/deep"
@@ -125,12 +126,14 @@ func (c *call) grade(i int) error {
 	recorder := trace.Record(c.scope)
 	c.locked(func() { c.judgeTrace = recorder })
 	sample := c.plan.sample(i, c.actual)
-	sample.Trace = c.trace()
+	if t := c.trace(); t != nil {
+		sample.Trace = *t
+	}
 	got, err := c.plan.Scorer.Score(recorder, sample)
 	if err := cmp.Or(err, c.scope.Invalid()); err != nil {
 		return err
 	}
-	if err := checkScore(got); err != nil {
+	if err := checkScore(&got); err != nil {
 		return err
 	}
 	for _, update := range c.scope.Notes().Updates {
@@ -142,18 +145,22 @@ func (c *call) grade(i int) error {
 	return nil
 }
 
-// trace returns what the agent has reported so far.
-func (c *call) trace() trace.Trace {
-	switch {
-	case c.saved != nil:
-		return c.saved.Trace
-	case c.agentTrace != nil:
-		return c.agentTrace.Trace()
+// trace returns what the agent has reported so far, or nil if that is nothing.
+func (c *call) trace() *trace.Trace {
+	if c.saved != nil {
+		return &c.saved.Trace
 	}
-	return trace.Trace{}
+	return traceOf(c.agentTrace)
 }
 
-func checkScore(got score.Score) error {
+func traceOf(recorder *trace.Recorder) *trace.Trace {
+	if recorder == nil || journal.From(recorder).Empty() {
+		return nil
+	}
+	return new(recorder.Trace())
+}
+
+func checkScore(got *score.Score) error {
 	if got.NotApplicable {
 		return errors.New("no scorer applies to this case, so it would be a free pass: add one that does, or remove the case")
 	}

@@ -168,7 +168,8 @@ func (e *Engine) settle(agent int, order schedule) {
 			if r := a.resume(p, slot); r != nil { // or the next resume would pay for it again
 				a.store(p, slot, r)
 			} else if a.record.Stopped = e.whyStopped().Error(); a.values[slot].Err == nil {
-				r := p.newResult(a.record.Cases[slot])
+				var r result
+				r.begin(p, &a.record.Cases[slot])
 				r.fail(record.Unreached, fmt.Errorf("not reached: %w", e.whyStopped()))
 				a.store(p, slot, &r)
 			}
@@ -226,7 +227,7 @@ func (e *Engine) drive(next func() *call, done func(job, *result)) {
 			if err != nil {
 				c.abandon()
 			}
-			r, notes := c.end(e.agents[c.agent].planned(c.slot), err, e.whyStopped)
+			r, notes := c.end(&e.agents[c.agent].record.Cases[c.slot], err, e.whyStopped)
 			if c.saved == nil {
 				e.budget.spend(r.Usage)
 			}

@@ -255,12 +255,10 @@ func (p *plan) place(i, trial int) scope.Place {
 }
 
 // sample returns what the scorer sees of a case, less the trace.
-func (p *plan) sample(i int, actual any) score.Sample[any, any] {
+func (p *plan) sample(i int, actual any) (s score.Sample[any, any]) {
 	c := &p.Cases[i]
-	s := score.Sample[any, any]{
-		Name: p.ids[i].name, Input: c.Input, Expected: c.Expected, Actual: actual,
-		Accepted: slices.Clone(c.Accepted), NoExpected: c.NoExpected, Tags: c.Tags, Metadata: c.Metadata,
-	}
+	s.Name, s.Input, s.Actual, s.Tags, s.Metadata = p.ids[i].name, c.Input, actual, c.Tags, c.Metadata
+	s.Expected, s.Accepted, s.NoExpected = c.Expected, slices.Clone(c.Accepted), c.NoExpected
 	if s.NoExpected && len(s.Accepted) > 0 {
 		s.Expected, s.Accepted, s.NoExpected = s.Accepted[0], s.Accepted[1:], false
 	}

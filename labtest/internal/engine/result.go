@@ -24,19 +24,21 @@ type result struct {
 	Values
 }
 
-// newResult returns the result for a planned case, before any call.
-func (p *plan) newResult(planned record.Outcome) result {
-	i := planned.Index
-	c, id := &p.Cases[i], &p.ids[i]
-	r := result{Case: record.Case{Outcome: planned, Detail: record.Detail{Input: id.input, Source: c.source()}}}
+// begin fills in a blank result with what is known of a slot before its call.
+func (r *result) begin(p *plan, slot *record.Outcome) {
+	r.Name, r.Subtest, r.Index, r.Trial, r.Tags = slot.Name, slot.Subtest, slot.Index, slot.Trial, slot.Tags
+	r.Fingerprint, r.Metadata = slot.Fingerprint, slot.Metadata
+	r.Baseline, r.BaselineNoise, r.Changed = slot.Baseline, slot.BaselineNoise, slot.Changed
+
+	c, id := &p.Cases[r.Index], &p.ids[r.Index]
+	r.Input, r.Source = id.input, c.source()
 	if p.Kind.Scored() {
 		r.Detail.Expected, r.Expected = id.expected, c.Expected
 	}
 	for _, answer := range c.Accepted {
 		r.Accepted = append(r.Accepted, record.Text(answer))
 	}
-	r.expect(p.goldens[i])
-	return r
+	r.expect(p.goldens[r.Index])
 }
 
 // expect replaces the expected output by a golden file's, unless that is nil. The
@@ -54,15 +56,14 @@ func (r *result) fail(status record.Status, err error) {
 
 // end returns what came of a call that the pool has finished with, and what
 // was noted during it. stopped says why the run ended, if it did.
-func (c *call) end(planned record.Outcome, err error, stopped func() error) (*result, scope.Notes) {
+func (c *call) end(slot *record.Outcome, err error, stopped func() error) (*result, scope.Notes) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.result = c.plan.newResult(planned)
 	r, notes := &c.result, c.scope.Notes()
+	r.begin(c.plan, slot)
 	r.Live, r.Models = notes.Live, notes.Models
 	c.addAgent(r, notes.Excluded)
-	if c.judgeTrace != nil {
-		t := c.judgeTrace.Trace()
+	if t := traceOf(c.judgeTrace); t != nil {
 		r.JudgeUsage, r.Replayed = usageOf(t), r.Replayed || t.Replayed > 0
 	}
 	if err != nil {
@@ -74,18 +75,19 @@ func (c *call) end(planned record.Outcome, err error, stopped func() error) (*re
 	if c.plan.goldens[r.Index] == nil {
 		r.expect(c.score.Expected)
 	}
-	r.addScore(c.score)
+	r.addScore(&c.score)
 	r.grade(c.plan.shared.Threshold)
 	return r, notes
 }
 
+var noTrace trace.Trace
+
 // addAgent adds the output, the trace and the times.
 func (c *call) addAgent(r *result, excluded []scope.Excluded) {
-	t := c.trace()
+	t := cmp.Or(c.trace(), &noTrace)
 	if len(t.Steps) > 0 || t.Usage != (trace.Usage{}) || !t.FirstToken.IsZero() || t.Replayed > 0 {
-		r.Trace = new(t)
+		r.Trace, r.Steps, r.Counts, r.Usage, r.Replayed = t, t.Steps, countSteps(t.Steps), usageOf(t), t.Replayed > 0
 	}
-	r.Steps, r.Counts, r.Usage, r.Replayed = t.Steps, countSteps(t.Steps), usageOf(t), t.Replayed > 0
 	if n := len(t.Turns); n > 0 && t.Turns[n-1].Error != "" && !c.answered {
 		r.WrongTurn = n
 	}
@@ -112,7 +114,7 @@ func (c *call) addAgent(r *result, excluded []scope.Excluded) {
 	}
 }
 
-func (r *result) addScore(got score.Score) {
+func (r *result) addScore(got *score.Score) {
 	r.Detail.Reason, r.Reason = got.Reason, got.Reason
 	r.Score, r.Parts, r.Readable = got.Value, maps.Clone(got.Parts), got.Readable
 	r.Label, r.WrongTurn, r.WrongStep = (*record.Label)(got.Label), got.Turn, got.Step
@@ -185,7 +187,7 @@ func countSteps(list []steps.Step) (n record.Counts) {
 	return n
 }
 
-func usageOf(t trace.Trace) *record.Usage {
+func usageOf(t *trace.Trace) *record.Usage {
 	if t.Usage == (trace.Usage{}) {
 		return nil
 	}

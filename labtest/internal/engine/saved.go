@@ -115,7 +115,8 @@ func (a *agentRun) resume(p *plan, slot int) *result {
 	if len(a.resumed) == 0 {
 		return nil
 	}
-	now := p.newResult(a.planned(slot))
+	var now result
+	now.begin(p, &a.record.Cases[slot])
 	saved, ok := a.resumed[savedKey{now.Name, now.Trial}]
 	if !ok {
 		return nil
