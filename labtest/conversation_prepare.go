@@ -20,13 +20,13 @@ func prepareConversations[I, O any](spec *engine.Spec, agents map[string]Agent[I
 	if _, ok := any(*new(I)).(Conversation); !ok {
 		return nil
 	}
+	spec.NameFrom = func(input any) string { return input.(Conversation).userWords() }
 	if spec.Scorer != nil {
 		spec.Scorer = scriptGuard{spec.Scorer}
 	}
 	for i := range spec.Cases {
 		c := &spec.Cases[i]
 		talk := c.Input.(Conversation)
-		c.NameFrom = talk.userWords()
 		for _, agent := range agents {
 			if p := speakersOf(agent); p != nil {
 				if err := p.vet(talk); err != nil {

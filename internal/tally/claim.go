@@ -2,6 +2,7 @@ package tally
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/tally/metric"
@@ -13,7 +14,8 @@ import (
 // and says when an agent need not be called any more.
 type Monitor interface {
 	// Observe takes each agent's results in the next batch, or none for an agent
-	// that it has let go. It returns, for each agent, whether it lets it go.
+	// that it has let go. It returns, for each agent, whether it lets it go, or nil
+	// to let none go. It must not keep the batch.
 	Observe(batch [][]record.Outcome) []bool
 	// Conclude notes on an agent's run what was found, and is told whether the
 	// agent was in fact stopped before its last batch.
@@ -120,10 +122,9 @@ func claimsOf(r *record.Run, ignore func(metric.Metric) bool) (claims []claim, o
 
 // sumOf adds up some trials of one case.
 func sumOf(trials []record.Outcome) *caseSum {
-	var t Tally
 	c := &caseSum{first: &trials[0]}
 	for i := range trials {
-		t.count(c, &trials[i])
+		c.add(&trials[i])
 	}
 	return c
 }
@@ -160,18 +161,16 @@ func newDecisions(runs []*record.Run, ignore func(metric.Metric) bool) (d decisi
 
 // stop lets every agent go if each has failed one gate or passed them all.
 func (d *decisions) stop() []bool {
-	stop := make([]bool, len(d.runs))
 	for agent, claims := range d.claims {
 		verdict := scenario.Pass
 		for _, c := range claims {
 			verdict = verdict.And(d.verdicts[agent][c.rule])
 		}
 		if verdict == scenario.Inconclusive {
-			return make([]bool, len(d.runs))
+			return nil
 		}
-		stop[agent] = true
 	}
-	return stop
+	return slices.Repeat([]bool{true}, len(d.runs))
 }
 
 // Conclude implements [Monitor]. A run that went to its end is judged as any other.

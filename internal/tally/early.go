@@ -89,6 +89,9 @@ func proofsOf(r *record.Run, c claim) (p proofs) {
 // the gate reads an interval or a p-value: it then allows for the most spread
 // that the values could have.
 func (c claim) settledBeyond(r *record.Run) (above, below float64) {
+	if c.level == 0 && !c.baseline {
+		return c.bar, c.bar
+	}
 	planned := &Tally{Run: r}
 	for i := 0; i < len(r.Cases); i += r.Trials {
 		one := caseSum{first: &r.Cases[i], trials: 1}
@@ -114,7 +117,10 @@ func (e *early) Observe(batch [][]record.Outcome) []bool {
 		drawn = drawn && (r.Baseline == nil || batch[agent][0].Baseline != nil)
 	}
 	for agent, claims := range e.claims {
-		own := sumOf(batch[agent])
+		own := reference
+		if agent != referenceIn(e.runs) {
+			own = sumOf(batch[agent])
+		}
 		for i, c := range claims {
 			// A pass needs every gate, so only a failure shares the risk between them.
 			passes := wealth(e.proofs[agent][i].pass, own, reference, drawn) >= 1/earlyRisk
@@ -129,7 +135,7 @@ func (e *early) Observe(batch [][]record.Outcome) []bool {
 		}
 	}
 	if !drawn {
-		return make([]bool, len(e.runs)) // the cases that always run may not all have
+		return nil // the cases that always run may not all have
 	}
 	return e.stop()
 }

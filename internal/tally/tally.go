@@ -143,19 +143,16 @@ func (t *Tally) Add(o *record.Outcome) {
 }
 
 func (t *Tally) count(c *caseSum, o *record.Outcome) {
+	c.add(o)
 	t.calls++
-	c.trials++
 	switch o.Status {
 	case record.Passed:
 		t.passed++
-		c.passed++
 	case record.Wrong:
 		t.wrong++
 	case record.Panicked:
 		t.panics++
-		c.errors++
 	default:
-		c.errors++
 	}
 	if o.Answered {
 		if !o.Untimed {
@@ -171,9 +168,6 @@ func (t *Tally) count(c *caseSum, o *record.Outcome) {
 	t.judgeUsage.add(o.JudgeUsage)
 	t.steps.add(o.Counts)
 	t.replayed, t.live = t.replayed || o.Replayed, t.live || o.Live
-	if o.Label != nil {
-		c.label = o.Label.Expected
-	}
 	if o.Unrecorded {
 		t.unrecorded++
 	}
@@ -186,8 +180,6 @@ func (t *Tally) count(c *caseSum, o *record.Outcome) {
 	if !o.Status.Completed() {
 		return
 	}
-	c.score.Add(o.Score)
-	c.squares += o.Score * o.Score
 	t.labels.add(o.Label)
 	if o.Traced != nil {
 		t.readTrace, t.traced = true, t.traced || *o.Traced
@@ -198,6 +190,22 @@ func (t *Tally) count(c *caseSum, o *record.Outcome) {
 			t.unreadable++
 		}
 	}
+}
+
+func (c *caseSum) add(o *record.Outcome) {
+	c.trials++
+	if o.Label != nil {
+		c.label = o.Label.Expected
+	}
+	if !o.Status.Completed() {
+		c.errors++
+		return
+	}
+	if o.Status == record.Passed {
+		c.passed++
+	}
+	c.score.Add(o.Score)
+	c.squares += o.Score * o.Score
 	if c.parts == nil && len(o.Parts)+len(o.Skipped) > 0 {
 		c.parts = map[string]partSum{}
 	}

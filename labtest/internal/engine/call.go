@@ -24,8 +24,9 @@ type job struct{ agent, slot int }
 type call struct {
 	job
 	plan     *plan
-	ungraded bool   // a warm-up
-	result   result // once it has ended
+	ungraded bool        // a warm-up
+	score    score.Score // read only if run has returned no error
+	result   result      // once it has ended
 
 	// mu guards the rest, which a call that has timed out may still be writing.
 	mu         sync.Mutex
@@ -39,7 +40,6 @@ type call struct {
 	answered   bool
 	actual     any
 	actualText string
-	score      score.Score
 }
 
 func (c *call) locked(change func()) {
@@ -122,18 +122,18 @@ func (c *call) keepOutput(actual any, start time.Time, latency time.Duration) {
 }
 
 // grade scores the output. Whatever the scorer spends is recorded apart from the agent's.
-func (c *call) grade(i int) error {
+func (c *call) grade(i int) (err error) {
 	recorder := trace.Record(c.scope)
 	c.locked(func() { c.judgeTrace = recorder })
 	sample := c.plan.sample(i, c.actual)
 	if t := c.trace(); t != nil {
 		sample.Trace = *t
 	}
-	got, err := c.plan.Scorer.Score(recorder, sample)
+	c.score, err = c.plan.Scorer.Score(recorder, sample)
 	if err := cmp.Or(err, c.scope.Invalid()); err != nil {
 		return err
 	}
-	if err := checkScore(&got); err != nil {
+	if err := checkScore(&c.score); err != nil {
 		return err
 	}
 	for _, update := range c.scope.Notes().Updates {
@@ -141,7 +141,6 @@ func (c *call) grade(i int) error {
 			return err
 		}
 	}
-	c.locked(func() { c.score = got })
 	return nil
 }
 

@@ -3,6 +3,8 @@ package engine
 import (
 	"cmp"
 	"fmt"
+	"hash/maphash"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -23,6 +25,9 @@ type identity struct {
 	fingerprint     record.Digest
 	tags            map[string]string // with secrets masked
 }
+
+// runName returns the name by which -run selects the case.
+func (id *identity) runName() string { return cmp.Or(id.subtest, id.name) }
 
 const hashStart = 14695981039346656037
 
@@ -45,21 +50,24 @@ func mix(h uint64) uint64 {
 
 // identify names the cases. Derived names that clash are told apart by the
 // expected answer, and cases that are alike in that too by their order.
-func identify(cases []Case, mask func(string) string) ([]identity, error) {
+func (p *plan) identify() ([]identity, error) {
+	cases := p.Cases
 	ids := make([]identity, len(cases))
-	uses := make(map[string]int32, len(cases)) // of each name, as -run would spell it
 	for i := range cases {
-		ids[i] = cases[i].identity(mask)
-		uses[cmp.Or(ids[i].subtest, ids[i].name)]++
+		p.describeCase(&cases[i], &ids[i])
 	}
-	if len(uses) == len(cases) {
+	if allDiffer(ids) {
 		return ids, nil
 	}
 
+	uses := map[string]int{}
+	for i := range ids {
+		uses[ids[i].runName()]++
+	}
 	twins, given := map[string]int{}, map[string]int{}
 	for i := range ids {
 		id := &ids[i]
-		if uses[cmp.Or(id.subtest, id.name)] == 1 {
+		if uses[id.runName()] == 1 {
 			continue
 		}
 		if cases[i].Name == "" {
@@ -86,8 +94,19 @@ func identify(cases []Case, mask func(string) string) ([]identity, error) {
 	return ids, nil
 }
 
-func (c *Case) identity(mask func(string) string) identity {
-	id := identity{input: record.Text(c.Input), tags: c.Tags}
+// allDiffer is true only if no two cases share a name. It sorts their hashes, as
+// a map of a million names would be the slowest part of a plan.
+func allDiffer(ids []identity) bool {
+	hashes, seed := make([]uint64, len(ids)), maphash.MakeSeed()
+	for i := range ids {
+		hashes[i] = maphash.String(seed, ids[i].runName())
+	}
+	slices.Sort(hashes)
+	return len(slices.Compact(hashes)) == len(ids)
+}
+
+func (p *plan) describeCase(c *Case, id *identity) {
+	id.input, id.tags = record.Text(c.Input), c.Tags
 	if !c.Blank {
 		id.expected = record.Text(c.Expected)
 	}
@@ -100,21 +119,21 @@ func (c *Case) identity(mask func(string) string) identity {
 
 	switch {
 	case c.Name != "":
-		id.name = mask(strings.ToValidUTF8(c.Name, "\uFFFD"))
+		id.name = p.mask(strings.ToValidUTF8(c.Name, "\uFFFD"))
 		if name := subtest.Name(id.name); name != id.name {
 			id.subtest = name
 		}
-	case c.NameFrom != "":
-		id.name = derivedName(mask(c.NameFrom), hashText(hashStart, c.NameFrom))
+	case p.NameFrom != nil:
+		words := cmp.Or(p.NameFrom(c.Input), id.input)
+		id.name = derivedName(p.mask(words), hashText(hashStart, words))
 	default:
-		id.name = derivedName(mask(id.input), inputHash)
+		id.name = derivedName(p.mask(id.input), inputHash)
 	}
 	for _, value := range c.Tags {
-		if mask(value) != value {
-			id.tags = deep.MapStrings(c.Tags, mask)
+		if p.mask(value) != value {
+			id.tags = deep.MapStrings(c.Tags, p.mask)
 		}
 	}
-	return id
 }
 
 // Place says where the i-th case is, for an error message.

@@ -44,7 +44,7 @@ func newPlan(ctx context.Context, spec Spec, around Surroundings) (*plan, error)
 	if err = p.describeRun(); err != nil {
 		return nil, err
 	}
-	if p.ids, err = identify(p.Cases, p.mask); err != nil {
+	if p.ids, err = p.identify(); err != nil {
 		return nil, err
 	}
 	if err = p.chooseCases(); err != nil {
@@ -148,7 +148,7 @@ func (p *plan) chooseCases() error {
 			clustered = clustered || tag == s.ClusterBy
 		}
 		switch {
-		case selective && !filter.Selects(cmp.Or(id.subtest, id.name)):
+		case selective && !filter.Selects(id.runName()):
 			s.Subset = record.Skipped
 		case subset != "" && !inSubset[id.name]:
 		case s.Shard.Elsewhere():
@@ -249,7 +249,7 @@ func (p *plan) at(slot int) (index, trial int) {
 func (p *plan) place(i, trial int) scope.Place {
 	place := scope.Place{Case: p.ids[i].name, Trial: trial, Agents: len(p.Agents)}
 	if p.shared.Name != "" {
-		place.Subtest = cmp.Or(p.ids[i].subtest, p.ids[i].name)
+		place.Subtest = p.ids[i].runName()
 	}
 	return place
 }

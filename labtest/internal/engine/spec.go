@@ -27,6 +27,8 @@ type Spec struct {
 	Cases  []Case
 	Agents []Agent      // sorted by name
 	Scorer score.Scorer // nil if the kind scores nothing
+	// NameFrom returns what to derive a case's name from, if that is not its whole input.
+	NameFrom func(input any) string
 	// Zero is the zero value of the type of outputs, and Decode makes a value of
 	// that type from a record's text.
 	Zero   any
@@ -36,9 +38,7 @@ type Spec struct {
 
 // Case is one case of the dataset.
 type Case struct {
-	Name string // "" to derive one
-	// NameFrom is what to derive a name from, if that is not the input.
-	NameFrom        string
+	Name            string // "" to derive one
 	Input, Expected any
 	Accepted        []any
 	Tags            map[string]string

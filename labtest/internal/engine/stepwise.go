@@ -33,13 +33,14 @@ type stepwise struct {
 	changed  sync.Cond
 	fates    [][]fate // by agent and slot
 	done     [][]bool
-	stopped  []bool // by agent
-	calls    []int  // made, by agent
-	issued   int    // jobs are numbered through the batches; this is the next
-	complete int    // the jobs before this one have ended, or are not needed
-	shown    int    // batches that the monitor has seen
-	inBatch  []int  // jobs issued, by batch
-	unseen   int    // jobs issued in batches that the monitor has not seen
+	batch    [][]record.Outcome // the latest that was shown, by agent
+	stopped  []bool             // by agent
+	calls    []int              // made, by agent
+	issued   int                // jobs are numbered through the batches; this is the next
+	complete int                // the jobs before this one have ended, or are not needed
+	shown    int                // batches that the monitor has seen
+	inBatch  []int              // jobs issued, by batch
+	unseen   int                // jobs issued in batches that the monitor has not seen
 }
 
 // newStepwise returns nil if the run has to go to its end.
@@ -75,6 +76,7 @@ func newStepwise(ctx context.Context, p *plan, runs []*record.Run, report func(j
 	}
 	s.changed.L, s.inBatch = &s.mu, make([]int, s.batches)
 	s.stopped, s.calls = make([]bool, len(runs)), make([]int, len(runs))
+	s.batch = make([][]record.Outcome, len(runs))
 	for range runs {
 		s.fates, s.done = append(s.fates, make([]fate, p.shared.Planned)), append(s.done, make([]bool, p.shared.Planned))
 	}
@@ -95,7 +97,7 @@ func (p *plan) randomOrder(runs []*record.Run) []int {
 			lots[at] = max(1, mix(mix(hashText(hashStart, p.ids[i].name))+mix(p.Seed+1)))
 		}
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(lots[a], lots[b]) })
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(lots[a], lots[b]), a-b) })
 	return order
 }
 
@@ -162,17 +164,17 @@ func (s *stepwise) ended(j job) {
 
 // show hands the next batch to the monitor, and stops the agents that it lets go.
 func (s *stepwise) show() {
-	batch := make([][]record.Outcome, len(s.runs))
 	for agent, r := range s.runs {
+		s.batch[agent] = s.batch[agent][:0]
 		for n := 0; n < s.size && !s.stopped[agent]; n++ {
 			slot := s.slot(s.shown, n)
-			batch[agent], s.fates[agent][slot] = append(batch[agent], r.Cases[slot]), reported
+			s.batch[agent], s.fates[agent][slot] = append(s.batch[agent], r.Cases[slot]), reported
 			s.report(job{agent, slot})
 		}
 	}
 	s.unseen -= s.inBatch[s.shown]
 	s.shown++
-	if stop := s.monitor.Observe(batch); s.shown < s.batches {
+	if stop := s.monitor.Observe(s.batch); s.shown < s.batches {
 		copy(s.stopped, stop)
 	}
 	if !slices.Contains(s.stopped, false) {

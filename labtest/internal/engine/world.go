@@ -36,6 +36,9 @@ func (c *call) setUp(i, trial int) error {
 
 // tearDown closes the call's world, once.
 func (c *call) tearDown() (err error) {
+	if c.plan.Setup == nil {
+		return nil
+	}
 	var w *world
 	if c.locked(func() { w = c.world }); w != nil {
 		w.once.Do(func() {
