@@ -94,19 +94,22 @@ func TestCalibrateRefusesMisuse(t *testing.T) {
 		t.Error("the model was called")
 		return "", errors.ErrUnsupported
 	})
-	for want, tc := range map[string]struct {
+	for name, c := range map[string]struct {
 		scorer score.Scorer
 		pair   [2]string
+		want   string
 	}{
-		"is nil":                {nil, [2]string{"a", "pass"}},
-		`the label is "maybe"`:  {judge.Relevance(model), [2]string{"a", "maybe"}},
-		`the label is ""`:       {judge.Relevance(model), [2]string{"a", ""}},
-		"no case has an output": {judge.Relevance(model), [2]string{"", "pass"}},
-		"no expected answer":    {judge.Factual(model), [2]string{"a", "pass"}},
+		"no judge":         {nil, [2]string{"a", "pass"}, "is nil"},
+		"an unknown label": {judge.Relevance(model), [2]string{"a", "maybe"}, `the label is "maybe"`},
+		"a blank label":    {judge.Relevance(model), [2]string{"a", ""}, `the label is ""`},
+		"no output":        {judge.Relevance(model), [2]string{"", "pass"}, "no case has an output"},
+		"no reference":     {judge.Factual(model), [2]string{"a", "pass"}, "no expected answer"},
 	} {
-		tb := &calibrationTB{TB: t}
-		labtest.Calibrate(tb, tc.scorer, labelledOutputs(map[[2]string]int{tc.pair: 1}))
-		assert.Contains(t, tb.complaints, want)
+		t.Run(name, func(t *testing.T) {
+			tb := &calibrationTB{TB: t}
+			labtest.Calibrate(tb, c.scorer, labelledOutputs(map[[2]string]int{c.pair: 1}))
+			assert.Contains(t, tb.complaints, c.want)
+		})
 	}
 }
 

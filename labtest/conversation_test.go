@@ -199,17 +199,25 @@ func TestSimulatedUser(t *testing.T) {
 }
 
 func TestSimulatedUserAtFaultIsAnErrorAndNeverAPass(t *testing.T) {
-	for want, user := range map[string]labtest.Agent[string, string]{
-		"the simulated user, before turn 1: the model is down": func(context.Context, string) (string, error) {
+	for name, c := range map[string]struct {
+		user labtest.Agent[string, string]
+		want string
+	}{
+		"fails": {func(context.Context, string) (string, error) {
 			return "", errSessionDown
+		}, "the simulated user, before turn 1: the model is down"},
+		"is silent": {func(context.Context, string) (string, error) { return " ", nil }, "said nothing"},
+		"is content at once": {
+			func(context.Context, string) (string, error) { return labtest.GoalMet, nil },
+			"before the agent was asked anything",
 		},
-		"said nothing":                        func(context.Context, string) (string, error) { return " ", nil },
-		"before the agent was asked anything": func(context.Context, string) (string, error) { return labtest.GoalMet, nil },
 	} {
-		report, err := labtest.Evaluate(t.Context(), labtest.Simulate(turnCounter, user),
-			conversationsIn(t, "- goal: a refund"), labtest.CheckTurns(nil))
-		require.NoError(t, err)
-		assert.Equal(t, scenario.Inconclusive, report.Verdict)
-		assert.ErrorContains(t, report.Cases[0].Err, want)
+		t.Run(name, func(t *testing.T) {
+			report, err := labtest.Evaluate(t.Context(), labtest.Simulate(turnCounter, c.user),
+				conversationsIn(t, "- goal: a refund"), labtest.CheckTurns(nil))
+			require.NoError(t, err)
+			assert.Equal(t, scenario.Inconclusive, report.Verdict)
+			assert.ErrorContains(t, report.Cases[0].Err, c.want)
+		})
 	}
 }

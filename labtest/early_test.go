@@ -296,11 +296,17 @@ func TestRepeatUpTo(t *testing.T) {
 			assert.Equal(t, len(report.Cases), report.Metrics["calls"])
 		})
 	}
-	for want, opts := range map[string][]labtest.Option{
-		"no gate to decide": {upTo}, "choose one": {upTo, labtest.StopEarly(), labtest.Gate("score > 0")},
+	for name, c := range map[string]struct {
+		opts []labtest.Option
+		want string
+	}{
+		"without a gate": {[]labtest.Option{upTo}, "no gate to decide"},
+		"with StopEarly": {[]labtest.Option{upTo, labtest.StopEarly(), labtest.Gate("score > 0")}, "choose one"},
 	} {
-		_, err := labtest.Evaluate(t.Context(), below(1), cases, byOutput, opts...)
-		assert.ErrorContains(t, err, want)
+		t.Run(name, func(t *testing.T) {
+			_, err := labtest.Evaluate(t.Context(), below(1), cases, byOutput, c.opts...)
+			assert.ErrorContains(t, err, c.want)
+		})
 	}
 }
 

@@ -9,13 +9,18 @@ import (
 )
 
 func TestLabelsMisuse(t *testing.T) {
-	for want, opt := range map[string]labtest.Option{
-		"Labels needs a path":            labtest.Labels(""),
-		"in a TestXxx function":          labtest.Labels("labels.jsonl"),
-		"it needs the option Labels":     labtest.Gate("score_corrected >= 0.8"),
-		"LazyOnly applies only to Audit": labtest.LazyOnly(),
+	for name, c := range map[string]struct {
+		opt  labtest.Option
+		want string
+	}{
+		"no path":               {labtest.Labels(""), "Labels needs a path"},
+		"outside a test":        {labtest.Labels("labels.jsonl"), "in a TestXxx function"},
+		"a gate without labels": {labtest.Gate("score_corrected >= 0.8"), "it needs the option Labels"},
+		"an option of Audit":    {labtest.LazyOnly(), "LazyOnly applies only to Audit"},
 	} {
-		_, err := labtest.Evaluate(t.Context(), toFrench, phrasebook, nil, opt)
-		assert.ErrorContains(t, err, want)
+		t.Run(name, func(t *testing.T) {
+			_, err := labtest.Evaluate(t.Context(), toFrench, phrasebook, nil, c.opt)
+			assert.ErrorContains(t, err, c.want)
+		})
 	}
 }

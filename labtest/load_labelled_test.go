@@ -36,13 +36,15 @@ TestBuild,problem,,,,,,build failed,,
 	assert.Equal(t, map[string]string{"topic": "maths"}, labelled[0].Tags)
 	assert.Equal(t, 1.0, labtest.Calibrate(t, score.Exact(), labelled).Mean)
 
-	for text, want := range map[string]string{
-		"case,input,actual,label\na,q,r,\n": "no row has a label",
-		"case,input,actual\na,q,r\n":        `no case has "label"`,
-		"input,output,label\nq,a,1\n,,1\n":  "a.csv:3: this case has no input",
+	for name, c := range map[string]struct{ text, want string }{
+		"blank labels":    {"case,input,actual,label\na,q,r,\n", "no row has a label"},
+		"no label column": {"case,input,actual\na,q,r\n", `no case has "label"`},
+		"only a label":    {"input,output,label\nq,a,1\n,,1\n", "a.csv:3: this case has no input"},
 	} {
-		log := &loadLog{TB: t}
-		labtest.LoadLabelled(log, "a.csv", fileOf("a.csv", text))
-		assert.Contains(t, log.fatal, want)
+		t.Run(name, func(t *testing.T) {
+			log := &loadLog{TB: t}
+			labtest.LoadLabelled(log, "a.csv", fileOf("a.csv", c.text))
+			assert.Contains(t, log.fatal, c.want)
+		})
 	}
 }

@@ -292,16 +292,31 @@ func TestLoadLimits(t *testing.T) {
 			assert.ErrorContains(t, err, "nested deeper than the limit of 100 levels", name)
 		}
 	}
-	for _, c := range [][3]string{
-		{"a.yaml", laughs + "cases: [{input: *a39}]", "aliases expand to more than the limit"},
-		{"a.yaml", "- &loop {input: [*loop]}", `a.yaml:1: the alias "loop" is inside the value that it names`},
-		{"a.yaml", "[" + strings.Repeat("1,", 1e6) + "1]", "more than the limit of 1000000 lines, items and commas"},
-		{"a.json", `[{"input":[` + strings.Repeat("1,", 1e6) + "1]}]",
-			"a.json:1: more than the limit of 1000000 values in one case"},
-		{"a.csv", "input,expected\n" + strings.Repeat(",", 1e6), "a.csv:2: more than the limit of 10000 columns"},
+	for name, c := range map[string]struct{ file, text, want string }{
+		"aliases that multiply": {
+			"a.yaml", laughs + "cases: [{input: *a39}]", "aliases expand to more than the limit",
+		},
+		"an alias in itself": {
+			"a.yaml", "- &loop {input: [*loop]}", `a.yaml:1: the alias "loop" is inside the value that it names`,
+		},
+		"many YAML values": {
+			"a.yaml",
+			"[" + strings.Repeat("1,", 1e6) + "1]",
+			"more than the limit of 1000000 lines, items and commas",
+		},
+		"many JSON values": {
+			"a.json",
+			`[{"input":[` + strings.Repeat("1,", 1e6) + "1]}]",
+			"a.json:1: more than the limit of 1000000 values in one case",
+		},
+		"many columns": {
+			"a.csv", "input,expected\n" + strings.Repeat(",", 1e6), "a.csv:2: more than the limit of 10000 columns",
+		},
 	} {
-		_, err := readDatasetText[string, string](c[0], c[1])
-		assert.ErrorContains(t, err, c[2])
+		t.Run(name, func(t *testing.T) {
+			_, err := readDatasetText[string, string](c.file, c.text)
+			assert.ErrorContains(t, err, c.want)
+		})
 	}
 
 	large := filepath.Join(t.TempDir(), "large.yaml")

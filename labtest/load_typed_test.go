@@ -64,20 +64,29 @@ func TestLoadAsOtherTypes(t *testing.T) {
 }
 
 func TestLoadAsRefusesWhatDoesNotFit(t *testing.T) {
-	for text, want := range map[string]string{
-		"question,amount\nq,\"1,5\"": `a.csv:2: expected output.amount: cannot read "1,5" ` +
-			`as float64: want a number such as 1234.5`,
-		"question,amount\nq,NaN":              `cannot read "NaN" as float64`,
-		"question,days\nq,1.000":              `expected output.days: cannot read "1.000" as int`,
-		"question,approved\nq,maybe":          "want true or false",
-		"question,items\nq,kettle":            `input.items: cannot read "kettle" as []string: want a list`,
-		"question,placed\nq,01/02/2026":       `input.placed: cannot read "01/02/2026" as time.Time`,
-		"question,expected\nq,19.5":           "want an object",
-		"question,expected\nq,{\"amuont\":1}": `no field for "amuont", and nothing fills its field "amount"`,
-		"text,amount\nq,1":                    "after a field of labtest_test.loadedOrder",
+	for name, c := range map[string]struct{ text, want string }{
+		"a decimal comma": {
+			"question,amount\nq,\"1,5\"",
+			`a.csv:2: expected output.amount: cannot read "1,5" ` +
+				`as float64: want a number such as 1234.5`,
+		},
+		"NaN":               {"question,amount\nq,NaN", `cannot read "NaN" as float64`},
+		"a thousands point": {"question,days\nq,1.000", `expected output.days: cannot read "1.000" as int`},
+		"no boolean":        {"question,approved\nq,maybe", "want true or false"},
+		"no list":           {"question,items\nq,kettle", `input.items: cannot read "kettle" as []string: want a list`},
+		"an ambiguous date": {
+			"question,placed\nq,01/02/2026", `input.placed: cannot read "01/02/2026" as time.Time`,
+		},
+		"no object": {"question,expected\nq,19.5", "want an object"},
+		"a misspelled key": {
+			"question,expected\nq,{\"amuont\":1}", `no field for "amuont", and nothing fills its field "amount"`,
+		},
+		"no input column": {"text,amount\nq,1", "after a field of labtest_test.loadedOrder"},
 	} {
-		_, err := readDatasetText[loadedOrder, loadedRefund]("a.csv", text)
-		assert.ErrorContains(t, err, want)
+		t.Run(name, func(t *testing.T) {
+			_, err := readDatasetText[loadedOrder, loadedRefund]("a.csv", c.text)
+			assert.ErrorContains(t, err, c.want)
+		})
 	}
 	_, err := readDatasetText[struct{ Question, Answer string }, string]("a.csv", "question,answer\nq,a")
 	assert.ErrorContains(t, err, `a.csv:1: the input includes the expected output in "answer"`)

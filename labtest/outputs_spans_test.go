@@ -49,14 +49,16 @@ func TestLoadOutputsFromSpans(t *testing.T) {
 		assert.ErrorContains(t, outputs[1].Err, "the spans hold no output")
 	}
 
-	for text, want := range map[string]string{
-		exports[0] + "\n" + `{"resourceLogs":[]}`: `a.jsonl:2: it has no "resourceSpans"`,
-		exports[0] + "\n" + exports[2][:50]:       "a.jsonl:2: invalid JSON",
-		exports[1]:                                "no trace has spans of an agent",
+	for name, c := range map[string]struct{ text, want string }{
+		"logs among spans": {exports[0] + "\n" + `{"resourceLogs":[]}`, `a.jsonl:2: it has no "resourceSpans"`},
+		"cut short":        {exports[0] + "\n" + exports[2][:50], "a.jsonl:2: invalid JSON"},
+		"no agent":         {exports[1], "no trace has spans of an agent"},
 	} {
-		log := &loadLog{TB: t}
-		labtest.LoadOutputs(log, "a.jsonl", fileOf("a.jsonl", text))
-		assert.Contains(t, log.fatal, want)
+		t.Run(name, func(t *testing.T) {
+			log := &loadLog{TB: t}
+			labtest.LoadOutputs(log, "a.jsonl", fileOf("a.jsonl", c.text))
+			assert.Contains(t, log.fatal, c.want)
+		})
 	}
 	assert.Len(t, outputsOf(t, "a.jsonl", `{"input": "q", "output": "a", "batches": 3}`), 1, "no file of spans")
 }

@@ -117,15 +117,21 @@ func TestLoadOutputsFromChatLogs(t *testing.T) {
 
 func TestALogWithNoAnswerIsAnError(t *testing.T) {
 	const asked = `"messages": [{"role": "user", "content": "q"}]`
-	for text, want := range map[string]string{
-		`{` + asked + `}`:                 "no output was saved",
-		`{` + asked + `, "error": "429"}`: "429",
-		`{` + asked + `, "response": {"error": {"message": "overloaded", "type": ` +
-			`"server_error"}}}`: "overloaded",
-		`{` + asked + `, "response": {"choices": [{"finish_reason": "length", "message": ` +
-			`{"content": "It"}}]}}`: "length",
+	for name, c := range map[string]struct{ text, want string }{
+		"no reply":        {`{` + asked + `}`, "no output was saved"},
+		"an error column": {`{` + asked + `, "error": "429"}`, "429"},
+		"an error for a reply": {
+			`{` + asked + `, "response": {"error": {"message": "overloaded", "type": "server_error"}}}`,
+			"overloaded",
+		},
+		"a reply cut off": {
+			`{` + asked + `, "response": {"choices": [{"finish_reason": "length", "message": {"content": "It"}}]}}`,
+			"length",
+		},
 	} {
-		assert.ErrorContains(t, outputsOf(t, "a.jsonl", text)[0].Err, want)
+		t.Run(name, func(t *testing.T) {
+			assert.ErrorContains(t, outputsOf(t, "a.jsonl", c.text)[0].Err, c.want)
+		})
 	}
 }
 

@@ -134,16 +134,20 @@ func TestSessionSaveAndRestore(t *testing.T) {
 		got.Timestamp = want.Timestamp
 		assert.Equal(t, want, got)
 	}
-	for text, want := range map[string]string{
-		`{"schema":2,"entries":{}}`:                 "the history has schema 2, and this labtest reads schema 1",
-		`[{"input":"q"}]`:                           "not a history",
-		`{"schema":1,"runs":[]}`:                    "not a history",
-		`{"schema":1,"entries":[{"prompt":1}]}`:     "the history is damaged",
-		"{\"schema\":1,\n\"entries\":[{\"prompt\":": "history.json:2: invalid JSON",
-		"": "history.json:1: invalid JSON",
+	for name, c := range map[string]struct{ text, want string }{
+		"a newer schema": {
+			`{"schema":2,"entries":{}}`, "the history has schema 2, and this labtest reads schema 1",
+		},
+		"a dataset":    {`[{"input":"q"}]`, "not a history"},
+		"a report":     {`{"schema":1,"runs":[]}`, "not a history"},
+		"a wrong type": {`{"schema":1,"entries":[{"prompt":1}]}`, "the history is damaged"},
+		"cut short":    {"{\"schema\":1,\n\"entries\":[{\"prompt\":", "history.json:2: invalid JSON"},
+		"empty":        {"", "history.json:1: invalid JSON"},
 	} {
-		require.NoError(t, os.WriteFile(path, []byte(text), 0o644))
-		assert.ErrorContains(t, later.Restore(path), want)
+		t.Run(name, func(t *testing.T) {
+			require.NoError(t, os.WriteFile(path, []byte(c.text), 0o644))
+			assert.ErrorContains(t, later.Restore(path), c.want)
+		})
 	}
 	response, err := later.Interact(t.Context(), "and now")
 	require.NoError(t, err)

@@ -114,13 +114,22 @@ func TestCompare(t *testing.T) {
 	assert.Equal(t, []scenario.Verdict{scenario.Pass, scenario.Fail, scenario.Fail},
 		[]scenario.Verdict{c.Reports["good"].Verdict, c.Reports["poor"].Verdict, c.Verdict})
 
-	for want, opts := range map[string][]labtest.Option{
-		"add Reference": gates("diff > 0"), "none of the agents": {labtest.Reference("x")},
-		"significantly worse": {labtest.Reference("a"), labtest.Gate("p < 0.05")},
-		"keys of the map":     {labtest.Name("x")},
+	for name, c := range map[string]struct {
+		opts []labtest.Option
+		want string
+	}{
+		"a difference from nothing": {gates("diff > 0"), "add Reference"},
+		"an unknown reference":      {[]labtest.Option{labtest.Reference("x")}, "none of the agents"},
+		"a gate on p": {
+			[]labtest.Option{labtest.Reference("a"), labtest.Gate("p < 0.05")}, "significantly worse",
+		},
+		"one name for two": {[]labtest.Option{labtest.Name("x")}, "keys of the map"},
 	} {
-		_, err := labtest.EvaluateAll(t.Context(), agents{"a": below(1), "b": below(1)}, numbered(1), byOutput, opts...)
-		assert.ErrorContains(t, err, want)
+		t.Run(name, func(t *testing.T) {
+			_, err := labtest.EvaluateAll(t.Context(), agents{"a": below(1), "b": below(1)},
+				numbered(1), byOutput, c.opts...)
+			assert.ErrorContains(t, err, c.want)
+		})
 	}
 }
 

@@ -212,73 +212,106 @@ func TestBadBlueprints(t *testing.T) {
 	for i := range 40 {
 		bomb += fmt.Sprintf("    - &a%d [*a%d, *a%d]\n", i+1, i, i)
 	}
-	for text, want := range map[string]string{
-		"":                           `: want keys and values`,
-		"- a":                        `:1: want keys and values`,
-		"name: a":                    `: factory_id is missing: the registry has echo, nil, panic, refuse`,
-		"name: a\nfactory_id: ecco":  `:2: unknown factory_id "ecco": the registry has echo, nil, panic, refuse`,
-		"factory_id: refuse":         `:1: factory "refuse": no index`,
-		"factory_id: nil":            `:1: factory "nil" returned a nil scenario`,
-		"factory_id: panic":          `:1: factory "panic" panicked: boom`,
-		echo + "factory_init: false": `:2: factory_init is false`,
-		echo + "factory_init: maybe": `:2: factory_init: want true or false, found "maybe"`,
-		echo + "gate: []": `:2: unknown key "gate" ` +
-			`(known keys: description, factory_id, factory_init, gates, init_config, name, tags)`,
-		echo + "gates: score > 1":          `:2: gates: want a list, found "score > 1"`,
-		echo + "gates:\n- a > 1\n- a = 1":  `:4: bad rule "a = 1"`,
-		echo + "gates:\n-\n- a > 1":        `:3: gates[0] is empty`,
-		echo + "gates:\n- score: 1":        `:3: gates[0]: want text, found keys and values`,
-		echo + "gates: []\ngates: [a > 1]": `:3: the key "gates" was already given in line 2`,
-		echo + "tags: [a]":                 `:2: tags: want keys and values, found a list`,
-		echo + "init_config: 3":            `:2: init_config: want keys and values, found "3"`,
-		echo + "---\n" + echo:              `:3: a second YAML document`,
-		echo + "tags:\n\ta: b":             `:3: found character that cannot start any token (line 3 is indented with a tab: use spaces)`,
-		"```yaml\n" + echo + "```":         `: found character that cannot start any token (line 1 is a Markdown fence`,
-		"name:\u00a0a\n" + echo:            `:2: mapping values are not allowed in this context (line 1 has a no-break space`,
-		with + `top_k: "3"`:                `:3: init_config.top_k: want a whole number (int), found the text "3": remove the quotes`,
-		with + "topk: 3":                   `:3: unknown key "init_config.topk" (known keys: extra, heat,`,
-		with + "ignored: 3":                `:3: unknown key "init_config.ignored"`,
-		with + "steps:\n  - toll: a":       `:4: unknown key "init_config.steps[0].toll" (known keys: retries, tool)`,
-		with + "named: {a: {<<: {x: 1}}}":  `:3: unknown key "init_config.named.a.x"`,
-		with + "top_k: many":               `:3: init_config.top_k: want a whole number (int), found "many"`,
-		with + "top_k: 2.5":                `:3: init_config.top_k: want a whole number`,
-		with + "top_k: 010":                `:3: init_config.top_k: YAML reads 010 as octal`,
-		with + "steps: [{retries: 256}]":   `:3: init_config.steps[0].retries: want a whole number (uint8)`,
-		with + "heat: 0,5":                 `:3: init_config.heat: want a number, found "0,5"`,
-		with + "wait: 30":                  `:3: init_config.wait: want a duration, such as 30s`,
-		with + "host: nowhere":             `:3: init_config.host: ParseAddr`,
-		with + "model: {{name}}":           `:3: a key has to be plain text`,
-		with + "extra: &a [*a]":            `:3: nested more than 64 levels deep`,
-
-		with + "extra: " + strings.Repeat("[", 70) + strings.Repeat("]",
-			70): `:3: nested more than 64 levels deep`,
-		with + "extra: " + strings.Repeat("[",
-			500_000): `:3: exceeded max depth`,
-		with + "extra: [&a " + strings.Repeat("x", 100_000) + strings.Repeat(", *a", 20) + "]": `:3: over the limit of`,
-		echo + "#" + strings.Repeat("x",
-			1<<20): `: the file is over the limit of 1 MiB`,
-		bomb: `: over the limit of 20000 keys and values`,
+	for name, c := range map[string]struct{ text, want string }{
+		"empty":      {"", `: want keys and values`},
+		"a list":     {"- a", `:1: want keys and values`},
+		"no factory": {"name: a", `: factory_id is missing: the registry has echo, nil, panic, refuse`},
+		"an unknown factory": {
+			"name: a\nfactory_id: ecco", `:2: unknown factory_id "ecco": the registry has echo, nil, panic, refuse`,
+		},
+		"a factory that refuses": {"factory_id: refuse", `:1: factory "refuse": no index`},
+		"a nil scenario":         {"factory_id: nil", `:1: factory "nil" returned a nil scenario`},
+		"a panic":                {"factory_id: panic", `:1: factory "panic" panicked: boom`},
+		"factory_init is false":  {echo + "factory_init: false", `:2: factory_init is false`},
+		"no boolean":             {echo + "factory_init: maybe", `:2: factory_init: want true or false, found "maybe"`},
+		"an unknown key": {
+			echo + "gate: []",
+			`:2: unknown key "gate" ` +
+				`(known keys: description, factory_id, factory_init, gates, init_config, name, tags)`,
+		},
+		"text for a list":      {echo + "gates: score > 1", `:2: gates: want a list, found "score > 1"`},
+		"a bad rule":           {echo + "gates:\n- a > 1\n- a = 1", `:4: bad rule "a = 1"`},
+		"an empty rule":        {echo + "gates:\n-\n- a > 1", `:3: gates[0] is empty`},
+		"a mapping for a rule": {echo + "gates:\n- score: 1", `:3: gates[0]: want text, found keys and values`},
+		"a key twice":          {echo + "gates: []\ngates: [a > 1]", `:3: the key "gates" was already given in line 2`},
+		"a list for tags":      {echo + "tags: [a]", `:2: tags: want keys and values, found a list`},
+		"a number for keys":    {echo + "init_config: 3", `:2: init_config: want keys and values, found "3"`},
+		"two documents":        {echo + "---\n" + echo, `:3: a second YAML document`},
+		"a tab": {
+			echo + "tags:\n\ta: b",
+			`:3: found character that cannot start any token (line 3 is indented with a tab: use spaces)`,
+		},
+		"a fence": {
+			"```yaml\n" + echo + "```", `: found character that cannot start any token (line 1 is a Markdown fence`,
+		},
+		"a no-break space": {
+			"name:\u00a0a\n" + echo,
+			`:2: mapping values are not allowed in this context (line 1 has a no-break space`,
+		},
+		"a quoted number": {
+			with + `top_k: "3"`,
+			`:3: init_config.top_k: want a whole number (int), found the text "3": remove the quotes`,
+		},
+		"a misspelled key": {with + "topk: 3", `:3: unknown key "init_config.topk" (known keys: extra, heat,`},
+		"an ignored field": {with + "ignored: 3", `:3: unknown key "init_config.ignored"`},
+		"a key inside a list": {
+			with + "steps:\n  - toll: a", `:4: unknown key "init_config.steps[0].toll" (known keys: retries, tool)`,
+		},
+		"a merged key": {with + "named: {a: {<<: {x: 1}}}", `:3: unknown key "init_config.named.a.x"`},
+		"a word for a number": {
+			with + "top_k: many", `:3: init_config.top_k: want a whole number (int), found "many"`,
+		},
+		"a fraction":     {with + "top_k: 2.5", `:3: init_config.top_k: want a whole number`},
+		"a leading zero": {with + "top_k: 010", `:3: init_config.top_k: YAML reads 010 as octal`},
+		"out of range": {
+			with + "steps: [{retries: 256}]", `:3: init_config.steps[0].retries: want a whole number (uint8)`,
+		},
+		"a decimal comma":          {with + "heat: 0,5", `:3: init_config.heat: want a number, found "0,5"`},
+		"no unit":                  {with + "wait: 30", `:3: init_config.wait: want a duration, such as 30s`},
+		"a type that reads itself": {with + "host: nowhere", `:3: init_config.host: ParseAddr`},
+		"a template":               {with + "model: {{name}}", `:3: a key has to be plain text`},
+		"an alias in itself":       {with + "extra: &a [*a]", `:3: nested more than 64 levels deep`},
+		"deep": {
+			with + "extra: " + strings.Repeat("[", 70) + strings.Repeat("]", 70),
+			`:3: nested more than 64 levels deep`,
+		},
+		"too deep to parse": {with + "extra: " + strings.Repeat("[", 500_000), `:3: exceeded max depth`},
+		"long aliases": {
+			with + "extra: [&a " + strings.Repeat("x", 100_000) + strings.Repeat(", *a", 20) + "]",
+			`:3: over the limit of`,
+		},
+		"a large file":          {echo + "#" + strings.Repeat("x", 1<<20), `: the file is over the limit of 1 MiB`},
+		"aliases that multiply": {bomb, `: over the limit of 20000 keys and values`},
 	} {
-		dir := folderWith(t, map[string]string{"a.exp.yaml": text})
-		results := filepath.Join(dir, "results")
-		out, err := scenario.RunExperiment(t.Context(), registry, dir, "a", results)
-		if text != bomb {
-			want = filepath.Join(dir, "a.exp.yaml") + want
-		}
-		assert.ErrorContains(t, err, want)
-		assert.Equal(t, inconclusive, out.Verdict)
-		assert.NoDirExists(t, results)
+		t.Run(name, func(t *testing.T) {
+			dir := folderWith(t, map[string]string{"a.exp.yaml": c.text})
+			results := filepath.Join(dir, "results")
+			out, err := scenario.RunExperiment(t.Context(), registry, dir, "a", results)
+			if c.text != bomb {
+				c.want = filepath.Join(dir, "a.exp.yaml") + c.want
+			}
+			assert.ErrorContains(t, err, c.want)
+			assert.Equal(t, inconclusive, out.Verdict)
+			assert.NoDirExists(t, results)
+		})
 	}
 }
 
 func TestBadFolders(t *testing.T) {
-	for want, files := range map[string]map[string]string{
-		"no blueprints in":           {"notes.txt": ""},
-		`are both the blueprint "a"`: {"a.exp.yaml": whole, "a.exp.yml": whole},
-		"b.yaml looks like":          {"a.exp.yaml": whole, "b.yaml": whole},
+	for name, c := range map[string]struct {
+		files map[string]string
+		want  string
+	}{
+		"none": {map[string]string{"notes.txt": ""}, "no blueprints in"},
+		"one name twice": {
+			map[string]string{"a.exp.yaml": whole, "a.exp.yml": whole}, `are both the blueprint "a"`,
+		},
+		"a forgotten .exp": {map[string]string{"a.exp.yaml": whole, "b.yaml": whole}, "b.yaml looks like"},
 	} {
-		_, err := scenario.Blueprints(folderWith(t, files))
-		assert.ErrorContains(t, err, want)
+		t.Run(name, func(t *testing.T) {
+			_, err := scenario.Blueprints(folderWith(t, c.files))
+			assert.ErrorContains(t, err, c.want)
+		})
 	}
 	dir := folderWith(t, map[string]string{"a.exp.yaml": whole, "b.exp.yaml": whole})
 	_, err := scenario.Blueprints(filepath.Join(dir, "absent"))

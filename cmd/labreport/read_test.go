@@ -99,35 +99,38 @@ func TestChoosingRequiringAndGating(t *testing.T) {
 	d.stream("mixed", append(good, run("TestBad", "ww", tag("model", "small")), run("TestOpen", "ee"))...)
 	d.write("broken", streamtest.Text(func(s *streamtest.Stream) { s.Test("TestParse", "fail") }))
 
-	for _, tt := range []struct {
+	for name, c := range map[string]struct {
 		args string
 		exit int
 		says string
 	}{
-		{"good", 0, "2 pass, 1 advisory"},
-		{"good -require TestGood,TestAll", 0, ""},
-		{"good -require TestAll/a,b", 0, ""},
-		{"good -require bot.TestGood@bot -require example.com/shop/bot.TestAll", 0, ""},
-		{"good -require TestGoo", 3, "TestGoo is missing (found: TestGood,"},
-		{"good -require ot.TestGood", 3, "is missing"},
-		{"good -require TestGood@other", 3, "is missing"},
-		{"good -require TestNew", 3, "is advisory"},
-		{"mixed", 1, ""},
-		{"mixed -name TestGood", 0, "1 run:"},
-		{"mixed -name TestOpen", 3, ""},
-		{"mixed -name TestGood,TestTypo", 3, "-name TestTypo chooses no run"},
-		{"mixed -name TestNew", 3, "every run is advisory"},
-		{"mixed -name TestGood -require TestBad", 3, "is missing"},
-		{"mixed -tag model=big", 0, "1 run:"},
-		{"mixed -tag model=big -tag model=small", 1, "2 runs:"},
-		{"mixed -tag model=huge", 3, "chooses no run"},
-		{"mixed broken -name TestGood", 1, "TestParse failed"},
-		{"good -gate score>=0.75", 0, ""},
-		{"good -gate score>=0.8", 1, "want >= 0.8"},
-		{"good -gate cost_usd<1", 3, "cost_usd was not measured"},
-		{"mixed -name TestBad -gate score>=0", 1, ""},
+		"every run":                 {"good", 0, "2 pass, 1 advisory"},
+		"two required":              {"good -require TestGood,TestAll", 0, ""},
+		"a comma in a name":         {"good -require TestAll/a,b", 0, ""},
+		"required with a package":   {"good -require bot.TestGood@bot -require example.com/shop/bot.TestAll", 0, ""},
+		"part of a name":            {"good -require TestGoo", 3, "TestGoo is missing (found: TestGood,"},
+		"part of a package":         {"good -require ot.TestGood", 3, "is missing"},
+		"another agent":             {"good -require TestGood@other", 3, "is missing"},
+		"advisory is required":      {"good -require TestNew", 3, "is advisory"},
+		"a failure":                 {"mixed", 1, ""},
+		"only the pass":             {"mixed -name TestGood", 0, "1 run:"},
+		"only the undecided":        {"mixed -name TestOpen", 3, ""},
+		"a misspelled name":         {"mixed -name TestGood,TestTypo", 3, "-name TestTypo chooses no run"},
+		"only advisory":             {"mixed -name TestNew", 3, "every run is advisory"},
+		"required and not chosen":   {"mixed -name TestGood -require TestBad", 3, "is missing"},
+		"one tag":                   {"mixed -tag model=big", 0, "1 run:"},
+		"either tag":                {"mixed -tag model=big -tag model=small", 1, "2 runs:"},
+		"an unknown tag":            {"mixed -tag model=huge", 3, "chooses no run"},
+		"a test outside the choice": {"mixed broken -name TestGood", 1, "TestParse failed"},
+		"a gate holds":              {"good -gate score>=0.75", 0, ""},
+		"a gate fails":              {"good -gate score>=0.8", 1, "want >= 0.8"},
+		"a gate on nothing":         {"good -gate cost_usd<1", 3, "cost_usd was not measured"},
+		"a gate mends no failure":   {"mixed -name TestBad -gate score>=0", 1, ""},
 	} {
-		assert.Contains(t, d.run(tt.exit, strings.Fields(tt.args)...).Stdout, tt.says, tt.args)
+		t.Run(name, func(t *testing.T) {
+			at := &desk{tb: t, dir: d.dir}
+			assert.Contains(t, at.run(c.exit, strings.Fields(c.args)...).Stdout, c.says)
+		})
 	}
 }
 

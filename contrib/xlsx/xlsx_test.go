@@ -147,22 +147,27 @@ func TestRefusals(t *testing.T) {
 	}
 	require.NoError(t, archive.Close())
 
-	for want, data := range map[string][]byte{
-		"a.xlsx: this is no workbook": []byte("input,expected\n"),
-		"limit of 256 MiB":            bomb.Bytes(),
-		"limit of 10000000 cells":     far.Bytes(),
-		`sheet "Sheet1": it spans more`: workbook(t, func(b *excelize.File) error {
+	for name, c := range map[string]struct {
+		data []byte
+		want string
+	}{
+		"text":       {[]byte("input,expected\n"), "a.xlsx: this is no workbook"},
+		"a zip bomb": {bomb.Bytes(), "limit of 256 MiB"},
+		"a far row":  {far.Bytes(), "limit of 10000000 cells"},
+		"a far corner": {workbook(t, func(b *excelize.File) error {
 			return b.SetCellValue("Sheet1", "XFD1000", "far")
-		}),
-		"a.xlsx:9: this case has no input": workbook(t, func(b *excelize.File) error {
+		}), `sheet "Sheet1": it spans more`},
+		"a blank input": {workbook(t, func(b *excelize.File) error {
 			return b.SetCellValue("Sheet1", "B9", "a")
-		}),
-		"the formula in B3 has no saved result": workbook(t, func(b *excelize.File) error {
+		}), "a.xlsx:9: this case has no input"},
+		"an unknown formula": {workbook(t, func(b *excelize.File) error {
 			return zeroFormula(b, "NOSUCH(1)")
-		}),
+		}), "the formula in B3 has no saved result"},
 	} {
-		_, err := load(data)
-		assert.ErrorContains(t, err, want)
+		t.Run(name, func(t *testing.T) {
+			_, err := load(c.data)
+			assert.ErrorContains(t, err, c.want)
+		})
 	}
 }
 

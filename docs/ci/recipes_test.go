@@ -166,14 +166,17 @@ func TestKubernetes(t *testing.T) {
 	require.NoError(t, err)
 	p, command := newProject(t), load[job](t, "kubernetes.yml").Spec.Template.Spec.Containers[0].Command[2]
 	for _, c := range []struct {
-		state, pods string
-		exit        int
+		name, state, pods string
+		exit              int
 	}{
-		{"SuccessCriteriaMet Complete", "0 1 2 3", 0},
-		{"FailureTarget Failed", "2", 3},
-		{"Failed", "", 3},
+		{"every shard ran", "SuccessCriteriaMet Complete", "0 1 2 3", 0},
+		{"one shard ran", "FailureTarget Failed", "2", 3},
+		{"no shard ran", "Failed", "", 3},
 	} {
-		p.sh(c.exit, kubectl+`bash "$SCRIPT"`,
-			"SCRIPT="+script, "BAR=0.7", "STATE="+c.state, "PODS="+c.pods, "COMMAND="+command)
+		t.Run(c.name, func(t *testing.T) {
+			p.t = t
+			p.sh(c.exit, kubectl+`bash "$SCRIPT"`,
+				"SCRIPT="+script, "BAR=0.7", "STATE="+c.state, "PODS="+c.pods, "COMMAND="+command)
+		})
 	}
 }

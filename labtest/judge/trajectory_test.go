@@ -87,15 +87,22 @@ func TestTrajectoryAsksTheSameOfAReplayAndBlamesTheRealStep(t *testing.T) {
 	live := did(trace.Step{Kind: steps.Span, Name: "failed attempt", Error: "429"}, slow, used("refund", "{}", "ok"))
 	assert.Equal(t, stepsShown(t, did(wrote(""), used("refund", "{}", "ok"))), stepsShown(t, live))
 
-	for reply, want := range map[string]score.Score{
-		`{"reason":"no check","step":2,"pass":false}`: {Reason: "no check", Step: 3},
-		`{"step":3,"pass":false}`:                     {},
-		`{"step":"two","pass":false}`:                 {},
-		`{"step":2,"pass":true}`:                      {Value: 1},
+	for name, c := range map[string]struct {
+		reply string
+		want  score.Score
+	}{
+		"a failing step": {
+			`{"reason":"no check","step":2,"pass":false}`, score.Score{Reason: "no check", Step: 3},
+		},
+		"a step past the end":  {`{"step":3,"pass":false}`, score.Score{}},
+		"a step in words":      {`{"step":"two","pass":false}`, score.Score{}},
+		"a step beside a pass": {`{"step":2,"pass":true}`, score.Score{Value: 1}},
 	} {
-		got, err := judge.Trajectory(says(reply), "c").Score(t.Context(), live)
-		require.NoError(t, err)
-		assert.Equal(t, want, got, reply)
+		t.Run(name, func(t *testing.T) {
+			got, err := judge.Trajectory(says(c.reply), "c").Score(t.Context(), live)
+			require.NoError(t, err)
+			assert.Equal(t, c.want, got, c.reply)
+		})
 	}
 }
 

@@ -46,19 +46,28 @@ func TestComparisons(t *testing.T) {
 	assert.Check(t, labcmp.Scores(score.Choice(), "B", "Answer: (b)"))
 	assert.Check(t, labcmp.ScoresAtLeast(score.Levenshtein(), 0.75, "tea!", "tea?"))
 
-	for message, comparison := range map[string]cmp.Comparison{
-		"the verdict is inconclusive, want pass": labcmp.Passed(report),
-		"INCONCLUSIVE":                           labcmp.Gate(report, "score < 0.9"),
-		"the function returned false":            labcmp.PassIf(report, above(1)),
-		"chose C, expected B":                    labcmp.Scores(score.Choice(), "B", "C"),
-		"score 0.75, want at least 0.8":          labcmp.ScoresAtLeast(score.Levenshtein(), 0.8, "tea!", "tea?"),
-		"missing call find": labcmp.SampleScores(t.Context(), score.ToolsCalled("find"), 1,
-			score.Sample[string, string]{}),
+	for name, c := range map[string]struct {
+		comparison cmp.Comparison
+		message    string
+	}{
+		"Passed": {labcmp.Passed(report), "the verdict is inconclusive, want pass"},
+		"Gate":   {labcmp.Gate(report, "score < 0.9"), "INCONCLUSIVE"},
+		"PassIf": {labcmp.PassIf(report, above(1)), "the function returned false"},
+		"Scores": {labcmp.Scores(score.Choice(), "B", "C"), "chose C, expected B"},
+		"ScoresAtLeast": {
+			labcmp.ScoresAtLeast(score.Levenshtein(), 0.8, "tea!", "tea?"), "score 0.75, want at least 0.8",
+		},
+		"SampleScores": {
+			labcmp.SampleScores(t.Context(), score.ToolsCalled("find"), 1, score.Sample[string, string]{}),
+			"missing call find",
+		},
 	} {
-		p := new(printer)
-		assert.Check(p, comparison)
-		assert.Check(t, p.failed, message)
-		assert.Check(t, cmp.Contains(p.log, message))
+		t.Run(name, func(t *testing.T) {
+			p := new(printer)
+			assert.Check(p, c.comparison)
+			assert.Check(t, p.failed, c.message)
+			assert.Check(t, cmp.Contains(p.log, c.message))
+		})
 	}
 }
 

@@ -183,18 +183,27 @@ func TestFaultsComeOnTheChosenCallsOfEachCase(t *testing.T) {
 func TestAMistakenToolStopsTheRun(t *testing.T) {
 	renamed := divide
 	renamed.Name = "divide numbers"
-	for want, tools := range map[string][]llm.Tool{
-		"two tools are named":  {divide, divide},
-		"make it with":         {{Name: "f"}},
-		"a name is":            {renamed},
-		"must be a struct":     {llm.NewTool("f", "", func(context.Context, string) (int, error) { return 0, nil })},
-		"no schema can be":     {llm.NewTool("f", "", func(context.Context, chan int) (int, error) { return 0, nil })},
-		"would never happen":   {divide.Stalling(time.Second, 0)},
-		"given a nil error to": {divide.Failing(nil)},
+	for name, c := range map[string]struct {
+		tools []llm.Tool
+		want  string
+	}{
+		"one name twice": {[]llm.Tool{divide, divide}, "two tools are named"},
+		"a literal":      {[]llm.Tool{{Name: "f"}}, "make it with"},
+		"a bad name":     {[]llm.Tool{renamed}, "a name is"},
+		"text for arguments": {
+			[]llm.Tool{llm.NewTool("f", "", func(context.Context, string) (int, error) { return 0, nil })},
+			"must be a struct",
+		},
+		"a channel for arguments": {
+			[]llm.Tool{llm.NewTool("f", "", func(context.Context, chan int) (int, error) { return 0, nil })},
+			"no schema can be",
+		},
+		"an empty stall": {[]llm.Tool{divide.Stalling(time.Second, 0)}, "would never happen"},
+		"a nil failure":  {[]llm.Tool{divide.Failing(nil)}, "given a nil error to"},
 	} {
-		t.Run(want, func(t *testing.T) {
-			got := call(t.Context(), stubbed(standin.Says("ok")), tools...)
-			assert.ErrorContains(t, got.err, want)
+		t.Run(name, func(t *testing.T) {
+			got := call(t.Context(), stubbed(standin.Says("ok")), c.tools...)
+			assert.ErrorContains(t, got.err, c.want)
 			assert.True(t, got.stopsRun)
 		})
 	}

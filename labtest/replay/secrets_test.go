@@ -44,16 +44,19 @@ func TestAKeyInThePath(t *testing.T) {
 	}
 
 	t.Setenv("SORT_KEY", "price")
-	for _, pair := range [][2]string{
-		{"/sk-hynix-annual-report-2024", "/sk-hynix-annual-report-2025"},
-		{"/files/5e4d3c2b1a0918273645", "/files/05e4d3c2b1a0918273645"},
-		{"/price", "/cookie1"},
-		{"/" + secret, "/orders/cancel"},
+	for name, c := range map[string]struct{ recorded, asked string }{
+		"a name that starts like a key":     {"/sk-hynix-annual-report-2024", "/sk-hynix-annual-report-2025"},
+		"a long hexadecimal id":             {"/files/5e4d3c2b1a0918273645", "/files/05e4d3c2b1a0918273645"},
+		"a variable's value and a cookie's": {"/price", "/cookie1"},
+		"a word and a key":                  {"/" + secret, "/orders/cancel"},
 	} {
-		d := newDeck(t)
-		must(post(t.Context(), d.recorder(standin.Fixed(200, "1")), stubURL+pair[0], "", "Cookie", "user=cookie1"))
-		_, err := post(t.Context(), d.player(), stubURL+pair[1], "", "Cookie", "user=cookie1")
-		assert.ErrorIs(t, err, replay.ErrMiss, "%s is no key", pair[0])
+		t.Run(name, func(t *testing.T) {
+			d := newDeck(t)
+			must(post(t.Context(), d.recorder(standin.Fixed(200, "1")), stubURL+c.recorded,
+				"", "Cookie", "user=cookie1"))
+			_, err := post(t.Context(), d.player(), stubURL+c.asked, "", "Cookie", "user=cookie1")
+			assert.ErrorIs(t, err, replay.ErrMiss, "%s is no key", c.recorded)
+		})
 	}
 }
 

@@ -27,25 +27,32 @@ func constant(value float64) score.Scorer { return outside{value: value} }
 
 func TestCombinators(t *testing.T) {
 	x := pair("Paris", "It is Paris")
-	for reason, c := range map[string]struct {
+	for name, c := range map[string]struct {
 		scorer score.Scorer
 		want   float64
+		reason string
 	}{
-		`expected "Paris", got "It is Paris"; the scorer scored 0.5`: {score.All(score.Contains(),
-			score.Exact(), constant(0.5)), 0},
-
-		"no alternative passed: the scorer scored 0.25; the scorer scored 0.5": {score.Any(constant(0.25),
-			constant(0.5)), 0.5},
-
-		"":                                     {score.Any(score.Exact(), score.Not(score.Exact())), 1},
-		"Regexp(`Paris`) passed, and must not": {score.Not(score.Regexp("Paris")), 0},
-		"the scorer scored 0.25, and must score 0": {score.Not(constant(0.25)), 0.75},
-		"tone scored 0": {score.Mean(score.Weight(3, score.Contains()),
-			score.Weight(1, score.Named("tone", constant(0)))), 0.75},
+		"All fails": {
+			score.All(score.Contains(), score.Exact(), constant(0.5)), 0,
+			`expected "Paris", got "It is Paris"; the scorer scored 0.5`,
+		},
+		"Any fails": {
+			score.Any(constant(0.25), constant(0.5)), 0.5,
+			"no alternative passed: the scorer scored 0.25; the scorer scored 0.5",
+		},
+		"Any passes":        {score.Any(score.Exact(), score.Not(score.Exact())), 1, ""},
+		"Not of a pass":     {score.Not(score.Regexp("Paris")), 0, "Regexp(`Paris`) passed, and must not"},
+		"Not of a fraction": {score.Not(constant(0.25)), 0.75, "the scorer scored 0.25, and must score 0"},
+		"Mean with weights": {
+			score.Mean(score.Weight(3, score.Contains()), score.Weight(1, score.Named("tone", constant(0)))), 0.75,
+			"tone scored 0",
+		},
 	} {
-		got := grade(t, c.scorer, x)
-		assert.Equal(t, c.want, got.Value, reason)
-		assert.Equal(t, reason, got.Reason)
+		t.Run(name, func(t *testing.T) {
+			got := grade(t, c.scorer, x)
+			assert.Equal(t, c.want, got.Value)
+			assert.Equal(t, c.reason, got.Reason)
+		})
 	}
 	thirds := score.Mean(score.Weight(0.1, constant(1)), score.Weight(0.2, constant(1)), score.Weight(0.3, constant(1)))
 	assert.Equal(t, score.Score{Value: 1}, grade(t, thirds, x), "rounding must not fail a perfect output")

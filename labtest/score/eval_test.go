@@ -146,14 +146,20 @@ func TestMisuseStopsBeforeTheAgent(t *testing.T) {
 		t.Error("the agent was called")
 		return "", nil
 	}
-	for want, s := range map[string]score.Scorer{
-		"the expected text is empty": score.Not(score.Contains()),
-		"missing closing )":          score.Regexp("("),
-		"gives no \"calls\"":         score.ToolCalls("calls"),
-		"takes the output as int":    score.Func(func(_, _ int) float64 { return 1 }),
+	for name, c := range map[string]struct {
+		scorer score.Scorer
+		want   string
+	}{
+		"no expected text": {score.Not(score.Contains()), "the expected text is empty"},
+		"a bad pattern":    {score.Regexp("("), "missing closing )"},
+		"no metadata":      {score.ToolCalls("calls"), "gives no \"calls\""},
+		"another type":     {score.Func(func(_, _ int) float64 { return 1 }), "takes the output as int"},
 	} {
-		_, err := labtest.Evaluate(t.Context(), agent, labtest.Cases{{Input: "a", Expected: "1"}, {Input: "b"}}, s)
-		assert.ErrorContains(t, err, want)
+		t.Run(name, func(t *testing.T) {
+			_, err := labtest.Evaluate(t.Context(), agent,
+				labtest.Cases{{Input: "a", Expected: "1"}, {Input: "b"}}, c.scorer)
+			assert.ErrorContains(t, err, c.want)
+		})
 	}
 }
 

@@ -59,24 +59,36 @@ type secretive struct{ Open, hidden int }
 
 func TestEqual(t *testing.T) {
 	noon := time.Date(2026, 1, 2, 12, 0, 0, 0, time.UTC)
-	for reason, x := range map[string]sample{
-		"":                                  pair(order{ID: 1, Due: noon}, order{ID: 1, Due: noon.Local()}),
-		"expected 1, got 2":                 pair(1, 2),
-		`expected "a", got "a "`:            pair("a", "a "),
-		"expected 1 (int), got 1 (float64)": pair(1, 1.0),
-		"expected 1, got nil":               pair(1, nil),
-		"expected nil, got 1":               pair(nil, 1),
-		`Next.ID: expected 1, got 2`:        pair(order{Next: &order{ID: 1}}, order{Next: &order{ID: 2}}),
-		`Items: expected nil, got []`:       pair(order{}, order{Items: []string{}}),
-		`Items[1]: missing "b"`: pair(order{Items: []string{"a", "b"}},
-			order{Items: []string{"a"}}),
-		`Notes["k"]: unexpected [1]`: pair(order{Notes: map[string]any{}},
-			order{Notes: map[string]any{"k": []*int{new(1)}}}),
-		"best of 2 accepted answers: expected 1, got 3": {Expected: 1, Accepted: []any{2}, Actual: 3},
+	for name, c := range map[string]struct {
+		x      sample
+		reason string
+	}{
+		"one time in two zones": {pair(order{ID: 1, Due: noon}, order{ID: 1, Due: noon.Local()}), ""},
+		"numbers":               {pair(1, 2), "expected 1, got 2"},
+		"a trailing space":      {pair("a", "a "), `expected "a", got "a "`},
+		"two types":             {pair(1, 1.0), "expected 1 (int), got 1 (float64)"},
+		"a nil output":          {pair(1, nil), "expected 1, got nil"},
+		"a nil answer":          {pair(nil, 1), "expected nil, got 1"},
+		"through a pointer": {
+			pair(order{Next: &order{ID: 1}}, order{Next: &order{ID: 2}}), `Next.ID: expected 1, got 2`,
+		},
+		"nil and empty": {pair(order{}, order{Items: []string{}}), `Items: expected nil, got []`},
+		"a missing item": {
+			pair(order{Items: []string{"a", "b"}}, order{Items: []string{"a"}}), `Items[1]: missing "b"`,
+		},
+		"an extra key": {
+			pair(order{Notes: map[string]any{}}, order{Notes: map[string]any{"k": []*int{new(1)}}}),
+			`Notes["k"]: unexpected [1]`,
+		},
+		"accepted answers": {
+			sample{Expected: 1, Accepted: []any{2}, Actual: 3}, "best of 2 accepted answers: expected 1, got 3",
+		},
 	} {
-		got := grade(t, score.Equal(), x)
-		assert.Equal(t, reason, got.Reason)
-		assert.Equal(t, reason == "", got.Value == 1)
+		t.Run(name, func(t *testing.T) {
+			got := grade(t, score.Equal(), c.x)
+			assert.Equal(t, c.reason, got.Reason)
+			assert.Equal(t, c.reason == "", got.Value == 1)
+		})
 	}
 	assert.Equal(t, 1.0, grade(t, score.Equal(cmpopts.EquateEmpty()), pair(order{}, order{Items: []string{}})).Value)
 	refused(t, score.Equal(), sample{NoExpected: true, Expected: 0, Actual: 0}, "needs an expected output")

@@ -269,23 +269,30 @@ func TestSavedVerdictOnlyWorsens(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
-	for want, input := range map[string]string{
-		"schema 2, and this labreport reads schema 1": `{"schema": 2, "runs": "of another shape"}`,
-		"format labtest.3, and this labreport reads": strings.ReplaceAll(twoEvals(),
-			`"Key":"labtest.2"`, `"Key":"labtest.3"`),
-		"is -json missing?": "ok  \texample.com/bot\t0.1s\n",
-		"not a report":      `{"question": "why?"}` + "\n" + `{"question": "how?"}`,
-		"cut short":         minimalReport[:300],
-		"more text follows": minimalReport + minimalReport,
-		"outside [0, 1]":    strings.Replace(minimalReport, `"score": 1,`, `"score": 7,`, 1),
-		"confidence 95": strings.Replace(minimalReport,
-			`"kind"`, `"confidence": 95, "kind"`, 1),
-		"from 0 to 10000000 trials": strings.Replace(minimalReport,
-			`"kind"`, `"total": 5000000, "trials": 3, "kind"`, 1),
-		"max depth":         `{"schema": 1, "x": ` + strings.Repeat("[", 1_000_000),
-		"longer than 16 MB": strings.Repeat("x", stream.MaxLine+1),
+	for name, c := range map[string]struct{ input, want string }{
+		"a newer report": {
+			`{"schema": 2, "runs": "of another shape"}`, "schema 2, and this labreport reads schema 1",
+		},
+		"a newer stream": {
+			strings.ReplaceAll(twoEvals(), `"Key":"labtest.2"`, `"Key":"labtest.3"`),
+			"format labtest.3, and this labreport reads",
+		},
+		"plain test output": {"ok  \texample.com/bot\t0.1s\n", "is -json missing?"},
+		"a dataset":         {`{"question": "why?"}` + "\n" + `{"question": "how?"}`, "not a report"},
+		"half a report":     {minimalReport[:300], "cut short"},
+		"two reports":       {minimalReport + minimalReport, "more text follows"},
+		"a score of 7":      {strings.Replace(minimalReport, `"score": 1,`, `"score": 7,`, 1), "outside [0, 1]"},
+		"a percentage":      {strings.Replace(minimalReport, `"kind"`, `"confidence": 95, "kind"`, 1), "confidence 95"},
+		"too many trials": {
+			strings.Replace(minimalReport, `"kind"`, `"total": 5000000, "trials": 3, "kind"`, 1),
+			"from 0 to 10000000 trials",
+		},
+		"deep nesting": {`{"schema": 1, "x": ` + strings.Repeat("[", 1_000_000), "max depth"},
+		"a long line":  {strings.Repeat("x", stream.MaxLine+1), "longer than 16 MB"},
 	} {
-		_, err := stream.Read(strings.NewReader(input), new(record.Spool))
-		assert.ErrorContains(t, err, want)
+		t.Run(name, func(t *testing.T) {
+			_, err := stream.Read(strings.NewReader(c.input), new(record.Spool))
+			assert.ErrorContains(t, err, c.want)
+		})
 	}
 }

@@ -34,19 +34,21 @@ func TestFormat(t *testing.T) {
 }
 
 func TestFaultsGiveTheLine(t *testing.T) {
-	for text, want := range map[string]string{
-		"":                          "b:1: the file is empty",
-		"[]":                        "b:1: the first line",
-		`{"labtest_baseline":2}`:    "version 2",
-		version1 + "<<<<<<< HEAD\n": "b:4: a merge conflict",
-		version1 + `{"name":"a","score":1,"fingerprint":"1"}`:    `b:4: the case "a" is there twice`,
-		version1 + `{"name":"c","fingerprint":"1"}`:              "b:4: want",
-		version1 + `{"name":"c","score":null,"fingerprint":"1"}`: "b:4: want",
-		version1 + `{"name":"c","score":2,"fingerprint":"1"}`:    "b:4: want",
-		version1 + `{"name":"c","sco`:                            "b:4: want",
+	for name, c := range map[string]struct{ text, want string }{
+		"empty":           {"", "b:1: the file is empty"},
+		"no header":       {"[]", "b:1: the first line"},
+		"a newer version": {`{"labtest_baseline":2}`, "version 2"},
+		"a conflict":      {version1 + "<<<<<<< HEAD\n", "b:4: a merge conflict"},
+		"a name twice":    {version1 + `{"name":"a","score":1,"fingerprint":"1"}`, `b:4: the case "a" is there twice`},
+		"no score":        {version1 + `{"name":"c","fingerprint":"1"}`, "b:4: want"},
+		"a null score":    {version1 + `{"name":"c","score":null,"fingerprint":"1"}`, "b:4: want"},
+		"a score of 2":    {version1 + `{"name":"c","score":2,"fingerprint":"1"}`, "b:4: want"},
+		"cut short":       {version1 + `{"name":"c","sco`, "b:4: want"},
 	} {
-		_, err := parse("b", text)
-		assert.ErrorContains(t, err, want)
+		t.Run(name, func(t *testing.T) {
+			_, err := parse("b", c.text)
+			assert.ErrorContains(t, err, c.want)
+		})
 	}
 }
 
