@@ -50,13 +50,11 @@ func isFraming(text escaped) bool {
 		text = text[len(`\u0016`):]
 	}
 	// Without markers, as under -v, the end of a subtest is indented.
-	if trimmed := escaped(bytes.TrimLeft(text, " ")); trimmed.hasPrefix("--- ") && subtestEnd.Match(trimmed) {
-		return true
+	if text.hasPrefix(" ") {
+		trimmed := escaped(bytes.TrimLeft(text, " "))
+		return trimmed.hasPrefix("--- ") && subtestEnd.Match(trimmed)
 	}
-	if len(text) < len("=== RUN   ") {
-		return false
-	}
-	switch string(text[:len("=== RUN   ")]) {
+	switch string(text[:min(len(text), len("=== RUN   "))]) {
 	case "=== RUN   ", "=== PAUSE ", "=== CONT  ", "=== NAME  ", "=== ATTR  ", "=== ARTIFA",
 		"--- PASS: ", "--- FAIL: ", "--- SKIP: ":
 		return true
