@@ -101,7 +101,8 @@ func TestEarly(t *testing.T) {
 	if after("early") {
 		opts = append(opts, labtest.Confidence(0.9), labtest.StopEarly())
 	}
-	labtest.Eval(t, func(context.Context, string) (string, error) { return "x", nil }, cases, golden.Scorer(t, nil), opts...)
+	labtest.Eval(t, func(context.Context, string) (string, error) { return "x", nil },
+		cases, golden.Scorer(t, nil), opts...)
 }
 `
 
@@ -221,7 +222,8 @@ func TestInAUsersModule(t *testing.T) {
 			"",
 		)
 		assert.Equal(t,
-			"TestEval.cases/last.golden TestEval.cases/last.golden123456 TestGone.golden TestGone/sub.golden TestTwo@2.golden",
+			"TestEval.cases/last.golden TestEval.cases/last.golden123456 "+
+				"TestGone.golden TestGone/sub.golden TestTwo@2.golden",
 			names)
 	})
 }

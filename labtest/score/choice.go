@@ -104,7 +104,7 @@ func readChoice(text string) letters {
 		if s == unmarked || s < top {
 			continue
 		}
-		if words.hedged(first, last) || s == setApart && top == setApart && found != choice {
+		if words.hedged(found, first, last) || s == setApart && top == setApart && found != choice {
 			found = 0
 		}
 		top, choice, turned = s, found, false

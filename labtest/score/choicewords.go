@@ -302,10 +302,9 @@ func (w wording) strength(i, last int) strength {
 	return unmarked
 }
 
-// hedged reports whether another letter is offered beside those from word first
+// hedged reports whether another letter is offered beside these, from word first
 // to word last, as in "A or B", "A/B" and "(A) Rome or (B) Paris".
-func (w wording) hedged(first, last int) bool {
-	these, _ := w.list(first)
+func (w wording) hedged(these letters, first, last int) bool {
 	rival := func(j int) bool {
 		other, ok := w.letter(j)
 		return ok && other&these == 0 && !w.ruledOut(j, j)

@@ -137,8 +137,7 @@ func combine(name string, inner []Scorer, merge func([]opinion) Score) Scorer {
 		if name == "Not" {
 			ctx = context.WithValue(ctx, negatedKey{}, !isNegated(ctx))
 		}
-		scores := make([]Score, len(inner))
-		var graded []opinion
+		scores, graded := make([]Score, len(inner)), make([]opinion, 0, len(inner))
 		var failed error
 		for i, s := range inner {
 			var err error

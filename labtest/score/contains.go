@@ -81,7 +81,7 @@ func joinsLeft(before, part string) bool {
 		return inSpacedWord(previous) || endsInWordPrefix(before)
 	}
 	before = strings.Map(plainRune, tail(before))
-	return unicode.IsDigit(previous) || isNegative(before) || endsInNumberPrefix(before) ||
+	return unicode.IsDigit(previous) || endsInMinus(before) || endsInNumberPrefix(before) ||
 		!strings.ContainsFunc(head(part), isCurrency) && isInName(before) ||
 		startsWithThreeDigits(part) && endsInGroup(before)
 }

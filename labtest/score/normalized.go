@@ -71,7 +71,7 @@ func carriesMeaning(before string, mark rune, after string) bool {
 		return mark != ',' || !endsInWholeGroup(before) || !startsWithThreeDigits(after)
 	case mark == '.':
 		return isDigit(next) && !unicode.IsLetter(previous) && previous != '.'
-	case mark == '-' && startsWithNumber(after) && isNegative(before+"-"):
+	case mark == '-' && startsWithNumber(after) && endsInMinus(before+"-"):
 		return true
 	case mark == '-' || mark == '/' || mark == '*' && previous == next:
 		// Between numbers or lone letters these are arithmetic, and after one a grade.

@@ -132,6 +132,7 @@ func soleNumber(text string) (number, bool) {
 	}
 	earlier := strings.LastIndexFunc(n.before, isDigit)
 	between := n.before[earlier+1:]
+	// GSM8K's solutions end in ####, which is quicker to find than a conclusion.
 	return n, earlier < 0 || strings.Contains(between, "####") || conclusion().MatchString(between)
 }
 
@@ -212,7 +213,7 @@ var (
 // inContext applies a numeral's sign and scale. It reports false if the numeral
 // is only a part of something, such as a time or a formula, with another value.
 func inContext(n number) (number, bool) {
-	if isNegative(n.before) {
+	if endsInMinus(n.before) {
 		n.value, n.text = n.value.Neg(n.value), "-"+n.text
 	}
 	if isCurrency(lastRune(n.before)) && startsWithMoneyScale(n.after) {

@@ -185,31 +185,16 @@ func plainRune(r rune) rune {
 	return r
 }
 
-var endsInSignWord = pattern.AtEnd(`[Nn]egative |(?:^|\bis |: )[Mm]inus `)
+// endsInMinus finds a sign, rather than a hyphen, a dash, a bullet or a subtraction.
+var endsInMinus = pattern.AtEnd(`(?:` + strings.Join([]string{
+	`(?:^|[^\d\p{Ll}\p{Lu})%-])-`,
+	`(?:[={]|\\\() *- `, // x = - 3
+	`[Nn]egative |(?:^|\bis |: )[Mm]inus `,
+}, "|") + `)[\p{Sc}*{]*`)
 
-// isNegative reports whether the text before a numeral ends in a minus sign,
-// rather than a hyphen, a dash, a bullet or a subtraction.
-func isNegative(before string) bool {
-	before = strings.TrimRightFunc(before, func(r rune) bool { return isCurrency(r) || r == '*' || r == '{' })
-	if endsInSignWord(before) {
-		return true
-	}
-	if spaced, ok := strings.CutSuffix(before, "- "); ok {
-		spaced = strings.TrimRight(spaced, " ")
-		return strings.HasSuffix(spaced, "=") || strings.HasSuffix(spaced, "{") || strings.HasSuffix(spaced, `\(`)
-	}
-	before, ok := strings.CutSuffix(before, "-")
-	r := lastRune(before)
-	return ok && !isDigit(r) && !isCased(r) && !strings.ContainsRune("-)%", r)
-}
-
-// afterDecimalComma reports whether a numeral after this text could as well be
-// the decimals of 3,14 as the end of a list. Three or more items are a list.
-func afterDecimalComma(before string) bool {
-	before, ok := strings.CutSuffix(before, ",")
-	rest := strings.TrimRightFunc(before, isDigit)
-	return ok && rest != before && !strings.HasSuffix(rest, ",")
-}
+// After this, a numeral could as well be the decimals of 3,14 as the end of a
+// list. Three or more items are a list.
+var endsInDecimalComma = pattern.AtEnd(`(?:^|[^,\d])\d+,`)
 
 // readNumeral completes n from the groups m of a match of [numeral] in phrase.
 func readNumeral(n number, phrase string, m []int) (number, bool) {
@@ -222,7 +207,7 @@ func readNumeral(n number, phrase string, m []int) (number, bool) {
 	n.text = group(0)
 	previous := lastRune(n.before)
 	afterPoint := n.text[0] == '.'
-	if len(n.text) > longestNumeral || afterDecimalComma(n.before) || afterPoint && isDigit(previous) { // 1.234.567
+	if len(n.text) > longestNumeral || endsInDecimalComma(n.before) || afterPoint && isDigit(previous) { // 1.234.567
 		return number{}, false
 	}
 	// from reads the numeral again, with its first bytes taken as the text before it.

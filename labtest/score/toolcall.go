@@ -16,7 +16,7 @@ import (
 // call is a tool call, expected or made, in the form in which it is compared.
 type call struct {
 	name string
-	args any    // for an expected call with a schema, the schema's JSON
+	args any    // for an expected call with a schema, the schema's JSON; nil until text is parsed
 	key  string // args in canonical form, once [callRules.prepare] has run
 
 	// For an expected call.
@@ -26,8 +26,9 @@ type call struct {
 	schema      *jsonschema.Schema
 
 	// For a call that was made.
-	number, step int // among the tool calls and the steps, from 1; step is 0 if unknown
-	reply        int // the step that asked for it together with others, or 0
+	number, step int    // among the tool calls and the steps, from 1; step is 0 if unknown
+	reply        int    // the step that asked for it together with others, or 0
+	text         string // its arguments, which few rules need to parse
 	failure      string
 	noResult     bool
 }
@@ -44,7 +45,7 @@ func callsMade(t trace.Trace) []call {
 	}
 	passed := 0 // steps
 	for i, c := range t.ToolCalls {
-		made[i] = call{name: c.Name, args: argumentsOf(c.Arguments), number: i + 1, failure: c.Error}
+		made[i] = call{name: c.Name, text: c.Arguments, number: i + 1, failure: c.Error}
 		at := slices.IndexFunc(t.Steps[passed:], func(s trace.Step) bool {
 			return s.Kind == steps.Tool && s.Name == c.Name && s.Arguments == c.Arguments && s.Error == c.Error
 		})
@@ -60,6 +61,9 @@ func callsMade(t trace.Trace) []call {
 func (c call) String() string {
 	if c.anyArgs || c.hasSchema {
 		return clip(c.name)
+	}
+	if c.args == nil {
+		c.args = argumentsOf(c.text)
 	}
 	return clip(c.name) + "(" + showJSON(c.args) + ")"
 }

@@ -54,11 +54,12 @@ func MaxIdenticalCalls(n int) Scorer {
 		return misused("score.MaxIdenticalCalls(%d): give a limit of 1 or more", n)
 	}
 	return callCheck(fmt.Sprintf("MaxIdenticalCalls(%d)", n), aFailure, func(made []call, broke *breaches) error {
-		id := func(c call) [2]string { return [2]string{c.name, canonical(c.args)} }
+		id := func(c call) [2]string { return [2]string{c.name, canonical(argumentsOf(c.text))} }
 		times := map[[2]string]int{}
 		var excess []call // of each kind, the first past the limit
 		for _, c := range made {
-			if times[id(c)]++; times[id(c)] == n+1 {
+			same := id(c)
+			if times[same]++; times[same] == n+1 {
 				excess = append(excess, c)
 			}
 		}

@@ -149,7 +149,7 @@ func (r *callRules) prepare(calls []call) (kept []call) {
 				delete(args, name)
 			}
 		}
-		if c.anyArgs = c.anyArgs || r.namesOnly; !c.anyArgs {
+		if c.anyArgs = c.anyArgs || r.namesOnly; !c.anyArgs && c.args != nil {
 			c.key = canonical(c.args)
 		}
 		kept = append(kept, c)
@@ -158,8 +158,13 @@ func (r *callRules) prepare(calls []call) (kept []call) {
 }
 
 func (r *callRules) grade(want []call, t trace.Trace) (Score, error) {
-	all := callsMade(t)
-	want, made := r.prepare(want), r.prepare(all)
+	want, all := r.prepare(want), callsMade(t)
+	if r.noExtra || slices.ContainsFunc(want, func(c call) bool { return !c.anyArgs }) {
+		for i, c := range all {
+			all[i].args = argumentsOf(c.text)
+		}
+	}
+	made := r.prepare(all)
 	missing, spare := pairCalls(want, made)
 	met, total := len(want)-len(missing), len(want)
 

@@ -94,7 +94,8 @@ func (k *answerKey) lazy(in, out reflect.Type) []standIn {
 	}}
 	if reply := repeat(in, out); reply != nil {
 		all = append(all, standIn{echo, "repeats the input",
-			"keep the answer out of the input, or use a scorer that takes one answer, such as score.Exact or score.Choice",
+			"keep the answer out of the input, or use a scorer that takes one answer, " +
+				"such as score.Exact or score.Choice",
 			reply})
 	}
 	if len(k.distinct) == 0 {
