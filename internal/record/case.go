@@ -67,6 +67,14 @@ type Extra struct {
 	Updated    bool `json:"updated,omitzero"`
 }
 
+// CaseScore is what a baseline keeps of a case.
+type CaseScore struct {
+	Name        string  `json:"name"`
+	Score       float64 `json:"score"` // the mean of its trials
+	Fingerprint Digest  `json:"fingerprint"`
+	Noise               // zero unless there were several trials
+}
+
 // Noise is how the score of a case varied between its trials.
 type Noise struct {
 	Trials   int     `json:"trials,omitzero"`

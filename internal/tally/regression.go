@@ -14,28 +14,20 @@ import (
 // leastPaired is the share of each side's cases that the other has to know.
 const leastPaired = 0.8
 
-// CaseScore is what a baseline keeps of a case.
-type CaseScore struct {
-	Name        string
-	Fingerprint record.Digest
-	Mean        float64
-	Noise       record.Noise
-}
-
-// Scores yields the score of each case.
-func (t *Tally) Scores(yield func(CaseScore) bool) {
+// Scores returns the score of each case, as a baseline keeps it.
+func (t *Tally) Scores() []record.CaseScore {
+	scores := make([]record.CaseScore, len(t.cases))
 	for i := range t.cases {
 		c := &t.cases[i]
-		score := CaseScore{Name: c.first.Name, Fingerprint: c.first.Fingerprint, Mean: c.mean(observed)}
+		mean := c.mean(observed)
+		scores[i] = record.CaseScore{Name: c.first.Name, Fingerprint: c.first.Fingerprint, Score: mean}
 		if n := float64(c.trials); n > 1 {
 			// Rounded, so that the file changes only if the trials did.
-			variance := math.Round(max(c.squares-n*score.Mean*score.Mean, 0)/(n-1)*1e6) / 1e6
-			score.Noise = record.Noise{Trials: c.trials, Variance: variance}
-		}
-		if !yield(score) {
-			return
+			variance := math.Round(max(c.squares-n*mean*mean, 0)/(n-1)*1e6) / 1e6
+			scores[i].Noise = record.Noise{Trials: c.trials, Variance: variance}
 		}
 	}
+	return scores
 }
 
 // Against applies the rule of NoRegression to two runs, pairing cases by name.

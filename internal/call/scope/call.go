@@ -9,8 +9,10 @@
 package scope
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -126,11 +128,7 @@ func (c *Call) Notes() (notes Notes) {
 // Invalidate notes a fault of the test that kept a model from being asked. The
 // call is then an error, even if the agent swallows the fault.
 func (c *Call) Invalidate(why error) {
-	c.Note(func(n *Notes) {
-		if n.Invalid == nil {
-			n.Invalid = why
-		}
-	})
+	c.Note(func(n *Notes) { n.Invalid = cmp.Or(n.Invalid, why) })
 }
 
 // AbortRun is [Call.Invalidate] for a fault that every later call would meet
@@ -158,6 +156,15 @@ func (c *Call) Invalid() error {
 // ReadTrace notes that a scorer read the trace, and whether it held anything.
 func (c *Call) ReadTrace(reported bool) {
 	c.Note(func(n *Notes) { n.Traced = new(reported || n.Traced != nil && *n.Traced) })
+}
+
+// AskedModel notes that the call used the client with that id.
+func (c *Call) AskedModel(id string) {
+	c.Note(func(n *Notes) {
+		if !slices.Contains(n.Models, id) {
+			n.Models = append(n.Models, id)
+		}
+	})
 }
 
 // Excluded is work inside an agent's call that is not the agent's, such as a

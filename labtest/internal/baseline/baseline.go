@@ -31,17 +31,9 @@ type header struct {
 	Version int `json:"labtest_baseline"`
 }
 
-// Entry is one case of a baseline.
-type Entry struct {
-	Name         string        `json:"name"`
-	Score        float64       `json:"score"` // the mean of its trials
-	Fingerprint  record.Digest `json:"fingerprint"`
-	record.Noise               // zero unless there were several trials
-}
-
 // Write replaces the file at path.
-func Write(path string, entries []Entry) error {
-	slices.SortFunc(entries, func(a, b Entry) int { return cmp.Compare(a.Name, b.Name) })
+func Write(path string, entries []record.CaseScore) error {
+	slices.SortFunc(entries, func(a, b record.CaseScore) int { return cmp.Compare(a.Name, b.Name) })
 	var b bytes.Buffer
 	fmt.Fprintf(&b, "{\"labtest_baseline\":%d}\n", version)
 	for i := range entries {
@@ -54,7 +46,7 @@ func Write(path string, entries []Entry) error {
 }
 
 // Read returns the entries of the file at path, by name.
-func Read(path string) (map[string]Entry, error) {
+func Read(path string) (map[string]record.CaseScore, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -70,8 +62,8 @@ func Read(path string) (map[string]Entry, error) {
 	return parse(path, decoded.Text)
 }
 
-func parse(path, text string) (map[string]Entry, error) {
-	var entries map[string]Entry
+func parse(path, text string) (map[string]record.CaseScore, error) {
+	var entries map[string]record.CaseScore
 	number := 0
 	fail := func(problem string) error {
 		return fmt.Errorf("%s:%d: %s: restore the baseline from version control, "+
@@ -81,7 +73,7 @@ func parse(path, text string) (map[string]Entry, error) {
 		number++
 		var h header
 		var entry struct {
-			Entry
+			record.CaseScore
 			Score *float64 `json:"score"` // an absent score is not 0
 		}
 		switch line = strings.TrimSpace(line); {
@@ -96,14 +88,15 @@ func parse(path, text string) (map[string]Entry, error) {
 				return nil, fmt.Errorf("%s is a baseline of version %d, and this labtest knows version %d: %w", path,
 					h.Version, version, ErrNewer)
 			}
-			entries = map[string]Entry{}
+			entries = map[string]record.CaseScore{}
 		case json.Unmarshal([]byte(line), &entry) != nil || entry.Name == "" || entry.Fingerprint == 0 ||
 			entry.Score == nil || *entry.Score < 0 || *entry.Score > 1 || entry.Trials < 0 || entry.Variance < 0:
 			return nil, fail("want a case's name, its score from 0 to 1 and its fingerprint, as JSON")
 		case entries[entry.Name].Name != "":
 			return nil, fail(fmt.Sprintf("the case %q is there twice", entry.Name))
 		default:
-			entries[entry.Name] = Entry{entry.Name, *entry.Score, entry.Fingerprint, entry.Noise}
+			entry.CaseScore.Score = *entry.Score
+			entries[entry.Name] = entry.CaseScore
 		}
 	}
 	if entries == nil {

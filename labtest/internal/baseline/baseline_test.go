@@ -8,6 +8,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/golabtest/go-labtest/internal/record"
 )
 
 const version1 = `{"labtest_baseline":1}
@@ -18,7 +20,7 @@ const version1 = `{"labtest_baseline":1}
 func TestFormat(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "new", "b.jsonl")
 	require.NoError(t, Write(path,
-		[]Entry{{Name: `b "é"`, Score: 0.25, Fingerprint: 1}, {Name: "a", Fingerprint: 255}}))
+		[]record.CaseScore{{Name: `b "é"`, Score: 0.25, Fingerprint: 1}, {Name: "a", Fingerprint: 255}}))
 	written, err := os.ReadFile(path)
 	require.NoError(t, err)
 	assert.Equal(t, version1, string(written))
@@ -28,7 +30,7 @@ func TestFormat(t *testing.T) {
 		require.NoError(t, os.WriteFile(path, []byte(text), 0o644))
 		entries, err := Read(path)
 		require.NoError(t, err)
-		assert.Equal(t, map[string]Entry{"a": {Name: "a", Score: 0, Fingerprint: 255},
+		assert.Equal(t, map[string]record.CaseScore{"a": {Name: "a", Score: 0, Fingerprint: 255},
 			`b "é"`: {Name: `b "é"`, Score: 0.25, Fingerprint: 1}}, entries)
 	}
 }

@@ -101,11 +101,7 @@ func replaceBaseline(t *tally.Tally, allPass bool) {
 	case !allPass:
 		refuse(scenario.Inconclusive, "another agent's run does not pass")
 	default:
-		var entries []baseline.Entry
-		for c := range t.Scores {
-			entries = append(entries, baseline.Entry{Name: c.Name, Score: c.Mean, Noise: c.Noise, Fingerprint: c.Fingerprint})
-		}
-		if err := baseline.Write(r.Baseline.File, entries); err != nil {
+		if err := baseline.Write(r.Baseline.File, t.Scores()); err != nil {
 			refuse(scenario.Fail, err.Error())
 			return
 		}

@@ -5,7 +5,6 @@ import (
 
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/settings"
-	"github.com/golabtest/go-labtest/internal/tally"
 	"github.com/golabtest/go-labtest/internal/text/secret"
 	"github.com/golabtest/go-labtest/internal/values/deep"
 	"github.com/golabtest/go-labtest/labtest/internal/audit"
@@ -29,24 +28,16 @@ func (h *Host) Audit(spec audit.Spec) ([]engine.Result, scenario.Verdict) {
 	mask := secret.NewMasker().Mask
 	run := &record.Run{Plan: h.plan}
 	run.Kind, run.Agent, run.Advisory, run.Tags = record.Audit, "audit", spec.Advisory, deep.MapStrings(spec.Tags, mask)
-	run.Shard = engine.ShardOf(run.Name, h.settings.Shard, h.settings.Shards, false)
-	h.announce(run)
-
 	var results []engine.Result
-	switch {
-	case run.Shard.Elsewhere():
-		tally.Conclude(run)
-	case subtest.NewFilter(run.Name, settings.Flag("test.run"), settings.Flag("test.skip")).Selective():
-		run.Verdict, run.Excused = scenario.Inconclusive, true
-		run.VerdictNote = "partial: -run or -skip picks among the cases, and an audit needs them all"
-	default:
-		if results, err = a.Run(h.ctx, run); err != nil {
+	h.runWhole(run, func() {
+		h.tb.Helper()
+		if subtest.NewFilter(run.Name, settings.Flag("test.run"), settings.Flag("test.skip")).Selective() {
+			run.Verdict, run.Excused = scenario.Inconclusive, true
+			run.VerdictNote = "partial: -run or -skip picks among the cases, and an audit needs them all"
+		} else if results, err = a.Run(h.ctx, run); err != nil {
 			h.Refuse(err)
 		}
-	}
-	for _, fault := range h.interruption() {
-		tally.AddFault(run, fault)
-	}
+	})
 	run.Result = deep.MapStrings(run.Result, mask)
 	h.finish(run)
 	return results, run.Verdict

@@ -33,16 +33,13 @@ func (h *Host) showProgress(e *engine.Engine) (stop func()) {
 	if h.inBubble || !testing.Verbose() {
 		return func() {}
 	}
-	quit, done := make(chan struct{}), make(chan struct{})
+	quit, tick := make(chan struct{}), time.Tick(flushEvery)
 	go func() {
-		defer close(done)
-		ticker := time.NewTicker(flushEvery)
-		defer ticker.Stop()
 		for start, due := time.Now(), time.Second; ; {
 			select {
 			case <-quit:
 				return
-			case <-ticker.C:
+			case <-tick:
 			}
 			for _, w := range h.writers {
 				w.Flush()
@@ -53,8 +50,5 @@ func (h *Host) showProgress(e *engine.Engine) (stop func()) {
 			}
 		}
 	}()
-	return func() {
-		close(quit)
-		<-done
-	}
+	return func() { quit <- struct{}{} } // a send, so that nothing is logged after it
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/settings"
+	"github.com/golabtest/go-labtest/internal/tally"
 	"github.com/golabtest/go-labtest/labtest/internal/engine"
 	"github.com/golabtest/go-labtest/labtest/internal/subtest"
 )
@@ -97,6 +98,22 @@ func (h *Host) surroundings() (around engine.Surroundings, err error) {
 		around.Plan.Inputs = noteInputs()
 	}
 	return around, err
+}
+
+// runWhole announces a run that has no cases, and does its work in the one shard
+// that it falls to.
+func (h *Host) runWhole(run *record.Run, work func()) {
+	h.tb.Helper()
+	run.Shard = engine.ShardOf(run.Name, h.settings.Shard, h.settings.Shards, false)
+	h.announce(run)
+	if run.Shard.Elsewhere() {
+		tally.Conclude(run)
+	} else {
+		work()
+	}
+	for _, fault := range h.interruption() {
+		tally.AddFault(run, fault)
+	}
 }
 
 // announce starts the records of runs, if go test has -json.

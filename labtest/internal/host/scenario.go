@@ -2,7 +2,6 @@ package host
 
 import (
 	"context"
-	"math"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -10,11 +9,9 @@ import (
 	"github.com/golabtest/go-labtest/internal/call/scope"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/settings"
-	"github.com/golabtest/go-labtest/internal/tally"
 	"github.com/golabtest/go-labtest/internal/text/safetext"
 	"github.com/golabtest/go-labtest/internal/text/secret"
 	"github.com/golabtest/go-labtest/internal/values/deep"
-	"github.com/golabtest/go-labtest/labtest/internal/engine"
 	"github.com/golabtest/go-labtest/scenario"
 )
 
@@ -23,25 +20,20 @@ func (h *Host) RunScenario(s scenario.Scenario) scenario.RunResult {
 	h.tb.Helper()
 	run := &record.Run{Plan: h.plan}
 	run.Kind, run.Regraded = record.Scenario, h.settings.Regrade != ""
-	run.Shard = engine.ShardOf(run.Name, h.settings.Shard, h.settings.Shards, false)
 	if blueprint, ok := s.(*scenario.Blueprint); ok && blueprint != nil {
 		run.Agent = blueprint.Name
 	}
-	h.announce(run)
-	switch {
-	case run.Shard.Elsewhere():
-		tally.Conclude(run)
-	case run.Regraded:
-		run.Verdict, run.Excused = scenario.Inconclusive, true
-		run.VerdictNote = "not run: a scenario saves no outputs to regrade"
-	case h.bench != nil:
-		h.benchmarkScenario(run, s)
-	default:
-		h.runScenario(run, s)
-	}
-	for _, fault := range h.interruption() {
-		tally.AddFault(run, fault)
-	}
+	h.runWhole(run, func() {
+		switch {
+		case run.Regraded:
+			run.Verdict, run.Excused = scenario.Inconclusive, true
+			run.VerdictNote = "not run: a scenario saves no outputs to regrade"
+		case h.bench != nil:
+			h.benchmarkScenario(run, s)
+		default:
+			h.runScenario(run, s)
+		}
+	})
 	result := run.RunResult
 	run.RunResult = deep.MapStrings(result, secret.NewMasker().Mask)
 	h.finish(run)
@@ -86,7 +78,7 @@ func (h *Host) benchmarkScenario(run *record.Run, s scenario.Scenario) {
 	b.ReportMetric(float64(took), "ns/op")
 	for name := range run.Metrics {
 		unit := safetext.Line(strings.Join(strings.Fields(name), "_"))
-		if x := run.Metrics.Float(name); unit != "" && !math.IsNaN(x) && !math.IsInf(x, 0) {
+		if x, finite := run.Number(name); finite && unit != "" {
 			b.ReportMetric(x, unit)
 		}
 	}
