@@ -40,9 +40,10 @@ func Calibrate[I, O any](tb testing.TB, scorer score.Scorer, dataset Labelled[I,
 	tb.Helper()
 	cfg, _ := newConfig(record.Eval, opts) // Eval reports any fault
 	c := &calibration[I, O]{scorer: scorer, dataset: dataset, threshold: cfg.Threshold}
+	hasOutput := func(c Case[Graded[I, O], string]) bool { return !absent(c.Input.Output) }
 	if scorer == nil {
 		c.misuse = errors.New("the scorer to calibrate is nil")
-	} else if !slices.ContainsFunc(dataset, func(c Case[Graded[I, O], string]) bool { return !absent(c.Input.Output) }) {
+	} else if !slices.ContainsFunc(dataset, hasOutput) {
 		c.misuse = errors.New(`no case has an output to grade: set Output, or call its column "output"`)
 	}
 	cases := make(Dataset[numbered[I, O], string], len(dataset))

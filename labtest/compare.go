@@ -84,7 +84,8 @@ func Collect[I, O any](ctx context.Context, agents map[string]Agent[I, O], promp
 }
 
 func inputsOnly[I, O any](inputs []I) Dataset[I, O] {
-	return convert(inputs, func(input I) Case[I, O] { return Case[I, O]{Input: input, origin: origin{noExpected: true}} })
+	blank := origin{noExpected: true}
+	return convert(inputs, func(input I) Case[I, O] { return Case[I, O]{Input: input, origin: blank} })
 }
 
 func compareInTest[I, O any](tb testing.TB, req request[I, O]) *Comparison {
@@ -171,5 +172,6 @@ func (c *Comparison) String() string {
 
 // runs returns the records behind the reports, by the agents' names.
 func (c *Comparison) runs() []*record.Run {
-	return convert(slices.Sorted(maps.Keys(c.Reports)), func(name string) *record.Run { return c.Reports[name].stored() })
+	names := slices.Sorted(maps.Keys(c.Reports))
+	return convert(names, func(name string) *record.Run { return c.Reports[name].stored() })
 }

@@ -48,8 +48,11 @@ type Conversations = Dataset[Conversation, string]
 const GoalMet = "[GOAL MET]"
 
 // SimulatedUserPrompt is a system prompt that makes a model a simulated user.
-const SimulatedUserPrompt = `You are playing a person who is talking to an assistant. The first message that you receive is your goal, and the assistant has not seen it. Every later message is the assistant speaking.
-Write only what that person would say next, briefly. Give details when they are asked for, and invent none that the goal does not give. Never take the assistant's part.
+const SimulatedUserPrompt = `You are playing a person who is talking to an assistant. ` +
+	`The first message that you receive is your goal, and the assistant has not seen it. ` +
+	`Every later message is the assistant speaking.
+Write only what that person would say next, briefly. Give details when they are asked for, ` +
+	`and invent none that the goal does not give. Never take the assistant's part.
 When the assistant has fully met your goal, and only then, reply with ` + GoalMet + ` and nothing else.`
 
 // Converse adapts an agent to scripted conversations, for any entry point that
@@ -84,7 +87,8 @@ func (p *speakers) vet(c Conversation) error {
 	case c.Goal != "" && p.user == nil:
 		return errors.New("the conversation has a goal and nobody to pursue it: use labtest.Simulate(agent, user)")
 	case c.MaxTurns != 0 && c.MaxTurns < len(c.Turns) || c.MaxTurns < 0:
-		return fmt.Errorf("max_turns is %d and the script has %d turns: raise it, or leave it out", c.MaxTurns, len(c.Turns))
+		return fmt.Errorf("max_turns is %d and the script has %d turns: raise it, or leave it out",
+			c.MaxTurns, len(c.Turns))
 	}
 	for i, turn := range c.Turns {
 		if strings.TrimSpace(turn.User) == "" {
@@ -183,7 +187,8 @@ func (d *dialogue) pursue(ctx context.Context, limit int) (string, error) {
 		case err != nil:
 			return "", fmt.Errorf("the simulated user, before turn %d: %w", len(d.turns)+1, err)
 		case strings.TrimSpace(said) == "":
-			return "", fmt.Errorf("the simulated user said nothing before turn %d: it must speak, or say labtest.GoalMet", len(d.turns)+1)
+			return "", fmt.Errorf("the simulated user said nothing before turn %d: "+
+				"it must speak, or say labtest.GoalMet", len(d.turns)+1)
 		case met && len(d.turns) == 0:
 			return "", errors.New("the simulated user ended the conversation before the agent was asked anything")
 		case met:

@@ -24,7 +24,8 @@ import (
 func Eval[I, O any](tb testing.TB, agent Agent[I, O], dataset Dataset[I, O], scorer score.Scorer,
 	opts ...Option) *Report {
 	tb.Helper()
-	return runInTest(tb, request[I, O]{kind: record.Eval, agent: agent, dataset: dataset, scorer: scorer, opts: opts})[0]
+	req := request[I, O]{kind: record.Eval, agent: agent, dataset: dataset, scorer: scorer, opts: opts}
+	return runInTest(tb, req)[0]
 }
 
 // Evaluate is [Eval] outside a test. A verdict other than a pass is in the
@@ -32,8 +33,8 @@ func Eval[I, O any](tb testing.TB, agent Agent[I, O], dataset Dataset[I, O], sco
 // that ctx ended first, with a report of the cases that finished.
 func Evaluate[I, O any](ctx context.Context, agent Agent[I, O], dataset Dataset[I, O], scorer score.Scorer,
 	opts ...Option) (*Report, error) {
-	return onlyReport(runPlain(ctx, request[I, O]{kind: record.Eval, agent: agent, dataset: dataset,
-		scorer: scorer, opts: opts}))
+	req := request[I, O]{kind: record.Eval, agent: agent, dataset: dataset, scorer: scorer, opts: opts}
+	return onlyReport(runPlain(ctx, req))
 }
 
 func onlyReport(reports []*Report, err error) (*Report, error) {

@@ -163,7 +163,8 @@ func RepeatUpTo(trials int) Option {
 // Warmup makes that many calls to each agent first, and does not count them.
 func Warmup(calls int) Option {
 	return func(c *config) {
-		c.require(calls >= 0 && calls <= tally.MaxCalls, "Warmup(%d): give a number from 0 to %d", calls, tally.MaxCalls)
+		c.require(calls >= 0 && calls <= tally.MaxCalls, "Warmup(%d): give a number from 0 to %d", calls,
+			tally.MaxCalls)
 		c.Warmup = calls
 	}
 }

@@ -129,7 +129,8 @@ func (c *chatLoop) obey(ctx context.Context, line string) error {
 		if line[0] != '/' || strings.HasPrefix(line, "//") {
 			return c.ask(ctx, strings.TrimPrefix(line, "/"))
 		}
-		fmt.Fprintf(c.out, "There is no command %s. Type /help for the list, or // to send a /.\n", safetext.Line(command))
+		fmt.Fprintf(c.out, "There is no command %s. Type /help for the list, or // to send a /.\n",
+			safetext.Line(command))
 	}
 	return nil
 }

@@ -123,7 +123,7 @@ type Trace struct {
 	WrongTurn int          `json:"wrong_turn,omitzero"` // from 1
 	Steps     []steps.Step `json:"steps,omitempty"`
 	WrongStep int          `json:"wrong_step,omitzero"` // the step that a scorer blamed, from 1
-	Media     []string     `json:"media,omitempty"`     // the hashes of the run's files that the input or an output holds
+	Media     []string     `json:"media,omitempty"`     // the hashes of the files in the input or an output
 }
 
 type (

@@ -45,7 +45,8 @@ func NewReader(spool *Spool) *Reader {
 func (r *Reader) Frame(value []byte) (*Arrival, error) {
 	frame, err := frameText.AppendDecode(r.frame[:0], value)
 	r.frame = frame
-	if err != nil || len(frame) < headerSize || binary.LittleEndian.Uint32(frame) != crc32.Checksum(frame[4:], crcTable) {
+	if err != nil || len(frame) < headerSize ||
+		binary.LittleEndian.Uint32(frame) != crc32.Checksum(frame[4:], crcTable) {
 		return nil, errors.New("a record is damaged")
 	}
 	id := [idSize]byte(frame[4:])

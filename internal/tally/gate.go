@@ -49,8 +49,8 @@ func Gate(r *record.Run, rule scenario.Rule) record.Gate {
 	case ruling.Doubt == scenario.Errors && r.Metrics.Float("errors") >= r.Metrics.Float("calls"):
 		g.Note += ": no case completed"
 	case ruling.Doubt == scenario.Errors:
-		g.Note += fmt.Sprintf(": %s, so it could be anything from %s to %s",
-			cmp.Or(unlabelled(r, name), unmeasured(r)), explain.Number(name, ruling.Low), explain.Number(name, ruling.High))
+		g.Note += fmt.Sprintf(": %s, so it could be anything from %s to %s", cmp.Or(unlabelled(r, name), unmeasured(r)),
+			explain.Number(name, ruling.Low), explain.Number(name, ruling.High))
 	}
 	return g
 }

@@ -73,7 +73,8 @@ func (t *Tally) measure() {
 	t.measureSpending("judge_", t.judgeUsage, t.errors())
 	t.measureSteps()
 	if t.Busy > 0 && !t.replayed {
-		t.set("calls_per_s", inViews(func(v view) float64 { return (float64(t.passed) + v.credit(t.errors())) / t.Busy }))
+		rate := float64(t.passed) / t.Busy
+		t.set("calls_per_s", spread{rate, rate, float64(t.passed+t.errors()) / t.Busy})
 	}
 	if !r.Kind.Scored() || len(t.cases) == 0 {
 		return

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/tally/stats"
@@ -71,8 +70,8 @@ func (r *race) Conclude(agent int, _ bool) { r.runs[agent].Dropped = r.dropped[a
 
 // findLeader makes the best agent that is still in a race the reference of all.
 func findLeader(tallies []*Tally) {
-	running := slices.DeleteFunc(slices.Clone(tallies), func(t *Tally) bool { return !t.Run.Race || t.Run.Dropped != nil })
-	if len(running) == 0 {
+	running := slices.DeleteFunc(slices.Clone(tallies), func(t *Tally) bool { return t.Run.Dropped != nil })
+	if len(running) == 0 || !running[0].Run.Race {
 		return
 	}
 	leader := slices.MaxFunc(running, func(a, b *Tally) int { return byScore(a.Run, b.Run) })
@@ -123,7 +122,7 @@ func Best(runs []*record.Run) (agents []string) {
 			best = append(best, t.Run)
 		}
 	}
-	slices.SortFunc(best, func(a, b *record.Run) int { return cmp.Or(byScore(b, a), strings.Compare(a.Agent, b.Agent)) })
+	slices.SortFunc(best, func(a, b *record.Run) int { return cmp.Or(byScore(b, a), cmp.Compare(a.Agent, b.Agent)) })
 	for _, r := range best {
 		agents = append(agents, r.Agent)
 	}

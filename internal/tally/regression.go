@@ -172,7 +172,8 @@ func (t *Tally) judgeChange(gate *record.Gate, margin float64, d [3]difference, 
 	case ruling.Doubt == scenario.Errors || ruling.Doubt == scenario.Withheld:
 		gate.Note += ": errors leave it open"
 	case !dropped:
-		gate.Note += fmt.Sprintf(" at %.6g%% confidence: %s", t.Run.Confidence*100, moreCases(change.Run, rule, ruling.Value))
+		gate.Note += fmt.Sprintf(" at %.6g%% confidence: %s", t.Run.Confidence*100,
+			moreCases(change.Run, rule, ruling.Value))
 	case p < 1-cmp.Or(t.Run.Confidence, level):
 		gate.Verdict = scenario.Fail
 		gate.Note += ": p = " + explain.Number("p", p)

@@ -89,7 +89,8 @@ func (s *spending) add(u *record.Usage) {
 	s.cached += u.TokensCached
 	s.cost.Add(u.CostUSD)
 	s.unpriced = s.unpriced || u.HasTokens && !u.HasCost
-	s.hasTokens, s.hasCost, s.incomplete = s.hasTokens || u.HasTokens, s.hasCost || u.HasCost, s.incomplete || u.Incomplete
+	s.hasTokens, s.hasCost = s.hasTokens || u.HasTokens, s.hasCost || u.HasCost
+	s.incomplete = s.incomplete || u.Incomplete
 }
 
 // measureSpending reports totals, which have no upper bound if some calls did

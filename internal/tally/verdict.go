@@ -149,15 +149,15 @@ func (t *Tally) firmGates(read []metric.Metric) (gates []record.Gate) {
 		gates = append(gates, record.Gate{Rule: rule, Verdict: v, Note: note})
 	}
 	if t.unrecorded > 0 {
-		add(recorded, scenario.Inconclusive, "a recording is missing or damaged for "+explain.Plural(t.unrecorded, t.unit())+
-			": record it with LABTEST_REPLAY=record "+command(r))
+		add(recorded, scenario.Inconclusive, "a recording is missing or damaged for "+
+			explain.Plural(t.unrecorded, t.unit())+": record it with LABTEST_REPLAY=record "+command(r))
 	}
 	if t.panics > 0 {
 		add(NoPanic, scenario.Fail, explain.Plural(t.panics, t.unit())+" panicked")
 	}
 	if t.readTrace && !t.traced && !r.Partial() {
-		add("the agent reports a trace", scenario.Inconclusive, "every trace is empty, so the agent may have dropped its "+
-			"context: pass it to capture.Client() or trace.Tool or, if no tool is due, to trace.Tokens")
+		add("the agent reports a trace", scenario.Inconclusive, "every trace is empty, so the agent may have "+
+			"dropped its context: pass it to capture.Client() or trace.Tool or, if no tool is due, to trace.Tokens")
 	}
 	if g, ok := t.caseGate(read); ok {
 		gates = append(gates, g)
@@ -259,8 +259,11 @@ func weigh(gates []record.Gate) (scenario.Verdict, string) {
 	}
 	// It has to read as a headline. The other gates get lines of their own.
 	const lineBytes, failures = 120, 3
-	shown := len(notes)
-	for shown > 1 && len(strings.Join(notes[:shown], "; ")) > lineBytes && (verdict != scenario.Fail || shown > failures) {
+	shown, least := len(notes), 1
+	if verdict == scenario.Fail {
+		least = failures
+	}
+	for shown > least && len(strings.Join(notes[:shown], "; ")) > lineBytes {
 		shown--
 	}
 	if more := len(notes) - shown; more > 0 {
@@ -272,7 +275,8 @@ func weigh(gates []record.Gate) (scenario.Verdict, string) {
 // cause returns what most likely left a run inconclusive, or "".
 func (t *Tally) cause() string {
 	r := t.Run
-	first := slices.IndexFunc(r.Cases, func(o record.Outcome) bool { return o.Status == record.Errored && !o.Unrecorded })
+	erred := func(o record.Outcome) bool { return o.Status == record.Errored && !o.Unrecorded }
+	first := slices.IndexFunc(r.Cases, erred)
 	if r.Stopped != "" || first < 0 || r.Excused || r.Details == nil {
 		return r.Stopped
 	}

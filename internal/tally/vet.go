@@ -41,7 +41,8 @@ func Vet(p *record.Plan, o Offer) error {
 	case p.Confidence > 0 && p.Baseline == nil && !Reads(p, func(m metric.Metric) bool { return m.Mean }):
 		return errors.New(`there is no gate for Confidence to apply to: add one, such as Gate("score >= 0.85")`)
 	case has(metric.Probability) && !has(metric.Difference):
-		return errors.New(`a gate on p alone would also pass an agent that is significantly worse: add Gate("diff > 0")`)
+		return errors.New(`a gate on p alone would also pass an agent that is significantly worse: ` +
+			`add Gate("diff > 0")`)
 	}
 	return nil
 }

@@ -109,7 +109,8 @@ func NewModule(tb testing.TB, files map[string]string) *Module {
 func (m *Module) Write(name, content string) {
 	m.tb.Helper()
 	path := filepath.Join(m.Dir, filepath.FromSlash(name))
-	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644)); err != nil {
+	err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644))
+	if err != nil {
 		m.tb.Fatal(err)
 	}
 }

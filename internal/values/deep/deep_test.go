@@ -36,8 +36,15 @@ func TestMapStringsLeavesTheOriginal(t *testing.T) {
 	assert.Equal(t, sample(), original)
 }
 
+func TestEachStringSeesAllThatMapStringsChanges(t *testing.T) {
+	var seen []string
+	deep.EachString(sample(), func(s string) { seen = append(seen, s) })
+	assert.Equal(t, []string{"a", "b", "c", "d"}, seen)
+}
+
 func TestAValueThatContainsItselfEnds(t *testing.T) {
 	loop := map[string]any{}
 	loop["self"] = loop
 	assert.Len(t, deep.Copy(loop), 1)
+	deep.EachString(loop, func(s string) { t.Errorf("it holds no string, but gave %q", s) })
 }

@@ -28,7 +28,8 @@ type agentRun struct {
 // newAgentRun describes every call that is planned, as one that was not reached.
 func newAgentRun(p *plan, agent string) (*agentRun, error) {
 	slots := p.shared.Planned
-	a := &agentRun{details: make([]record.Detail, slots), values: make([]Values, slots), files: map[string]record.File{}}
+	a := &agentRun{details: make([]record.Detail, slots), values: make([]Values, slots)}
+	a.files = map[string]record.File{}
 	a.record = &record.Run{Plan: p.shared, Cases: p.describe(p.chosen), Details: a}
 	a.record.Agent, a.record.Tags = agent, deep.MapStrings(p.Tags, p.mask)
 	a.leftOut = p.describe(p.leftOut())
@@ -47,7 +48,8 @@ func (p *plan) describe(indexes []int) (outcomes []record.Outcome) {
 		for trial := range p.shared.Trials {
 			outcomes = outcomes[:len(outcomes)+1]
 			o, id := &outcomes[len(outcomes)-1], &p.ids[i]
-			o.Name, o.Subtest, o.Index, o.Trial, o.Fingerprint, o.Tags = id.name, id.subtest, i, trial, id.fingerprint, id.tags
+			o.Index, o.Trial = i, trial
+			o.Name, o.Subtest, o.Fingerprint, o.Tags = id.name, id.subtest, id.fingerprint, id.tags
 			if p.shared.Binary != "" { // or no resume will read it
 				o.Metadata = p.metadataDigest(i, trial)
 			}

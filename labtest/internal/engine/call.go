@@ -161,7 +161,8 @@ func traceOf(recorder *trace.Recorder) *trace.Trace {
 
 func checkScore(got *score.Score) error {
 	if got.NotApplicable {
-		return errors.New("no scorer applies to this case, so it would be a free pass: add one that does, or remove the case")
+		return errors.New("no scorer applies to this case, so it would be a free pass: " +
+			"add one that does, or remove the case")
 	}
 	for name, value := range got.Parts {
 		if err := record.CheckScore(value); err != nil {

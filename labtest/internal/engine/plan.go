@@ -132,7 +132,8 @@ func (p *plan) readLabels() error {
 // chooseCases picks the cases that this process runs.
 func (p *plan) chooseCases() error {
 	s, filter := &p.shared, p.around.Filter
-	splits := len(p.Checks) == 0 && !p.StopEarly && !p.UpTo && !p.Race && p.Kind != record.Benchmark && !p.around.Repeated
+	mayStop := p.StopEarly || p.UpTo || p.Race
+	splits := len(p.Checks) == 0 && !mayStop && p.Kind != record.Benchmark && !p.around.Repeated
 	s.Shard = ShardOf(s.Name, p.around.Settings.Shard, p.around.Settings.Shards, splits)
 	subset, inSubset := p.savedSubset()
 
@@ -227,7 +228,8 @@ func (p *plan) checkScorer(ctx context.Context) error {
 // zeroHint tells how to ask for a zero value, if one was taken for no answer.
 func (p *plan) zeroHint(i int) string {
 	if c := &p.Cases[i]; c.NoExpected && !c.Blank && p.ids[i].expected != "" {
-		return " (every Expected is the zero value, as if none were set: if that is the right answer, put it in Accepted)"
+		return " (every Expected is the zero value, as if none were set: " +
+			"if that is the right answer, put it in Accepted)"
 	}
 	return ""
 }

@@ -15,6 +15,8 @@ import (
 	"github.com/golabtest/go-labtest/internal/call/scope"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/record/stream"
+	"github.com/golabtest/go-labtest/internal/text/secret"
+	"github.com/golabtest/go-labtest/internal/values/deep"
 	"github.com/golabtest/go-labtest/labtest/score"
 	"github.com/golabtest/go-labtest/scenario"
 )
@@ -123,6 +125,30 @@ func TestEachRareFieldIsSentAlone(t *testing.T) {
 			assertSame(t, c, throughStream(t, new(record.Run), c).Case(0))
 		}
 	}
+}
+
+// A case is masked only if a search finds something, so the search must miss no text.
+func TestASecretInAnyOneTextIsMasked(t *testing.T) {
+	type texts struct {
+		record.Detail
+		Label *record.Label
+	}
+	const key = "q7Lm2Xw9Rt4Zc8Vb"
+	all := filled[texts]()
+	deep.MapStrings(all, func(field string) string {
+		planted := deep.MapStrings(all, func(text string) string {
+			if text == field {
+				return "api_key=" + key
+			}
+			return text
+		})
+		c := record.Case{Detail: planted.Detail}
+		c.Label = planted.Label
+		require.Contains(t, record.Text(c), key, field)
+		c.Mask(secret.NewMasker(), nil)
+		assert.NotContains(t, record.Text(c), key, field)
+		return field
+	})
 }
 
 func TestEveryFieldSurvivesAResume(t *testing.T) {

@@ -63,8 +63,9 @@ func (p *plan) resumable(now *record.Run) (savedCases, error) {
 	for _, old := range report.Runs {
 		ours := old.Name != "" && (now.Package == "" || old.Package == now.Package)
 		if ours && (old.Binary != now.Binary || now.Binary == "") {
-			return nil, fmt.Errorf("LABTEST_RESUME: %s was made by a different test binary, and old results cannot vouch for "+
-				"changed code: run the same commit with the same build flags, or unset the variable", set.Resume)
+			return nil, fmt.Errorf("LABTEST_RESUME: %s was made by a different test binary, "+
+				"and old results cannot vouch for changed code: "+
+				"run the same commit with the same build flags, or unset the variable", set.Resume)
 		}
 	}
 	cases := savedCases{}
@@ -93,7 +94,8 @@ func (p *plan) metadataDigest(i, trial int) (digest record.Digest) {
 	}
 	if p.shared.Saved {
 		out := p.Agents[0].Saved(i, trial)
-		digest = record.Digest(hashText(uint64(digest), record.Text([]any{out.Actual, out.Err != nil, out.Trace.Steps})))
+		seen := record.Text([]any{out.Actual, out.Err != nil, out.Trace.Steps})
+		digest = record.Digest(hashText(uint64(digest), seen))
 	}
 	return digest
 }
@@ -222,7 +224,8 @@ func (p *plan) savedOutput(cases savedCases, i, trial int) Output {
 	case saved.run.Unreadable():
 		out.Err = errors.New("the saved output cannot be read")
 	case old.Masked:
-		out.Err = errors.New("the output was saved with a secret masked, so it cannot be graded again: run the agent on it")
+		out.Err = errors.New("the output was saved with a secret masked, so it cannot be graded again: " +
+			"run the agent on it")
 	case old.Answered && old.Actual == p.ids[i].expected:
 		out.Actual = p.Cases[i].Expected // which keeps what JSON would lose, such as an int in an any
 	case !old.Answered && !old.Status.Completed():

@@ -31,8 +31,7 @@ type stepwise struct {
 
 	mu       sync.Mutex
 	changed  sync.Cond
-	fates    [][]fate // by agent and slot
-	done     [][]bool
+	states   [][]slotState      // by agent and slot
 	batch    [][]record.Outcome // the latest that was shown, by agent
 	stopped  []bool             // by agent
 	calls    []int              // made, by agent
@@ -42,6 +41,8 @@ type stepwise struct {
 	inBatch  []int              // jobs issued, by batch
 	unseen   int                // jobs issued in batches that the monitor has not seen
 }
+
+type slotState struct{ done, shown bool }
 
 // newStepwise returns nil if the run has to go to its end.
 func newStepwise(ctx context.Context, p *plan, runs []*record.Run, report func(job), halt func(error)) *stepwise {
@@ -78,7 +79,7 @@ func newStepwise(ctx context.Context, p *plan, runs []*record.Run, report func(j
 	s.stopped, s.calls = make([]bool, len(runs)), make([]int, len(runs))
 	s.batch = make([][]record.Outcome, len(runs))
 	for range runs {
-		s.fates, s.done = append(s.fates, make([]fate, p.shared.Planned)), append(s.done, make([]bool, p.shared.Planned))
+		s.states = append(s.states, make([]slotState, p.shared.Planned))
 	}
 	context.AfterFunc(ctx, func() {
 		s.mu.Lock()
@@ -151,9 +152,9 @@ func (s *stepwise) ended(j job) {
 	defer s.mu.Unlock()
 	defer s.changed.Broadcast()
 	s.calls[j.agent]++
-	s.done[j.agent][j.slot] = s.runs[j.agent].Cases[j.slot].Status != record.Unreached
+	s.states[j.agent][j.slot].done = s.runs[j.agent].Cases[j.slot].Status != record.Unreached
 	for s.shown < s.batches && slices.Contains(s.stopped, false) {
-		if j, _ := s.jobAt(s.complete); !s.stopped[j.agent] && !s.done[j.agent][j.slot] {
+		if j, _ := s.jobAt(s.complete); !s.stopped[j.agent] && !s.states[j.agent][j.slot].done {
 			return
 		}
 		if s.complete++; s.complete%(s.size*len(s.runs)) == 0 {
@@ -168,7 +169,7 @@ func (s *stepwise) show() {
 		s.batch[agent] = s.batch[agent][:0]
 		for n := 0; n < s.size && !s.stopped[agent]; n++ {
 			slot := s.slot(s.shown, n)
-			s.batch[agent], s.fates[agent][slot] = append(s.batch[agent], r.Cases[slot]), reported
+			s.batch[agent], s.states[agent][slot].shown = append(s.batch[agent], r.Cases[slot]), true
 			s.report(job{agent, slot})
 		}
 	}
@@ -183,10 +184,13 @@ func (s *stepwise) show() {
 }
 
 func (s *stepwise) fate(j job) fate {
-	if s.fates[j.agent][j.slot] == pending && s.stopped[j.agent] {
+	switch {
+	case s.states[j.agent][j.slot].shown:
+		return reported
+	case s.stopped[j.agent]:
 		return notNeeded
 	}
-	return s.fates[j.agent][j.slot]
+	return pending
 }
 
 func (s *stepwise) conclude(agent int) {

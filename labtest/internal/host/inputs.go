@@ -42,9 +42,10 @@ const (
 var (
 	// Folders and files that are code, or that labtest and go test write themselves.
 	// A changed golden shows in its own case, and a run that is resumed may be recording.
-	otherFolder = regexp.MustCompile(`(^|/)(\.[^/]+|vendor|node_modules|results|testdata/(golden|replay|baselines|fuzz))$`)
-	otherFile   = regexp.MustCompile(`\.(go|golden|log|out|test|exe)$|(^|/)go\.(mod|sum|work)$`)
-	ownOutput   = regexp.MustCompile(`^\{"(Time|ImportPath|Action)":|^\{\s*"(\w*schema|labtest_\w+)": ?\d|` +
+	otherFolder = regexp.MustCompile(
+		`(^|/)(\.[^/]+|vendor|node_modules|results|testdata/(golden|replay|baselines|fuzz))$`)
+	otherFile = regexp.MustCompile(`\.(go|golden|log|out|test|exe)$|(^|/)go\.(mod|sum|work)$`)
+	ownOutput = regexp.MustCompile(`^\{"(Time|ImportPath|Action)":|^\{\s*"(\w*schema|labtest_\w+)": ?\d|` +
 		`<testsuites name="labtest"|(?is)^<!doctype html>.*labreport`)
 
 	// A prompt has two characters or more, unlike a switch such as GIT_TERMINAL_PROMPT=0.

@@ -43,8 +43,8 @@ func (t *testState) nameBaseline(test, dataset string) (string, error) {
 	defer t.Unlock()
 	// Only their order would tell the two apart, and a loop over a map changes it.
 	if slices.Contains(t.baselines, dataset) {
-		return "", errors.New("two runs of this test use NoRegression on the same cases, and could swap their baselines: " +
-			"give each its own t.Run or BaselineFile")
+		return "", errors.New("two runs of this test use NoRegression on the same cases, " +
+			"and could swap their baselines: give each its own t.Run or BaselineFile")
 	}
 	if t.baselines = append(t.baselines, dataset); len(t.baselines) > 1 {
 		test += " " + strconv.Itoa(len(t.baselines))

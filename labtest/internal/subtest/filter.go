@@ -31,7 +31,8 @@ func NewFilter(test, run, skip string) Filter {
 
 // Chooses reports whether -run picks subtests by name.
 func (f Filter) Chooses() bool {
-	return len(f.run) > 0 && !slices.ContainsFunc(f.run, func(b branch) bool { return len(b) == 0 || b[0].String() == "" })
+	matchesAll := func(b branch) bool { return len(b) == 0 || b[0].String() == "" }
+	return len(f.run) > 0 && !slices.ContainsFunc(f.run, matchesAll)
 }
 
 // Selective reports whether any subtest can be left out.
