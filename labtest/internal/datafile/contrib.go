@@ -37,7 +37,6 @@ func (f *File) unpack(r io.Reader) error {
 
 // readWorkbook reads the sheet that Within names, or else the only one with cases.
 func (f *File) readWorkbook(m *mapper, row rowFunc) error {
-	m.within = true
 	var names, shown, fitting []string
 	for _, sheet := range f.sheets {
 		names = append(names, sheet.Name)

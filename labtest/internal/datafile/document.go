@@ -108,7 +108,6 @@ func (m *mapper) listIn(doc Value, oneLine bool) (cases Value, err error) {
 
 // listsAt returns the list that Within names, or all those lists as one.
 func (m *mapper) listsAt(doc Value) (Value, error) {
-	m.within = true
 	lists := []Value{doc.Member(m.Within)}
 	if lists[0].kind == absent {
 		lists = doc.reach(steps(m.Within), false)

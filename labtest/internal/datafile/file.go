@@ -142,6 +142,9 @@ func (f *File) readText(r io.Reader, size int) error {
 }
 
 func lineFeeds(s string) string {
+	if !strings.Contains(s, "\r") {
+		return s // after one pass over the file, not two
+	}
 	return strings.ReplaceAll(strings.ReplaceAll(s, "\r\n", "\n"), "\r", "\n")
 }
 
@@ -168,7 +171,7 @@ func (f *File) Capacity() int {
 // Cases calls yield for each case, and adds the file and line to its error.
 // The Case is reused between calls.
 func (f *File) Cases(layout Layout, yield func(*Case) error) error {
-	m := newMapper(layout)
+	m := &mapper{Layout: layout, met: map[string]bool{}}
 	rows := 0
 	row := func(line int, members []member) error {
 		if rows++; rows > maxRows {

@@ -40,11 +40,8 @@ type mapper struct {
 	Layout
 	plans   []*plan // the latest first
 	current Case
-	within  bool            // Within was used
 	met     map[string]bool // the chosen columns that some row has
 }
-
-func newMapper(l Layout) *mapper { return &mapper{Layout: l, met: map[string]bool{}} }
 
 func (m *mapper) planFor(row []member) (*plan, error) {
 	for _, p := range m.plans {
@@ -215,9 +212,6 @@ func set[V any](m *map[string]V, key string, v V) {
 
 // unused reports an option that matched nothing, which is likely misspelled.
 func (m *mapper) unused() error {
-	if m.Within != "" && !m.within {
-		return fmt.Errorf("labtest.Within(%q) needs a file that is one JSON or YAML object", m.Within)
-	}
 	for i, chosen := range append([]string{m.Expected, m.Name}, m.Tags...) {
 		if optional := i < 2 && (chosen == "" || chosen == None); !optional && !m.met[chosen] {
 			return fmt.Errorf("no case has %s: the columns are %s", quote(chosen), quoteAll(m.plans[0].keys))

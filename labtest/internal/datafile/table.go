@@ -61,6 +61,9 @@ func (t table) start() table {
 }
 
 func (f *File) readSeparated(m *mapper, row rowFunc) error {
+	if m.Within != "" {
+		return f.Errorf(0, "labtest.Within(%q) needs a file that is one JSON or YAML object", m.Within)
+	}
 	separators := ",;\t"
 	if f.format == TSV {
 		separators = "\t,;"
