@@ -138,7 +138,8 @@ func TestDiffAgainstAMinimalReport(t *testing.T) {
 	d := newDesk(t)
 	d.write(
 		"old.json",
-		`{"schema": 1, "verdict": "pass", "runs": [{"name": "TestBot", "package": "example.com/shop/bot", "agent": "bot",
+		`{"schema": 1, "verdict": "pass", "runs": [{
+		"name": "TestBot", "package": "example.com/shop/bot", "agent": "bot",
 		"verdict": "pass", "cases": [{"name": "c0", "input": "question c0", "expected": "right", "score": 0},
 		{"name": "c1", "input": "another question", "expected": "right", "score": 1}]}]}`,
 	)

@@ -146,7 +146,8 @@ func (r *runner) regrade(path string) (scenario.Verdict, error) {
 	}
 	runs := rerun.Regradable(combine.Join([]*record.Report{saved}, combine.Options{Choice: r.opts.Choice}))
 	if len(runs) == 0 {
-		return "", fmt.Errorf("%s has no scored run to regrade: name the report of an eval", explain.ShortPath(".", path))
+		return "", fmt.Errorf("%s has no scored run to regrade: name the report of an eval",
+			explain.ShortPath(".", path))
 	}
 	result, err := r.goTest(r.args.For(runs), "LABTEST_REGRADE="+path)
 	if err != nil {

@@ -34,7 +34,8 @@ import (
 
 func cases() (all labtest.Cases) {
 	for i := range 4 {
-		all = append(all, labtest.Case[string, string]{Name: fmt.Sprint("case ", i), Input: fmt.Sprint(i), Expected: fmt.Sprint(i)})
+		all = append(all, labtest.Case[string, string]{
+			Name: fmt.Sprint("case ", i), Input: fmt.Sprint(i), Expected: fmt.Sprint(i)})
 	}
 	return all
 }

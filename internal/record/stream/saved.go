@@ -49,8 +49,8 @@ func readSaved(r io.Reader, spool *record.Spool) (*record.Report, error) {
 	dec := jsontext.NewDecoder(r, record.JSON)
 	switch err := json.UnmarshalDecode(dec, &saved); {
 	case report.Schema > record.Schema:
-		return nil, fmt.Errorf("the report has schema %d, and this labreport reads schema %d: install a newer labreport",
-			report.Schema, record.Schema)
+		return nil, fmt.Errorf("the report has schema %d, and this labreport reads schema %d: "+
+			"install a newer labreport", report.Schema, record.Schema)
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return nil, fmt.Errorf("the report is cut short: %w", err)
 	case err != nil:

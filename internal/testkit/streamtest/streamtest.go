@@ -147,8 +147,9 @@ func (t Texts) Detail(o *record.Outcome) record.Detail { return t(o) }
 // before the verdict.
 func Run(name, outcomes string, edits ...func(*record.Run)) *record.Run {
 	r := &record.Run{Plan: record.Plan{
-		Name: name, Package: Package, Kind: record.Eval, Agent: "bot", Started: time.Date(2030, 5, 6, 7, 8, 9, 0, time.UTC),
-		Binary: "b1", Dataset: "d1", Total: len(outcomes), Planned: len(outcomes), Trials: 1, Threshold: 1, Rules: []string{"score >= 0.5"},
+		Name: name, Package: Package, Kind: record.Eval, Agent: "bot", Binary: "b1", Dataset: "d1",
+		Started: time.Date(2030, 5, 6, 7, 8, 9, 0, time.UTC),
+		Total:   len(outcomes), Planned: len(outcomes), Trials: 1, Threshold: 1, Rules: []string{"score >= 0.5"},
 	}}
 	r.Details = Texts(func(o *record.Outcome) record.Detail {
 		d := record.Detail{Input: "question " + o.Name, Expected: "right", Actual: "right"}
@@ -160,7 +161,8 @@ func Run(name, outcomes string, edits ...func(*record.Run)) *record.Run {
 		return d
 	})
 	for i, letter := range outcomes {
-		o := record.Outcome{Name: fmt.Sprint("c", i), Index: i, Fingerprint: record.Digest(i + 1), Status: record.Errored}
+		o := record.Outcome{Name: fmt.Sprint("c", i), Index: i, Status: record.Errored}
+		o.Fingerprint = record.Digest(i + 1)
 		if letter != 'e' {
 			o.Status, o.Answered, o.LatencyMS = record.Wrong, true, float64(10+i%7)
 		}

@@ -14,9 +14,7 @@ var keys = []func(*record.Run) record.Identity{
 	(*record.Run).Identity,
 	// A test that ranges over a map makes its runs in another order each time.
 	func(r *record.Run) record.Identity {
-		id := r.Identity()
-		id.Ordinal = 0
-		return id
+		return record.Identity{Name: r.Name, Package: r.Package, Agent: r.Agent}
 	},
 	// Trying another model is a usual reason for a diff.
 	func(r *record.Run) record.Identity {

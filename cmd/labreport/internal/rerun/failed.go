@@ -102,18 +102,23 @@ func (f *Failures) Settle(rerun []*record.Run, o explain.Options) (lines []strin
 		}
 		var fixed, still, unseen []string
 		remaining := map[string]bool{}
-		for _, name := range caseNames(old) {
-			switch fails, ran := stillFailing[name]; {
+		for _, o := range old.Cases {
+			name := o.Name
+			if _, settled := remaining[name]; settled {
+				continue // a further trial
+			}
+			fails, ran := stillFailing[name]
+			switch remaining[name] = fails || !ran; {
 			case !ran:
-				unseen, remaining[name] = append(unseen, name), true
+				unseen = append(unseen, name)
 			case fails:
-				still, remaining[name] = append(still, name), true
+				still = append(still, name)
 			default:
 				fixed = append(fixed, name)
 			}
 		}
 		f.keep(old, remaining)
-		all, fixedInAll = all+len(fixed)+len(remaining), fixedInAll+len(fixed)
+		all, fixedInAll = all+len(remaining), fixedInAll+len(fixed)
 		lines = append(lines, o.Lists(old.Identity().String(),
 			explain.List{Label: "fixed", Names: fixed},
 			explain.List{Label: "still failing", Names: still},
@@ -125,13 +130,6 @@ func (f *Failures) Settle(rerun []*record.Run, o explain.Options) (lines []strin
 	}
 	total := "fixed " + explain.Count(fixedInAll) + " of " + explain.Plural(all, "case")
 	return append(lines, total+": "+next)
-}
-
-func caseNames(r *record.Run) (names []string) {
-	for _, o := range r.Cases {
-		names = append(names, o.Name)
-	}
-	return slices.Compact(names)
 }
 
 // DropIdle takes out of a rerun's report the runs that had no case to rerun. They

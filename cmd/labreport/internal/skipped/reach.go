@@ -45,7 +45,9 @@ func (s *source) subtests(parents []ast.Node, path string, said logged) (code []
 	w.stopAtSubtests = true
 	for _, parent := range parents {
 		if call, ok := parent.(*ast.CallExpr); ok {
-			w.parts(call, w.run)
+			for _, arg := range call.Args {
+				w.run(arg)
+			}
 		} else {
 			w.run(parent)
 		}
@@ -178,7 +180,9 @@ func (w *walk) hold(value ast.Node) {
 		case *ast.Ident:
 			w.use(n)
 		case *ast.CallExpr:
-			w.parts(n, w.hold)
+			for _, arg := range n.Args {
+				w.hold(arg)
+			}
 			for _, decl := range w.bodies(w.object(n.Fun)) {
 				if decl.Body != nil {
 					w.hold(decl.Body)
@@ -195,13 +199,6 @@ func (w *walk) hold(value ast.Node) {
 		}
 		return false
 	})
-}
-
-// parts visits the arguments of a call.
-func (w *walk) parts(call *ast.CallExpr, visit func(ast.Node)) {
-	for _, arg := range call.Args {
-		visit(arg)
-	}
 }
 
 // isRow reports whether an element of a table has the name that is looked for.

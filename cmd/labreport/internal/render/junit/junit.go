@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -39,8 +40,6 @@ type document struct {
 	Name    string   `xml:"name,attr"`
 	counts
 	Suites []*suite `xml:"testsuite"`
-
-	byName map[string]*suite
 }
 
 type suite struct {
@@ -79,7 +78,7 @@ func (s seconds) MarshalText() ([]byte, error) {
 // Report writes a report. It holds a failure or an error exactly when the
 // report's verdict is not a pass.
 func Report(w io.Writer, r *record.Report) error {
-	d := &document{Name: "labtest", byName: map[string]*suite{}}
+	d := &document{Name: "labtest"}
 	for _, run := range r.Runs {
 		d.add(run.Package, ofRun(run))
 	}
@@ -130,11 +129,11 @@ func notPassed(name string, v scenario.Verdict, message, account string) testCas
 
 func (d *document) add(pkg string, c testCase) {
 	c.Class, c.Name = line(cmp.Or(pkg, "labreport")), line(c.Name)
-	s := d.byName[c.Class]
-	if s == nil {
-		s = &suite{Name: c.Class, taken: map[string]int{}}
-		d.byName[c.Class], d.Suites = s, append(d.Suites, s)
+	i := slices.IndexFunc(d.Suites, func(s *suite) bool { return s.Name == c.Class })
+	if i < 0 {
+		i, d.Suites = len(d.Suites), append(d.Suites, &suite{Name: c.Class, taken: map[string]int{}})
 	}
+	s := d.Suites[i]
 	// GitLab keeps one test of each name, which could hide the failed one.
 	for name := c.Name; s.taken[c.Name] > 0; {
 		s.taken[name]++

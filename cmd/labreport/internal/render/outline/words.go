@@ -108,7 +108,8 @@ func Change(m diff.MetricDiff) (before, after, change string) {
 // Spread writes the mean, standard deviation and range of a metric over runs.
 func Spread(s record.Spread) (mean, deviation, span string) {
 	if s.Runs > 1 {
-		deviation, span = explain.Metric(s.Metric, s.StdDev), explain.Metric(s.Metric, s.Min)+" to "+explain.Metric(s.Metric, s.Max)
+		deviation = explain.Metric(s.Metric, s.StdDev)
+		span = explain.Metric(s.Metric, s.Min) + " to " + explain.Metric(s.Metric, s.Max)
 	}
 	return explain.Metric(s.Metric, s.Mean), deviation, span
 }

@@ -28,15 +28,17 @@ func sharesOf(r *outline.Row) int {
 	return 1
 }
 
-func newTextBudget() *textBudget { return &textBudget{bytes: pageText} }
-
-// expect keeps shares for rows that are to come.
-func (b *textBudget) expect(rows []outline.Row) {
-	for i := range rows {
-		for _, side := range rows[i].Sides {
-			b.shares += len(side.Calls) * sharesOf(&rows[i])
+// newTextBudget keeps shares for the rows of some tables.
+func newTextBudget(tables ...*table) *textBudget {
+	b := &textBudget{bytes: pageText}
+	for _, t := range tables {
+		for i := range t.rows {
+			for _, side := range t.rows[i].Sides {
+				b.shares += len(side.Calls) * sharesOf(&t.rows[i])
+			}
 		}
 	}
+	return b
 }
 
 // fit makes the text of a trial of row r inert and no longer than its share. It

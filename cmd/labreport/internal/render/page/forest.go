@@ -27,10 +27,12 @@ type forest struct {
 	Trees       []tree
 }
 
+// A tree is a labelled row of a plot, with a value for each agent as an estimate or a bar.
 type tree struct {
 	Label, Tag string // with a tag, the label selects its cases
 	Height     int
 	Estimates  []estimate
+	Bars       []bar
 	Values     []figure
 	metric     metric.Metric
 	lowest     float64

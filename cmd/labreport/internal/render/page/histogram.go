@@ -123,29 +123,21 @@ func latencyHistogram(runs []*record.Run) *histogram {
 	return h
 }
 
-// An outcome is one way for a case to end, with a bar for each agent.
-type outcome struct {
-	Label  string
-	Height int
-	Bars   []bar
-	Counts []figure
-}
-
 // outcomesOf counts the cases that passed every trial, and those that were
 // wrong or erred in some.
-func outcomesOf(s *outline.Section, rows []outline.Row) []outcome {
+func outcomesOf(s *outline.Section, rows []outline.Row) []tree {
 	if len(rows) == 0 || !s.Runs[0].Kind.Scored() {
 		return nil
 	}
-	of := func(flag outline.Flags, label, tone string) outcome {
-		o := outcome{Label: label, Height: 2*rowMargin + rowPitch*len(s.Runs)}
+	of := func(flag outline.Flags, label, tone string) tree {
+		o := tree{Label: label, Height: 2*rowMargin + rowPitch*len(s.Runs)}
 		for r, run := range s.Runs {
 			own := side{s, rows, r}
 			count := own.figure(label, flag)
 			if len(s.Runs) > 1 {
 				tone, count.Tone = hue(r), hue(r)
 			}
-			o.Counts = append(o.Counts, count)
+			o.Values = append(o.Values, count)
 			if n := own.count(flag); n > 0 {
 				o.Bars = append(o.Bars, bar{
 					span: span{0, max(0.5, percent(100*float64(n)/float64(len(rows))))},
@@ -157,7 +149,7 @@ func outcomesOf(s *outline.Section, rows []outline.Row) []outcome {
 		return o
 	}
 	// Right answers are data, not a verdict, so they are not green.
-	return []outcome{
+	return []tree{
 		of(0, "passed", hue(0)), of(outline.Wrong, "wrong", "wrong"), of(outline.Errored, "errored", "error"),
 	}
 }

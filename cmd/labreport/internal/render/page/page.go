@@ -32,10 +32,7 @@ type Page struct {
 // writeFile writes the page with all of its cases and files. They come after
 // the markup, so that a browser shows the verdict while it still reads them.
 func (p *Page) writeFile(w io.Writer) error {
-	budget, files := newTextBudget(), p.newMedia()
-	for _, t := range p.tables {
-		budget.expect(t.rows)
-	}
+	budget, files := newTextBudget(p.tables...), p.newMedia()
 	whole := func(t *table, r *outline.Row) *row { return t.row(r, budget, files) }
 	return fileFrame().Write(w, p.Title, func(w *bufio.Writer) error {
 		return cmp.Or(p.write(w, whole), files.embed(w))

@@ -36,7 +36,7 @@ type sectionView struct {
 	Remarks    []string
 	Gates      []gateView
 	Agents     *agentTable
-	Outcomes   []outcome
+	Outcomes   []tree
 	Bars       []*histogram
 	Forests    []*forest
 	HasCases   bool

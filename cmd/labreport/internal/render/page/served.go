@@ -35,25 +35,25 @@ type FilledRows struct {
 
 // Rows returns the named cases of a section.
 func (p *Page) Rows(section string, names []string) *FilledRows {
-	t := p.table(section)
 	wanted := map[string]bool{}
 	for _, name := range names {
 		wanted[name] = true
 	}
-	var rows []outline.Row
-	for _, r := range t.rows {
+	t := *p.table(section)
+	t.rows = nil
+	for _, r := range p.table(section).rows {
 		if wanted[line(r.Name)] {
-			rows = append(rows, r)
+			t.rows = append(t.rows, r)
 		}
 	}
-	return p.fill(t, rows)
+	return p.fill(&t)
 }
 
 // OneTrial returns one of a run's Cases as a row of its own. Unless it is graded,
 // it holds only what the agent was given and did, and nothing of the scorer's.
 func (p *Page) OneTrial(run *record.Run, i int, graded bool) *FilledRows {
 	rows := []outline.Row{{Name: run.Cases[i].Name, Sides: []outline.Side{{Calls: []int{i}}}}}
-	filled := p.fill(newTable("", []*record.Run{run}, rows), rows)
+	filled := p.fill(newTable("", []*record.Run{run}, rows))
 	r := filled.Rows[0]
 	r.Flags, r.Scores = nil, nil
 	if t := r.Trials[0]; !graded {
@@ -62,11 +62,10 @@ func (p *Page) OneTrial(run *record.Run, i int, graded bool) *FilledRows {
 	return filled
 }
 
-func (p *Page) fill(t *table, rows []outline.Row) *FilledRows {
-	filled, budget, files := &FilledRows{}, newTextBudget(), p.newMedia()
-	budget.expect(rows)
-	for i := range rows {
-		filled.Rows = append(filled.Rows, t.row(&rows[i], budget, files))
+func (p *Page) fill(t *table) *FilledRows {
+	filled, budget, files := &FilledRows{}, newTextBudget(t), p.newMedia()
+	for i := range t.rows {
+		filled.Rows = append(filled.Rows, t.row(&t.rows[i], budget, files))
 	}
 	for _, f := range files.held {
 		filled.Media = append(filled.Media, describe(f))

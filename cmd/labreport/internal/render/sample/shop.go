@@ -8,11 +8,11 @@ import (
 	"io"
 	"math"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/golabtest/go-labtest/internal/files/disk"
 	"github.com/golabtest/go-labtest/internal/record"
 	"github.com/golabtest/go-labtest/internal/record/steps"
 	"github.com/golabtest/go-labtest/scenario"
@@ -199,12 +199,8 @@ func Scenario(tb testing.TB) []*record.Run {
 			plot.Set(x, y, color.NRGBA{0x2f, 0x6f, 0xde, 0xff})
 		}
 	}
-	path := filepath.Join(r.Folder, "images", "hits.png")
-	if err := os.Mkdir(filepath.Dir(path), 0o755); err != nil {
-		tb.Fatal(err)
-	}
-	encode := func(w io.Writer, m *image.NRGBA) error { return png.Encode(w, m) }
-	if err := os.WriteFile(path, []byte(Rendered(tb, encode, plot)), 0o644); err != nil {
+	encode := func(w io.Writer) error { return png.Encode(w, plot) }
+	if err := disk.Stream(filepath.Join(r.Folder, "images", "hits.png"), encode); err != nil {
 		tb.Fatal(err)
 	}
 	return []*record.Run{r}
