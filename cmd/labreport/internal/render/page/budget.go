@@ -46,10 +46,7 @@ func newTextBudget(tables ...*table) *textBudget {
 func (b *textBudget) fit(d *record.Detail, r *outline.Row) (cut bool) {
 	shares := sharesOf(r)
 	var sizes []int
-	deep.MapStrings(*d, func(text string) string {
-		sizes = append(sizes, len(text))
-		return text
-	})
+	deep.EachString(*d, func(text string) { sizes = append(sizes, len(text)) })
 	limit := max(minText, level(sizes, min(trialText, max(0, b.bytes)/b.shares*shares)))
 	b.shares -= shares
 	*d = deep.MapStrings(*d, func(text string) string {

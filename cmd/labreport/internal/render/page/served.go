@@ -88,10 +88,7 @@ func (p *Page) Search(ctx context.Context, section string, words []string) (name
 			for _, i := range side.Calls {
 				c := t.runs[agent].Case(i)
 				text.WriteString("\n" + strings.Join(pairs(c.Tags), "\n"))
-				deep.MapStrings(c.Detail, func(field string) string {
-					text.WriteString("\n" + field)
-					return field
-				})
+				deep.EachString(c.Detail, func(field string) { text.WriteString("\n" + field) })
 			}
 		}
 		all := strings.ToLower(safetext.Block(text.String()))
