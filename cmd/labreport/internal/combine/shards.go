@@ -151,9 +151,16 @@ func joinCases(shards []*record.Run) *record.Run {
 	run := &record.Run{Plan: first.Plan, Details: first.Details}
 	run.Shard, run.Planned, run.Parts = nil, 0, nil
 	run.Tags, run.Summary = first.Tags, first.Summary
-	var cases [][]record.Outcome
+	total := 0
 	for _, r := range shards {
-		cases = append(cases, r.Cases)
+		total += len(r.Cases)
+	}
+	run.Cases = make([]record.Outcome, 0, total)
+	for _, r := range shards {
+		// One large copy cannot be interrupted, and the garbage collector would spin until it ends.
+		for i := range r.Cases {
+			run.Cases = append(run.Cases, r.Cases[i])
+		}
 		run.Planned += max(r.Planned, len(r.Cases))
 		run.Parts = append(run.Parts, r.Parts...) // a shard knows only those of its own cases
 		run.Media = append(run.Media, r.Media...)
@@ -163,7 +170,7 @@ func joinCases(shards []*record.Run) *record.Run {
 			run.Started = r.Started
 		}
 	}
-	run.Cases, run.Parts = slices.Concat(cases...), slices.Compact(slices.Sorted(slices.Values(run.Parts)))
+	run.Parts = slices.Compact(slices.Sorted(slices.Values(run.Parts)))
 	if run.Subset == "" {
 		run.Planned = max(run.Planned, run.Total*max(run.Trials, 1))
 	}
