@@ -158,7 +158,7 @@ func joinCases(shards []*record.Run) *record.Run {
 	run.Cases = make([]record.Outcome, 0, total)
 	for _, r := range shards {
 		// One large copy cannot be interrupted, and the garbage collector would spin until it ends.
-		for i := range r.Cases {
+		for i := range r.Cases { //nolint:staticcheck // which would make it one copy
 			run.Cases = append(run.Cases, r.Cases[i])
 		}
 		run.Planned += max(r.Planned, len(r.Cases))
