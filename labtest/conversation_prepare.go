@@ -40,10 +40,7 @@ func prepareConversations[I, O any](spec *engine.Spec, agents map[string]Agent[I
 
 // userWords is what a case is named after: changing a check does not rename it.
 func (c Conversation) userWords() string {
-	var words []string
-	for _, turn := range c.Turns {
-		words = append(words, turn.User)
-	}
+	words := convert(c.Turns, func(turn Turn) string { return turn.User })
 	return strings.Join(append(words, c.Goal), "\n")
 }
 

@@ -1,14 +1,14 @@
 package labtest
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
-	"maps"
-	"slices"
 	"sync"
 	"time"
 
+	"github.com/golabtest/go-labtest/internal/values/deep"
 	"github.com/golabtest/go-labtest/labtest/trace"
 )
 
@@ -81,12 +81,7 @@ func (s *Session) Interact(ctx context.Context, prompt string) (response string,
 var errNoReturn = errors.New("the agent panicked, or ended its goroutine")
 
 // failureOfTurn is never empty, since that would read as success.
-func failureOfTurn(err error) string {
-	if message := err.Error(); message != "" {
-		return message
-	}
-	return "the agent failed"
-}
+func failureOfTurn(err error) string { return cmp.Or(err.Error(), "the agent failed") }
 
 func entryMetadata(took time.Duration, reported trace.Trace) map[string]any {
 	m := map[string]any{"latency_ms": float64(took+reported.Replayed) / float64(time.Millisecond)}
@@ -96,12 +91,8 @@ func entryMetadata(took time.Duration, reported trace.Trace) map[string]any {
 	if reported.Usage.HasCost {
 		m["cost_usd"] = reported.Usage.CostUSD
 	}
-	var tools []any
-	for _, call := range reported.ToolCalls {
-		tools = append(tools, call.Name)
-	}
-	if tools != nil {
-		m["tools"] = tools
+	if len(reported.ToolCalls) > 0 {
+		m["tools"] = convert(reported.ToolCalls, func(call trace.ToolCall) any { return call.Name })
 	}
 	return m
 }
@@ -126,14 +117,7 @@ func (s *Session) add(e Entry) {
 func (s *Session) History() []Entry {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	entries := slices.Clone(s.entries)
-	for i, e := range entries {
-		entries[i].Metadata = maps.Clone(e.Metadata)
-		if tools, ok := e.Metadata["tools"].([]any); ok {
-			entries[i].Metadata["tools"] = slices.Clone(tools)
-		}
-	}
-	return entries
+	return deep.Copy(s.entries)
 }
 
 // ClearHistory starts a new conversation. An exchange that is under way belongs

@@ -21,15 +21,11 @@ func (t *Tally) summary() string {
 	if t.calls == 0 {
 		return ""
 	}
-	measured := func(name string) (float64, bool) {
-		_, ok := r.Metrics[name]
-		return r.Metrics.Float(name), ok
-	}
 	var parts []string
 	times := func(prefix, metric string, which ...string) {
 		var words []string
 		for _, what := range which {
-			if ms, ok := measured(metric + "_" + what + "_ms"); ok {
+			if ms, ok := r.Number(metric + "_" + what + "_ms"); ok {
 				words = append(words, what+" "+explain.Millis(ms))
 			}
 		}
@@ -52,7 +48,7 @@ func (t *Tally) summary() string {
 		times("", "latency", "avg", "min", "p50", "p95", "p99", "max")
 		times("first token ", "first_token", "p50", "p95")
 	}
-	if rate, ok := measured("calls_per_s"); ok {
+	if rate, ok := r.Number("calls_per_s"); ok {
 		parts = append(parts, explain.Number("", rate)+" trials/s")
 	}
 	for _, s := range []struct {
