@@ -11,7 +11,8 @@ import (
 
 	derive "github.com/google/jsonschema-go/jsonschema"
 	"github.com/santhosh-tekuri/jsonschema/v6"
-	"github.com/santhosh-tekuri/jsonschema/v6/kind"
+
+	"github.com/golabtest/go-labtest/labtest/internal/schemas"
 )
 
 // schemaFor derives the schema of T, and applies adjust to it and to each one in it.
@@ -65,14 +66,9 @@ func compile(schema string) *jsonschema.Schema {
 	if known, ok := compiled.Load(schema); ok {
 		return known.(*jsonschema.Schema)
 	}
-	const location = "labtest:///schema.json"
-	compiler := jsonschema.NewCompiler()
-	compiler.DefaultDraft(jsonschema.Draft2020)
-	compiler.UseLoader(jsonschema.SchemeURLLoader{}) // nothing is fetched
 	var s *jsonschema.Schema
-	doc, err := jsonschema.UnmarshalJSON(strings.NewReader(schema))
-	if err == nil && compiler.AddResource(location, doc) == nil {
-		s, _ = compiler.Compile(location)
+	if doc, err := jsonschema.UnmarshalJSON(strings.NewReader(schema)); err == nil {
+		s, _ = schemas.Compile(doc, false)
 	}
 	compiled.Store(schema, s)
 	return s
@@ -89,24 +85,8 @@ func checkJSON(text, schema string) error {
 	if s == nil || err != nil {
 		return err
 	}
-	err = s.Validate(value)
-	if invalid, ok := errors.AsType[*jsonschema.ValidationError](err); ok {
-		found := faults(nil, invalid)
-		slices.Sort(found)
-		return errors.New(excerpt(strings.Join(found, "; ")))
+	if err := s.Validate(value); err != nil {
+		return errors.New(excerpt(strings.Join(schemas.Faults(err), "; ")))
 	}
-	return err
-}
-
-func faults(found []string, e *jsonschema.ValidationError) []string {
-	if extra, ok := e.ErrorKind.(*kind.AdditionalProperties); ok {
-		slices.Sort(extra.Properties)
-	}
-	if len(e.Causes) == 0 {
-		return append(found, strings.TrimPrefix(e.Error(), "at '': "))
-	}
-	for _, cause := range e.Causes {
-		found = faults(found, cause)
-	}
-	return found
+	return nil
 }

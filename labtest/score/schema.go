@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
-	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 
 	"github.com/golabtest/go-labtest/internal/text/safetext"
+	"github.com/golabtest/go-labtest/labtest/internal/schemas"
 )
 
 // JSONSchema scores 1 if the output meets a JSON Schema, given as JSON text. The
@@ -43,15 +43,7 @@ func JSONSchema(schema string) Scorer {
 }
 
 func compileSchema(doc any) (*jsonschema.Schema, error) {
-	const location = "labtest:///schema.json"
-	compiler := jsonschema.NewCompiler()
-	compiler.DefaultDraft(jsonschema.Draft2020)
-	compiler.AssertFormat()
-	compiler.UseLoader(noLoader{})
-	if err := compiler.AddResource(location, doc); err != nil {
-		return nil, err
-	}
-	compiled, err := compiler.Compile(location)
+	compiled, err := schemas.Compile(doc, true)
 	if err != nil {
 		return nil, fmt.Errorf("correct the schema: %w", err)
 	}
@@ -72,41 +64,11 @@ var constraints = strings.Fields(`type enum const format $ref $dynamicRef $recur
 	items prefixItems unevaluatedItems contains minItems maxItems uniqueItems
 	pattern minLength maxLength minimum maximum exclusiveMinimum exclusiveMaximum multipleOf`)
 
-type noLoader struct{}
-
-func (noLoader) Load(string) (any, error) {
-	return nil, errors.New("nothing is fetched: move what it refers to under $defs")
-}
-
 // schemaFaults words an error from Validate.
 func schemaFaults(err error) string {
-	invalid, ok := errors.AsType[*jsonschema.ValidationError](err)
-	if !ok {
-		return clip(err.Error())
-	}
-	// The library visits an object's members in no fixed order.
-	causes := rootCauses(nil, invalid)
-	slices.SortStableFunc(causes, func(a, b *jsonschema.ValidationError) int {
-		return slices.Compare(a.InstanceLocation, b.InstanceLocation)
-	})
 	var faults findings
-	for _, cause := range causes {
-		faults.add(func() string {
-			if extra, ok := cause.ErrorKind.(*kind.AdditionalProperties); ok {
-				slices.Sort(extra.Properties)
-			}
-			return safetext.Line(safetext.Clip(strings.TrimPrefix(cause.Error(), "at '': "), 200))
-		})
+	for _, fault := range schemas.Faults(err) {
+		faults.add(func() string { return safetext.Line(safetext.Clip(fault, 200)) })
 	}
 	return faults.String()
-}
-
-func rootCauses(found []*jsonschema.ValidationError, e *jsonschema.ValidationError) []*jsonschema.ValidationError {
-	if len(e.Causes) == 0 {
-		return append(found, e)
-	}
-	for _, cause := range e.Causes {
-		found = rootCauses(found, cause)
-	}
-	return found
 }
