@@ -23,9 +23,9 @@ func Labels(path string) Option {
 }
 
 // loadLabelFile is [LoadLabelled] for a file of labreport view.
-func loadLabelFile(tb testing.TB, path string) (dataset Labelled[string, string]) {
+func loadLabelFile(tb testing.TB, path, text string) (dataset Labelled[string, string]) {
 	tb.Helper()
-	file, err := labels.Read(path)
+	file, err := labels.Parse(safetext.Line(path), []byte(text))
 	if err != nil {
 		tb.Fatalf("%s", safetext.Block(err.Error()))
 		return nil

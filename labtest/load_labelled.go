@@ -25,8 +25,9 @@ import (
 // out, and counted in the log. And it reads the labels that labreport view saves.
 func LoadLabelled(tb testing.TB, path string, opts ...LoadOption) Labelled[string, string] {
 	tb.Helper()
-	if labels.Is(path) {
-		return loadLabelFile(tb, path)
+	file, err := datafile.Open(loadSettingsOf[string, string](opts).fsys, path, datafile.JSONLines)
+	if err == nil && labels.Begins(strings.NewReader(file.Text)) {
+		return loadLabelFile(tb, path, file.Text)
 	}
 	blankInputs := func(s *loadSettings) { s.layout.BlankInputs = true }
 	opts = append([]LoadOption{Fields("", "label"), blankInputs}, opts...)

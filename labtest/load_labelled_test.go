@@ -18,6 +18,14 @@ func fileOf(name, text string) labtest.LoadOption {
 	return labtest.FromFS(fstest.MapFS{name: {Data: []byte(text)}})
 }
 
+func TestLoadLabelledReadsTheViewersFileFromAnFS(t *testing.T) {
+	labelled := labtest.LoadLabelled(t, "labels.jsonl", fileOf("labels.jsonl", `{"labtest_labels":1}
+{"test":"TestBot","case":"kettle","label":"wrong","input":"How long?","output":"Two weeks"}
+`))
+	require.Len(t, labelled, 1)
+	assert.Equal(t, "fail", labelled[0].Expected)
+}
+
 func TestLoadLabelledFromAReportsCSV(t *testing.T) {
 	const sheet = `test,kind,case,trial,input,expected,actual,reason,Tag.topic,Label
 TestBot,eval,sum,0,'=1+1?,'+2,'+2,,maths,Right

@@ -117,6 +117,11 @@ func Is(path string) bool {
 		return false
 	}
 	defer file.Close()
+	return Begins(file)
+}
+
+// Begins is [Is] for the content of a file.
+func Begins(file io.Reader) bool {
 	var first struct {
 		Version *int `json:"labtest_labels"`
 	}
@@ -145,10 +150,11 @@ func Read(path string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return parse(name, data)
+	return Parse(name, data)
 }
 
-func parse(name string, data []byte) (*File, error) {
+// Parse is [Read] for the content of a file.
+func Parse(name string, data []byte) (*File, error) {
 	data, err := io.ReadAll(decoded(bytes.NewReader(data)))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)

@@ -64,7 +64,7 @@ func TestBadFiles(t *testing.T) {
 		"not UTF-8":      {changed("í", "\xed"), "f:2: want one label"},
 		"contradictions": {version1 + strings.Replace(kettle, "wrong", "right", 1), "f:4: line 2 gives the same"},
 	} {
-		_, err := parse("f", []byte(row.content))
+		_, err := Parse("f", []byte(row.content))
 		assert.ErrorContains(t, err, row.want, name)
 	}
 	_, err := Read(t.TempDir())
@@ -77,7 +77,7 @@ func TestBadFiles(t *testing.T) {
 }
 
 func TestTwoBranchesKeepBothNotes(t *testing.T) {
-	f, err := parse("f", []byte(version1+strings.Replace(kettle, `"queue":true,"note":"30`, `"note":"14`, 1)))
+	f, err := Parse("f", []byte(version1+strings.Replace(kettle, `"queue":true,"note":"30`, `"note":"14`, 1)))
 	require.NoError(t, err)
 	assert.Equal(t, "30 días <b>\n14 días <b>", f.Labels[0].Note)
 	assert.True(t, f.Labels[0].Queue)
@@ -113,13 +113,13 @@ func FuzzParse(f *testing.F) {
 	f.Add([]byte(version1))
 	f.Add([]byte(version1 + version1))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		file, err := parse("f", data)
+		file, err := Parse("f", data)
 		if err != nil {
 			return
 		}
 		stored, err := file.Encode()
 		require.NoError(t, err)
-		again, err := parse("f", stored)
+		again, err := Parse("f", stored)
 		require.NoError(t, err)
 		require.Len(t, again.Labels, len(file.Labels))
 		restored, err := again.Encode()
