@@ -275,11 +275,12 @@ func (t *Tally) measureTrials() {
 		known := map[[2]int][2]float64{}
 		chances := func(c *caseSum, v view) [2]float64 {
 			key := [2]int{c.trials, c.passed + int(v.credit(c.errors))}
-			if _, ok := known[key]; !ok {
-				one, all := stats.PassK(key[0], key[1], k)
-				known[key] = [2]float64{one, all}
+			both, ok := known[key]
+			if !ok {
+				both[0], both[1] = stats.PassK(key[0], key[1], k)
+				known[key] = both
 			}
-			return known[key]
+			return both
 		}
 		t.setMean(fmt.Sprint("pass@", k), nil, func(c *caseSum, v view) float64 { return chances(c, v)[0] })
 		t.setMean(fmt.Sprint("pass^", k), nil, func(c *caseSum, v view) float64 { return chances(c, v)[1] })
