@@ -26,12 +26,13 @@ func (g *Group) Found() bool { return len(g.values) > 0 }
 
 // Mask is [Masker.Mask], and also hides what was found in any other text, unless
 // that is only a short word or number.
-func (g *Group) Mask(text string) string {
+func (g *Group) Mask(text string) string { return g.maskValues(g.masker.Mask(text)) }
+
+func (g *Group) maskValues(text string) string {
 	if g.whole == nil {
 		g.whole = new(index)
 		g.whole.add(g.values)
 	}
-	text = g.masker.Mask(text)
 	return Replace(text, merge(g.whole.find(text, nil)))
 }
 
@@ -42,7 +43,7 @@ const minPart = 8
 // diff does, and may have cut a credential in doing so. It hides any part of one of
 // eight bytes or more, and a shorter credential if it stands in quotes.
 func (g *Group) MaskParts(text string) string {
-	text = g.Mask(text)
+	text = g.masker.Mask(text)
 	if g.parts == nil {
 		g.parts = map[string]bool{}
 		for _, value := range g.values {
@@ -64,7 +65,8 @@ func (g *Group) MaskParts(text string) string {
 			}
 		}
 	}
-	return Replace(text, merge(spans))
+	// Whole values go last, as hiding one could leave too little of a part to recognise.
+	return g.maskValues(Replace(text, merge(spans)))
 }
 
 func wholeRunes(text string, start, end int) Span {

@@ -205,3 +205,10 @@ func BenchmarkMask(b *testing.B) {
 		}
 	}
 }
+
+func TestAPartThatOverlapsAWholeCredentialIsMasked(t *testing.T) {
+	const key = "q7Lm2Xw9Rt4Zc8Vbq7Lm2Xw9Rt"
+	if got := secret.NewMasker().MaskQuoting("got "+key+"4Zc8Vb", "api_key="+key); got != "got [redacted]" {
+		t.Errorf("a part of the key is left in %q", got)
+	}
+}
