@@ -101,8 +101,8 @@ func joinsRight(part, after string) bool {
 		inSpacedWord(firstRune(after)) && !startsWithUnit(after)
 }
 
-// A code is a word with letters and digits, such as A-447.
-const code = `\pL[\w-]*\d[\w-]*|\d[\w-]*\pL[\w-]*`
+// A code is a word with letters and digits, such as A-447 or 447-B, but not 9am or 10mg.
+const code = `\pL[\w-]*\d[\w-]*|\d[\w-]*-\p{Lu}[\w-]*`
 
 var (
 	startsWithCode, endsInCode = pattern.AtStart(code), pattern.AtEnd(code)

@@ -78,3 +78,34 @@ func TestContainsFindsNoPieceOfALongerName(t *testing.T) {
 		"1999":     {"1999-2005"},
 	}.score(t, score.Contains(), 1, "")
 }
+
+func TestLastNumberSkipsSourcesThatHoldALink(t *testing.T) {
+	byExpected{"42": {
+		"It is 42 [1].\n\nSources:\n[1] https://example.com/a\n[2] https://example.com/b",
+		"It is 42 (Source: Census 2020, https://example.com/a)", "It is 42 (see page 3, https://example.com/a).",
+	}}.score(t, score.LastNumber(), 1, "")
+}
+
+func TestLastNumberSkipsNoRemarkThatHoldsTheAnswer(t *testing.T) {
+	byExpected{"43": {
+		"First answer: 42. Reasoning: I missed one, so the answer is therefore 43.",
+		"Answer: 42\nReasoning: I forgot the tip.\n\n**Final Answer:**\n\\[ 43 \\]",
+		"Answer: 42\nExplanation: On reflection the answer must be 43.",
+		"Answer: 42\nExplanation: One is left over.\n#### 43",
+		"### Answer 1\n**Explanation:** 42 + 1 = 43", "Answer #1\nReasoning: 42 + 1 = 43",
+		"Answer: 43\nExplanation: The answer is obtained by adding 42 and 1.",
+	}}.score(t, score.LastNumber(), 1, "")
+}
+
+func TestLastNumberEndsATermAtChinesePunctuation(t *testing.T) {
+	byExpected{"78.5": {"圆的面积是78.5平方厘米，这里我们使用了圆周率的近似值π"}}.score(t, score.LastNumber(), 1, "")
+}
+
+func TestContainsTakesNoNumberWithAUnitForACode(t *testing.T) {
+	byExpected{
+		"9am":   {"Open 9am-5pm"},
+		"5PM":   {"Open 9AM-5PM"},
+		"10mg":  {"Take 5-10mg."},
+		"1980s": {"in the 1980s-1990s"},
+	}.score(t, score.Contains(), 1, "")
+}

@@ -21,8 +21,13 @@ func answerNumber(text string) (number, bool) {
 	return n, ok && !isBound(n) && !isHedged(n)
 }
 
-var endsInRemarkLabel = pattern.AtEnd(`(?i)answer(?: is)?[^\w\n]{1,8}\d[^:\n]*[,;.(|\n]\W*` +
-	`(?:confidence|certainty|explanation|reasoning|rationale|justification)(?: level| score)?\W{0,3}`)
+const answerLabel = `(?i)answer(?: is| \w+ be|\W{0,2}[:=])`
+
+var (
+	endsInRemarkLabel = pattern.AtEnd(answerLabel + `[^\w\n]{0,8}\d[^:\n]*[,;.(|\n]\W*` +
+		`(?:confidence|certainty|explanation|reasoning|rationale|justification)(?: level| score)?\W{0,3}`)
+	anotherAnswer = pattern.Lazy(answerLabel + `\W*(?:\pL+\W+)?\d|#### ?\d`)
+)
 
 // withoutRemarks drops the fields that follow a number given as the answer, as
 // in "Answer: 42, Confidence: 95%", unless they go on to another answer.
@@ -31,7 +36,7 @@ func withoutRemarks(text string) string {
 		if !endsInRemarkLabel(text[:colon]) {
 			continue
 		}
-		if secondThought().MatchString(text[colon:]) {
+		if secondThought().MatchString(text[colon:]) || anotherAnswer().MatchString(text[colon:]) {
 			break
 		}
 		return text[:colon]
@@ -43,14 +48,15 @@ const bracketed = `\[\[?(?:\^|\pL+ ?)?\d+(?:[,–-] ?(?:pp?\. ?)?\d+)*\]\]?`
 
 var (
 	// Each of these is sought only in a text that has its sign, since few do.
+	// One that may hold another comes before it.
 	references = []struct {
 		sign  string
 		match func() *regexp.Regexp
 	}{
+		{"\n[", pattern.Lazy(`\n\[\^?\d+\]:? +\S.*`)}, // a line of a list of sources
+		{"(", pattern.Lazy(`\((?i:see|cf\.|sources?:) [^()]*\)`)},
 		{"【", pattern.Lazy(`【[^【】]*†[^【】]*】|\pL【\d+】`)},
 		{"://", pattern.Lazy(`https?://[^\s<>]+`)},
-		{"(", pattern.Lazy(`\((?i:see|cf\.|sources?:) [^()]*\)`)},
-		{"\n[", pattern.Lazy(`\n\[\^?\d+\]:? +\S.*`)}, // a line of a list of sources
 	}
 	// A mark such as [2] cites a source if it follows text, and not a label.
 	citation    = pattern.Lazy(bracketed + `(?:[,–-]? ?` + bracketed + `)*`)

@@ -154,7 +154,7 @@ func hasLooseGroup(text string) bool {
 	return false
 }
 
-const irrational, inTerm = `(?:sqrt|[√∛π]|\\pi\b)`, `[^ \n=≈]*`
+const irrational, inTerm = `(?:sqrt|[√∛π]|\\pi\b)`, `[^ \n=≈，。]*`
 
 // A digit in one term with a root or with π has another value than its numeral's.
 var (
