@@ -142,10 +142,6 @@ func TestScorersAddMetrics(t *testing.T) {
 }
 
 func TestMisuseStopsBeforeTheAgent(t *testing.T) {
-	agent := func(context.Context, string) (string, error) {
-		t.Error("the agent was called")
-		return "", nil
-	}
 	for name, c := range map[string]struct {
 		scorer score.Scorer
 		want   string
@@ -156,6 +152,10 @@ func TestMisuseStopsBeforeTheAgent(t *testing.T) {
 		"another type":     {score.Func(func(_, _ int) float64 { return 1 }), "takes the output as int"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			agent := func(context.Context, string) (string, error) {
+				t.Error("the agent was called")
+				return "", nil
+			}
 			_, err := labtest.Evaluate(t.Context(), agent,
 				labtest.Cases{{Input: "a", Expected: "1"}, {Input: "b"}}, c.scorer)
 			assert.ErrorContains(t, err, c.want)
