@@ -40,6 +40,7 @@ type Call struct {
 type notebook struct {
 	sync.Mutex
 	Notes
+	repeats map[string]int // not in Notes, whose copies leave the lock
 }
 
 // Notes is what was said through a [Call].
@@ -60,8 +61,6 @@ type Notes struct {
 	Models []string
 	// Live is set if a request went to a real server, rather than to a recording.
 	Live bool
-
-	repeats map[string]int
 }
 
 type callKey struct{}
@@ -93,12 +92,13 @@ func (c *Call) Place() Place {
 
 // Repeat returns how many times it was called with id before in this call.
 func (c *Call) Repeat(id string) (before int) {
-	c.Note(func(n *Notes) {
-		if n.repeats == nil {
-			n.repeats = map[string]int{}
+	c.Note(func(*Notes) {
+		book := c.notes.Load()
+		if book.repeats == nil {
+			book.repeats = map[string]int{}
 		}
-		before = n.repeats[id]
-		n.repeats[id]++
+		before = book.repeats[id]
+		book.repeats[id]++
 	})
 	return before
 }
