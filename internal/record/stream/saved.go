@@ -75,11 +75,12 @@ func readSaved(r io.Reader, spool *record.Spool) (*record.Report, error) {
 
 func readRun(dec *jsontext.Decoder, spool *record.Spool) (*record.Run, error) {
 	run := &record.Run{Details: spool}
-	saved := struct {
+	type savedRun struct { // named, since an error quotes the type
 		*record.Run
 		Cases member        `json:"cases"`
 		Files []record.File `json:"media"`
-	}{Run: run, Cases: func(dec *jsontext.Decoder) error { return readCases(dec, run, spool) }}
+	}
+	saved := savedRun{Run: run, Cases: func(dec *jsontext.Decoder) error { return readCases(dec, run, spool) }}
 	if err := json.UnmarshalDecode(dec, &saved); err != nil {
 		return nil, err
 	}
