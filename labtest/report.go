@@ -49,7 +49,7 @@ var noTrace trace.Trace
 func newReports(spec engine.Spec, results []engine.Result) (reports []*Report) {
 	for _, result := range results {
 		reports = append(reports, newReport(result.Run, func(i int) (any, engine.Values) {
-			return spec.Cases[result.Run.Cases[i].Index].Input, result.Values[i]
+			return spec.Cases[result.Run.Cases[i].Index].Input, result.Contents[i].Values
 		}))
 	}
 	return reports

@@ -11,15 +11,14 @@ import (
 	"github.com/golabtest/go-labtest/labtest/media"
 )
 
-// An agentRun is one agent's part of the run. Its record's cases, its details and
-// its values each have one entry for each slot of the plan.
+// An agentRun is one agent's part of the run. Its record's cases and its contents
+// each have one entry for each slot of the plan.
 type agentRun struct {
-	record  *record.Run
-	details []record.Detail
-	values  []Values
-	leftOut []record.Outcome // see tally.Tally
-	resumed savedCases       // those that need no call, if they have not changed
-	tally   *tally.Tally     // nil until the first pass has ended
+	record   *record.Run
+	contents []*Content       // nil until a result is stored
+	leftOut  []record.Outcome // see tally.Tally
+	resumed  savedCases       // those that need no call, if they have not changed
+	tally    *tally.Tally     // nil until the first pass has ended
 
 	mu    sync.Mutex             // guards files and record.Media
 	files map[string]record.File // by hash
@@ -27,9 +26,7 @@ type agentRun struct {
 
 // newAgentRun describes every call that is planned, as one that was not reached.
 func newAgentRun(p *plan, agent string) (*agentRun, error) {
-	slots := p.shared.Planned
-	a := &agentRun{details: make([]record.Detail, slots), values: make([]Values, slots)}
-	a.files = map[string]record.File{}
+	a := &agentRun{contents: make([]*Content, p.shared.Planned), files: map[string]record.File{}}
 	a.record = &record.Run{Plan: p.shared, Cases: p.describe(p.chosen), Details: a}
 	a.record.Agent, a.record.Tags = agent, deep.MapStrings(p.Tags, p.mask)
 	a.leftOut = p.describe(p.leftOut())
@@ -77,8 +74,7 @@ func (a *agentRun) store(p *plan, slot int, r *result) {
 		p.labels.Mark(&r.Case)
 	}
 	a.record.Cases[slot] = r.Outcome
-	a.details[slot] = r.Detail
-	a.values[slot] = r.Values
+	a.contents[slot] = &Content{r.Values, r.Detail}
 }
 
 func (a *agentRun) keepFile(f media.File) {
@@ -108,11 +104,11 @@ func (a *agentRun) keepOnly(keep func(slot int) bool) {
 			continue
 		}
 		if n < slot {
-			a.record.Cases[n], a.details[n], a.values[n] = a.record.Cases[slot], a.details[slot], a.values[slot]
+			a.record.Cases[n], a.contents[n] = a.record.Cases[slot], a.contents[slot]
 		}
 		n++
 	}
-	a.record.Cases, a.details, a.values = a.record.Cases[:n], a.details[:n], a.values[:n]
+	a.record.Cases, a.contents = a.record.Cases[:n], a.contents[:n]
 }
 
 // Detail implements [record.Details].
@@ -120,5 +116,5 @@ func (a *agentRun) Detail(o *record.Outcome) record.Detail {
 	slot, _ := slices.BinarySearchFunc(a.record.Cases, o, func(a record.Outcome, b *record.Outcome) int {
 		return cmp.Or(cmp.Compare(a.Index, b.Index), cmp.Compare(a.Trial, b.Trial))
 	})
-	return a.details[slot]
+	return a.contents[slot].detail
 }

@@ -160,14 +160,16 @@ func (e *Engine) settle(agent int, order schedule) {
 		case reported:
 			continue
 		case notNeeded:
-			e.noteStray(a.values[slot].Err)
+			if content := a.contents[slot]; content != nil {
+				e.noteStray(content.Err)
+			}
 			continue
 		case pending:
 		}
 		if a.record.Cases[slot].Status == record.Unreached {
 			if r := a.resume(p, slot); r != nil { // or the next resume would pay for it again
 				a.store(p, slot, r)
-			} else if a.record.Stopped = e.whyStopped().Error(); a.values[slot].Err == nil {
+			} else if a.record.Stopped = e.whyStopped().Error(); a.contents[slot] == nil {
 				var r result
 				r.begin(p, &a.record.Cases[slot])
 				r.fail(record.Unreached, fmt.Errorf("not reached: %w", e.whyStopped()))
@@ -251,7 +253,7 @@ func (e *Engine) drive(next func() *call, done func(job, *result)) {
 // report hands a stored case to OnCase.
 func (e *Engine) report(j job) {
 	if a := e.agents[j.agent]; e.OnCase != nil {
-		c := record.Case{Outcome: a.record.Cases[j.slot], Detail: a.details[j.slot]}
+		c := record.Case{Outcome: a.record.Cases[j.slot], Detail: a.contents[j.slot].detail}
 		e.OnCase(j.agent, c, a.filesOf(&c.Detail))
 	}
 }
@@ -291,7 +293,7 @@ func (e *Engine) Finish(faults ...record.Gate) (results []Result) {
 		if len(r.Cases) < p.shared.Total*p.Trials || len(a.resumed) > 0 || !t.Complete() || r.Regraded {
 			scope.Unfinished.Add(1)
 		}
-		tallies, results = append(tallies, t), append(results, Result{r, a.values})
+		tallies, results = append(tallies, t), append(results, Result{r, a.contents})
 	}
 	tally.Finish(tallies...)
 	unfit := func(t *tally.Tally) bool { return t.Run.Verdict != scenario.Pass || !t.Complete() }

@@ -185,5 +185,5 @@ func TestEveryFieldSurvivesAResume(t *testing.T) {
 	e.Pass()
 	result := e.Finish()[0]
 	assertSame(t, want, result.Run.Case(0))
-	assert.Equal(t, want.Steps, result.Values[0].Trace.Steps)
+	assert.Equal(t, want.Steps, result.Contents[0].Trace.Steps)
 }

@@ -116,8 +116,14 @@ type Surroundings struct {
 
 // Result is one agent's concluded run, with the Go values behind each of its cases.
 type Result struct {
-	Run    *record.Run
-	Values []Values
+	Run      *record.Run
+	Contents []*Content
+}
+
+// Content is all that is kept of a call beside its outcome.
+type Content struct {
+	Values
+	detail record.Detail
 }
 
 // Values is what a record holds only as text.
