@@ -149,10 +149,10 @@ func (c *call) trace() *trace.Trace {
 	if c.saved != nil {
 		return &c.saved.Trace
 	}
-	return traceOf(c.agentTrace)
+	return reportedTo(c.agentTrace)
 }
 
-func traceOf(recorder *trace.Recorder) *trace.Trace {
+func reportedTo(recorder *trace.Recorder) *trace.Trace {
 	if recorder == nil || journal.From(recorder).Empty() {
 		return nil
 	}

@@ -202,13 +202,12 @@ func shardFor(name string, shards int) int {
 func (p *plan) checkScorer(ctx context.Context) error {
 	ctx, declared := scope.WithDeclared(ctx)
 	p.goldens = map[int]any{}
-	inCase := new(scope.Call) // one serves them all, as checks run one at a time
 	for _, i := range p.chosen {
 		if p.Scorer == nil {
 			break
 		}
-		*inCase, declared.Expected = *scope.New(ctx, p.place(i, 0)), nil
-		if err := score.Check(inCase, p.Scorer, p.sample(i, p.Zero)); err != nil {
+		declared.Expected = nil
+		if err := score.Check(scope.New(ctx, p.place(i, 0)), p.Scorer, p.sample(i, p.Zero)); err != nil {
 			return fmt.Errorf("%s (%s): %w%s", p.Cases[i].Place(i), p.ids[i].name, err, p.zeroHint(i))
 		}
 		if declared.Expected != nil {

@@ -63,7 +63,7 @@ func (c *call) end(slot *record.Outcome, err error, stopped func() error) (*resu
 	r.begin(c.plan, slot)
 	r.Live, r.Models = notes.Live, notes.Models
 	c.addAgent(r, notes.Excluded)
-	if t := traceOf(c.judgeTrace); t != nil {
+	if t := reportedTo(c.judgeTrace); t != nil {
 		r.JudgeUsage, r.Replayed = usageOf(t), r.Replayed || t.Replayed > 0
 	}
 	if err != nil {
