@@ -86,7 +86,9 @@ func checkJSON(text, schema string) error {
 		return err
 	}
 	if err := s.Validate(value); err != nil {
-		return errors.New(excerpt(strings.Join(schemas.Faults(err), "; ")))
+		faults := schemas.Faults(err)
+		slices.Sort(faults)
+		return errors.New(excerpt(strings.Join(faults, "; ")))
 	}
 	return nil
 }

@@ -32,22 +32,32 @@ func (noLoader) Load(string) (any, error) {
 	return nil, errors.New("nothing is fetched: move what it refers to under $defs")
 }
 
-// Faults words the root causes of an error from Validate, in an order that is the
-// same in every run. The library visits an object's members in none.
+// Faults words the root causes of an error from Validate, in the order of their
+// places in the value. The library visits an object's members in no fixed order.
 func Faults(err error) (faults []string) {
 	invalid, ok := errors.AsType[*jsonschema.ValidationError](err)
 	if !ok {
 		return []string{err.Error()}
 	}
-	if extra, ok := invalid.ErrorKind.(*kind.AdditionalProperties); ok {
-		slices.Sort(extra.Properties)
+	causes := rootCauses(nil, invalid)
+	slices.SortStableFunc(causes, func(a, b *jsonschema.ValidationError) int {
+		return slices.Compare(a.InstanceLocation, b.InstanceLocation)
+	})
+	for _, cause := range causes {
+		if extra, ok := cause.ErrorKind.(*kind.AdditionalProperties); ok {
+			slices.Sort(extra.Properties)
+		}
+		faults = append(faults, strings.TrimPrefix(cause.Error(), "at '': "))
 	}
-	if len(invalid.Causes) == 0 {
-		return []string{strings.TrimPrefix(err.Error(), "at '': ")}
-	}
-	for _, cause := range invalid.Causes {
-		faults = append(faults, Faults(cause)...)
-	}
-	slices.Sort(faults)
 	return faults
+}
+
+func rootCauses(found []*jsonschema.ValidationError, e *jsonschema.ValidationError) []*jsonschema.ValidationError {
+	if len(e.Causes) == 0 {
+		return append(found, e)
+	}
+	for _, cause := range e.Causes {
+		found = rootCauses(found, cause)
+	}
+	return found
 }
