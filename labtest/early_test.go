@@ -45,6 +45,10 @@ func chance(seed uint64, i, trial int) float64 {
 }
 
 func wait(ctx context.Context, seconds float64) {
+	// Workers that fire expired timers at once in a bubble crash the race detector.
+	if seconds <= 0 {
+		return
+	}
 	select {
 	case <-time.After(time.Duration(seconds * float64(time.Second))):
 	case <-ctx.Done():
